@@ -1,0 +1,101 @@
+package v1alpha3
+
+import (
+	"github.com/fluxcd/pkg/apis/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// ClusterProviderSpec says how to reach a source cluster, and who may use it.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.kubeConfig) == has(oldSelf.kubeConfig) && (!has(self.kubeConfig) || self.kubeConfig == oldSelf.kubeConfig)",message="kubeConfig is immutable; create another ClusterProvider, or change the Secret's content"
+// +kubebuilder:validation:XValidation:rule="!has(self.kubeConfig) || !has(self.kubeConfig.configMapRef)",message="kubeConfig.configMapRef is not supported; use secretRef"
+// +kubebuilder:validation:XValidation:rule="!has(self.kubeConfig) || !has(self.kubeConfig.secretRef) || size(self.kubeConfig.secretRef.name) > 0",message="kubeConfig.secretRef.name must not be empty"
+type ClusterProviderSpec struct {
+	// KubeConfig names a Secret in the hub's namespace. Without it, the source
+	// is the hub's own cluster.
+	// +optional
+	KubeConfig *meta.KubeConfigReference `json:"kubeConfig,omitempty"`
+
+	// AllowedNamespaces are the hub namespaces whose GitTargets may use this
+	// source. Without it, none may.
+	// +optional
+	AllowedNamespaces *NamespaceMatcher `json:"allowedNamespaces,omitempty"`
+
+	// AllowSourceNamespaceOverride lets a WatchRule watch source namespaces
+	// other than the one named like its own, where its GitTarget admits them.
+	// +kubebuilder:default=false
+	// +optional
+	AllowSourceNamespaceOverride bool `json:"allowSourceNamespaceOverride,omitempty"`
+
+	// QPS replaces --source-cluster-qps for a remote source.
+	// +kubebuilder:validation:Minimum=1
+	// +optional
+	QPS *int32 `json:"qps,omitempty"`
+
+	// Burst replaces --source-cluster-burst for a remote source.
+	// +kubebuilder:validation:Minimum=1
+	// +optional
+	Burst *int32 `json:"burst,omitempty"`
+
+	// Attribution says where this cluster's audit events arrive.
+	// +optional
+	Attribution *Attribution `json:"attribution,omitempty"`
+}
+
+// Attribution ties audit events to a source.
+type Attribution struct {
+	// AuditRoute is the last segment of the audit webhook's URL. It defaults to
+	// the provider's name, and providers may share one.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
+	// +optional
+	AuditRoute string `json:"auditRoute,omitempty"`
+}
+
+// ClusterProviderStatus says whether the source answers.
+type ClusterProviderStatus struct {
+	Status `json:",inline"`
+
+	// KubernetesVersion is what the source last reported.
+	// +optional
+	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
+}
+
+// ClusterProvider is a cluster that can be mirrored.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:scope=Cluster
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.status.kubernetesVersion`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type ClusterProvider struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// +kubebuilder:default={}
+	// +optional
+	Spec ClusterProviderSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	// +optional
+	Status ClusterProviderStatus `json:"status,omitzero"`
+}
+
+// ClusterProviderList is a list of ClusterProviders.
+//
+// +kubebuilder:object:root=true
+type ClusterProviderList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []ClusterProvider `json:"items"`
+}
+
+// GetConditions returns the status conditions.
+func (in *ClusterProvider) GetConditions() []metav1.Condition { return in.Status.Conditions }
+
+// SetConditions stores conditions that describe the current generation.
+func (in *ClusterProvider) SetConditions(c []metav1.Condition) {
+	in.Status.Conditions, in.Status.ObservedGeneration = c, in.Generation
+}

@@ -1,0 +1,209 @@
+package v1alpha3
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// GitTargetSpec ties one source cluster to one folder.
+type GitTargetSpec struct {
+	// ProviderRef names the repository.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="providerRef is immutable; create another GitTarget"
+	ProviderRef GitProviderReference `json:"providerRef"`
+
+	// Branch starts from the remote's default branch if it does not exist.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="branch is immutable; create another GitTarget"
+	Branch string `json:"branch"`
+
+	// Path is the folder, relative to the repository's root, which is ".".
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=4096
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="path is immutable; create another GitTarget"
+	// +kubebuilder:validation:XValidation:rule="!self.startsWith('/')",message="path must be relative; drop the leading slash"
+	// +kubebuilder:validation:XValidation:rule="!self.matches('(?i)(^|/)([.][.]|[.]git)(/|$)')",message="path must not contain .. or .git"
+	Path string `json:"path"`
+
+	// ClusterProviderRef names the source cluster.
+	// +kubebuilder:default={name: default}
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="clusterProviderRef is immutable; create another GitTarget"
+	// +optional
+	ClusterProviderRef ClusterProviderReference `json:"clusterProviderRef,omitzero"`
+
+	// AllowedSourceNamespaces are all the source namespaces that WatchRules may
+	// mirror here. Without it, each rule gets only the one named like its own.
+	// +optional
+	AllowedSourceNamespaces *NamespaceMatcher `json:"allowedSourceNamespaces,omitempty"`
+
+	// Prune says when documents are removed.
+	// +optional
+	Prune Prune `json:"prune,omitzero"`
+
+	// Placement says where new documents go.
+	// +optional
+	Placement Placement `json:"placement,omitzero"`
+
+	// Encryption must be on for Secrets to be written.
+	// +optional
+	Encryption *Encryption `json:"encryption,omitempty"`
+
+	// IgnoreFields are left out of new files and left alone in existing ones.
+	// +optional
+	IgnoreFields []IgnoreFields `json:"ignoreFields,omitempty"`
+
+	// Suspend stops writing. Resuming takes a fresh snapshot.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+}
+
+// PruneMode says which absences remove a document.
+// +kubebuilder:validation:Enum=Never;OnEvent;Always
+type PruneMode string
+
+// The prune modes.
+const (
+	PruneNever   PruneMode = "Never"
+	PruneOnEvent PruneMode = "OnEvent"
+	PruneAlways  PruneMode = "Always"
+)
+
+// Prune says when documents are removed.
+type Prune struct {
+	// Mode is Never, OnEvent (deletes that were observed) or Always (also
+	// documents whose object a snapshot lacks).
+	// +kubebuilder:default=OnEvent
+	// +optional
+	Mode PruneMode `json:"mode,omitempty"`
+}
+
+// Placement holds path templates for new documents.
+type Placement struct {
+	// ByType is keyed like v1/configmaps or apps/v1/deployments.
+	// +optional
+	ByType map[string]string `json:"byType,omitempty"`
+
+	// Default is for the types that byType lacks.
+	// +optional
+	Default string `json:"default,omitempty"`
+}
+
+// IgnoreFields picks fields of one kind.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.paths) || has(self.managers)",message="set paths, managers or both"
+type IgnoreFields struct {
+	// Group is the API group: empty for core, * for any.
+	// +optional
+	Group string `json:"group,omitempty"`
+
+	// Kind is the kind; empty or * for any.
+	// +optional
+	Kind string `json:"kind,omitempty"`
+
+	// Paths are JSON pointers, in which * is any list item.
+	// +kubebuilder:validation:items:Pattern=`^/.+`
+	// +optional
+	Paths []string `json:"paths,omitempty"`
+
+	// Managers are field managers; all that they own is ignored.
+	// +kubebuilder:validation:items:MinLength=1
+	// +optional
+	Managers []string `json:"managers,omitempty"`
+}
+
+// GitTargetStatus says how far the folder follows the cluster.
+type GitTargetStatus struct {
+	Status `json:",inline"`
+
+	// LastHandledReconcileAt is the last reconcile.fluxcd.io/requestedAt acted on.
+	// +optional
+	LastHandledReconcileAt string `json:"lastHandledReconcileAt,omitempty"`
+
+	// ClusterID is the UID of the kube-system Namespace that this folder mirrors.
+	// +optional
+	ClusterID string `json:"clusterID,omitempty"`
+
+	// LastPushTime is when a commit of this target last reached the remote.
+	// +optional
+	LastPushTime *metav1.Time `json:"lastPushTime,omitempty"`
+
+	// LastCommit is the last commit of this target or, if it has needed none,
+	// the commit that it was found to match.
+	// +optional
+	LastCommit string `json:"lastCommit,omitempty"`
+
+	// Layout is how the folder is organized.
+	// +kubebuilder:validation:Enum=Plain;Kustomize
+	// +optional
+	Layout string `json:"layout,omitempty"`
+
+	// Streams counts the watched types.
+	// +optional
+	Streams *StreamsStatus `json:"streams,omitempty"`
+
+	// Retention is absent until a snapshot has been compared with the folder.
+	// +optional
+	Retention *Retention `json:"retention,omitempty"`
+
+	// Skipped are the objects that could not be written.
+	// +optional
+	Skipped *Skipped `json:"skipped,omitempty"`
+
+	// Unverified counts encrypted files by others, which cannot be compared.
+	// +optional
+	Unverified int32 `json:"unverified,omitempty"`
+}
+
+// Retention counts the documents kept although their object is gone.
+type Retention struct {
+	Mode              PruneMode   `json:"mode"`
+	RetainedDocuments int32       `json:"retainedDocuments"`
+	ObservedTime      metav1.Time `json:"observedTime"`
+}
+
+// Skipped counts the objects that could not be written.
+type Skipped struct {
+	Count int32 `json:"count"`
+
+	// Sample names a few, each with its cause.
+	// +kubebuilder:validation:MaxItems=5
+	// +optional
+	Sample []string `json:"sample,omitempty"`
+}
+
+// GitTarget mirrors one cluster into one folder of a branch.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:scope=Namespaced
+// +kubebuilder:printcolumn:name="Cluster",type=string,JSONPath=`.spec.clusterProviderRef.name`
+// +kubebuilder:printcolumn:name="Branch",type=string,JSONPath=`.spec.branch`
+// +kubebuilder:printcolumn:name="Path",type=string,JSONPath=`.spec.path`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Streams",type=string,JSONPath=`.status.streams.summary`
+// +kubebuilder:printcolumn:name="Pushed",type=date,JSONPath=`.status.lastPushTime`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type GitTarget struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec GitTargetSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	// +optional
+	Status GitTargetStatus `json:"status,omitzero"`
+}
+
+// GitTargetList is a list of GitTargets.
+//
+// +kubebuilder:object:root=true
+type GitTargetList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []GitTarget `json:"items"`
+}
+
+// GetConditions returns the status conditions.
+func (in *GitTarget) GetConditions() []metav1.Condition { return in.Status.Conditions }
+
+// SetConditions stores conditions that describe the current generation.
+func (in *GitTarget) SetConditions(c []metav1.Condition) {
+	in.Status.Conditions, in.Status.ObservedGeneration = c, in.Generation
+}

@@ -1,0 +1,219 @@
+package manifest
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/json"
+)
+
+// Fields is a set of fields, in the shape of managedFields: "f:name" is a key,
+// "k:{...}" and "v:..." are list items, and a leaf is all that lies below it.
+// In a list, "f:*" is any item and "f:0" the first.
+type Fields map[string]Fields
+
+// Ignore picks fields of a kind that a folder does not follow.
+type Ignore struct {
+	// Group and Kind may be "*"; an empty Kind is any too.
+	Group, Kind string
+	// Paths are JSON pointers.
+	Paths    []string
+	Managers []string
+}
+
+// Ignored returns the object's fields that are left alone under the given rules.
+func (o *Object) Ignored(rules []Ignore) Fields {
+	fields := o.autoscaled
+	for _, r := range rules {
+		anyKind := r.Kind == "" || r.Kind == "*"
+		anyGroup := r.Group == "*" || r.Group == "" && anyKind
+		if !anyGroup && r.Group != o.Type.Group || !anyKind && !strings.EqualFold(r.Kind, o.Type.Kind) {
+			continue
+		}
+		for _, pointer := range r.Paths {
+			fields = fields.union(pointerFields(pointer))
+		}
+		for _, manager := range r.Managers {
+			fields = fields.union(o.owned[manager])
+		}
+	}
+	return fields
+}
+
+func pointerFields(pointer string) Fields {
+	fields := Fields{}
+	unescape := strings.NewReplacer("~1", "/", "~0", "~")
+	for _, key := range slices.Backward(strings.Split(pointer, "/")[1:]) {
+		fields = Fields{"f:" + unescape.Replace(key): fields}
+	}
+	return fields
+}
+
+func fieldsOf(m Map) Fields {
+	fields := make(Fields, len(m))
+	for key := range m {
+		fields[key] = fieldsOf(child(m, key))
+	}
+	return fields
+}
+
+func (f Fields) union(other Fields) Fields {
+	if len(f) == 0 {
+		return other
+	}
+	sum := maps.Clone(f)
+	for key, sub := range other {
+		if mine, ok := f[key]; ok && (len(mine) == 0 || len(sub) == 0) {
+			sum[key] = Fields{}
+		} else {
+			sum[key] = mine.union(sub)
+		}
+	}
+	return sum
+}
+
+// Restore gives the fields of obj the values that they have in from, and removes
+// those that from, which may be nil, lacks.
+func (f Fields) Restore(obj, from Map) {
+	for step, sub := range f {
+		key, ok := strings.CutPrefix(step, "f:")
+		if !ok {
+			continue
+		}
+		value, present := from[key]
+		if len(sub) > 0 {
+			had := !isEmpty(obj[key])
+			value = sub.restore(obj[key], value)
+			present = !isEmpty(value) || !had && obj[key] != nil
+		}
+		if present {
+			obj[key] = value
+		} else {
+			delete(obj, key)
+		}
+	}
+}
+
+func (f Fields) restore(node, from any) any {
+	fromMap, _ := from.(Map)
+	fromList, _ := from.([]any)
+	switch node := node.(type) {
+	case Map:
+		f.Restore(node, fromMap)
+	case []any:
+		return f.restoreItems(node, fromList)
+	case nil:
+		if fromMap != nil {
+			return f.restore(Map{}, fromMap)
+		}
+		if fromList != nil {
+			return f.restoreItems(nil, fromList)
+		}
+	}
+	return node
+}
+
+func (f Fields) restoreItems(list, from []any) []any {
+	for _, step := range slices.Sorted(maps.Keys(f)) {
+		var result []any
+		used := map[int]bool{}
+		for i, item := range list {
+			keys, ok := selects(step, i, item)
+			if !ok {
+				result = append(result, item)
+				continue
+			}
+			var old any
+			if at := Counterpart(from, item, i); at >= 0 {
+				old, used[at] = from[at], true
+			}
+			if item = f[step].restoreItem(item, old, keys); item != nil {
+				result = append(result, item)
+			}
+		}
+		// An ignored item that only Git has is left alone too.
+		if _, whole := f[step]["."]; whole || len(f[step]) == 0 {
+			for i, old := range from {
+				if _, ok := selects(step, i, old); ok && !used[i] {
+					result = append(result, old)
+				}
+			}
+		}
+		list = result
+	}
+	return list
+}
+
+// restoreItem keeps the keys that name a list item for as long as anything else
+// is left of it.
+func (f Fields) restoreItem(item, old any, keys Map) any {
+	if len(f) == 0 {
+		return old
+	}
+	rest := maps.Clone(f)
+	for key := range keys {
+		delete(rest, "f:"+key)
+	}
+	item = rest.restore(item, old)
+	if _, whole := f["."]; whole && old == nil {
+		m, _ := item.(Map)
+		if !slices.ContainsFunc(slices.Collect(maps.Keys(m)), func(key string) bool { return keys[key] == nil }) {
+			return nil
+		}
+	}
+	return item
+}
+
+// selects reports whether a step means this list item, and by which keys.
+func selects(step string, index int, item any) (Map, bool) {
+	kind, arg, _ := strings.Cut(step, ":")
+	if kind == "f" || kind == "i" {
+		return nil, arg == "*" || arg == strconv.Itoa(index)
+	}
+	var want any
+	if json.Unmarshal([]byte(arg), &want) != nil {
+		return nil, false
+	}
+	if kind == "v" {
+		return nil, reflect.DeepEqual(item, want)
+	}
+	keys, _ := want.(Map)
+	m, _ := item.(Map)
+	for key, value := range keys {
+		// The default protocol was cleaned away.
+		if !reflect.DeepEqual(m[key], value) && (m[key] != nil || key != "protocol") {
+			return nil, false
+		}
+	}
+	return keys, true
+}
+
+// Counterpart finds in list the item that stands for item, which is at index in
+// a list of its own. It goes by merge key, else by value or position, and
+// returns -1 if there is none.
+func Counterpart(list []any, item any, index int) int {
+	m, isMap := item.(Map)
+	if !isMap {
+		return slices.IndexFunc(list, func(other any) bool { return reflect.DeepEqual(other, item) })
+	}
+	for _, key := range []string{"mountPath", "name", "containerPort", "port", "ip"} {
+		if scalar(m[key]) == nil {
+			continue
+		}
+		same := func(other any) bool {
+			o, _ := other.(Map)
+			return o[key] == m[key]
+		}
+		if index < len(list) && same(list[index]) {
+			return index
+		}
+		return slices.IndexFunc(list, same)
+	}
+	if index < len(list) {
+		return index
+	}
+	return -1
+}

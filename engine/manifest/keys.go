@@ -1,0 +1,87 @@
+package manifest
+
+// The lists are of exact keys: the same prefixes also hold what people write,
+// such as kustomize.toolkit.fluxcd.io/prune.
+
+var trackingLabels = []string{
+	"applyset.kubernetes.io/part-of",
+	"argocd.argoproj.io/instance",
+	"helm.toolkit.fluxcd.io/name",
+	"helm.toolkit.fluxcd.io/namespace",
+	"kubernetes.io/legacy-token-invalid-since",
+	"kubernetes.io/legacy-token-last-used",
+	"kustomize.toolkit.fluxcd.io/name",
+	"kustomize.toolkit.fluxcd.io/namespace",
+}
+
+var bookkeepingAnnotations = []string{
+	// Copies of the object, which for a Secret hold its data.
+	"banzaicloud.com/last-applied",
+	"kapp.k14s.io/original",
+	"kapp.k14s.io/original-diff",
+	"kapp.k14s.io/original-diff-full",
+	"kapp.k14s.io/original-diff-md5",
+	"kubectl.kubernetes.io/last-applied-configuration",
+	"objectset.rio.cattle.io/applied",
+	"openshift.io/token-secret.value",
+
+	// Tracking, and requests to a GitOps tool.
+	"argocd.argoproj.io/installation-id",
+	"argocd.argoproj.io/refresh",
+	"argocd.argoproj.io/tracking-id",
+	"config.k8s.io/owning-inventory",
+	"fluxcd.io/sync-checksum",
+	"kapp.k14s.io/identity",
+	"kustomize.toolkit.fluxcd.io/checksum",
+	"reconcile.fluxcd.io/forceAt",
+	"reconcile.fluxcd.io/requestedAt",
+	"reconcile.fluxcd.io/resetAt",
+
+	// Rollouts and leaders.
+	"control-plane.alpha.kubernetes.io/leader",
+	"deployment.kubernetes.io/desired-replicas",
+	"deployment.kubernetes.io/max-replicas",
+	"deployment.kubernetes.io/revision",
+	"deployment.kubernetes.io/revision-history",
+	"deprecated.daemonset.template.generation",
+	"rollout.argoproj.io/revision",
+
+	// Status that is kept in annotations.
+	"autoscaling.alpha.kubernetes.io/conditions",
+	"autoscaling.alpha.kubernetes.io/current-metrics",
+	"batch.kubernetes.io/job-tracking",
+	"cloud.google.com/neg-status",
+	"endpoints.kubernetes.io/last-change-trigger-time",
+	"field.cattle.io/publicEndpoints",
+	"kcp.io/cluster",
+	"kubernetes.io/service-account.uid",
+
+	// Volume binding. A claim that arrives marked as bound is Lost.
+	"pv.kubernetes.io/bind-completed",
+	"pv.kubernetes.io/bound-by-controller",
+	"pv.kubernetes.io/migrated-to",
+	"volume.beta.kubernetes.io/storage-provisioner",
+	"volume.kubernetes.io/selected-node",
+	"volume.kubernetes.io/storage-provisioner",
+	"volume.kubernetes.io/storage-resizer",
+}
+
+func isSystemFinalizer(name any) bool {
+	switch name {
+	case "batch.kubernetes.io/job-tracking",
+		"customresourcecleanup.apiextensions.k8s.io",
+		"external-provisioner.volume.kubernetes.io/finalizer",
+		"finalizers.fluxcd.io",
+		"foregroundDeletion",
+		"kubernetes.io/pv-controller",
+		"kubernetes.io/pv-protection",
+		"kubernetes.io/pvc-protection",
+		"kubernetes.io/vac-protection",
+		"networking.k8s.io/service-cidr-finalizer",
+		"orphan",
+		"resource.kubernetes.io/delete-protection",
+		"service.kubernetes.io/load-balancer-cleanup":
+		return true
+	}
+	return false
+}

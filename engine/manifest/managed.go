@@ -1,0 +1,81 @@
+package manifest
+
+import (
+	"slices"
+	"time"
+	"unique"
+)
+
+// managed is an object's managedFields, without the entries for its status.
+type managed []managedEntry
+
+type managedEntry struct {
+	manager, subresource, time string
+	fields                     Map
+}
+
+// write is when a manager last changed the object.
+type write struct {
+	manager string
+	unix    int64
+}
+
+func managedFields(meta Map) managed {
+	var entries managed
+	visit(meta, "managedFields", func(e Map) {
+		if text(e, "subresource") != "status" {
+			entries = append(entries, managedEntry{text(e, "manager"), text(e, "subresource"), text(e, "time"), child(e, "fieldsV1")})
+		}
+	})
+	return entries
+}
+
+// system reports whether the entry is the control plane's. A manager is named
+// after its binary unless it picks a name.
+func (e managedEntry) system() bool {
+	switch e.manager {
+	case "kube-apiserver", "kube-controller-manager", "kube-scheduler", "cloud-controller-manager", "k3s",
+		"clusterrole-aggregation-controller", "api-priority-and-fairness-config-producer-v1":
+		return true
+	}
+	return false
+}
+
+// chosen reports whether anyone outside the control plane owns a field. Without
+// managedFields there is no telling, and the answer is true.
+func (m managed) chosen(path ...string) bool {
+	return len(m) == 0 || slices.ContainsFunc(m, func(e managedEntry) bool {
+		return !e.system() && child(e.fields, path...) != nil
+	})
+}
+
+func (m managed) writes() []write {
+	writes := make([]write, 0, len(m))
+	for _, e := range m {
+		at, _ := time.Parse(time.RFC3339, e.time)
+		writes = append(writes, write{unique.Make(e.manager).Value(), at.Unix()})
+	}
+	return writes
+}
+
+func (m managed) autoscaled() Fields {
+	for _, e := range m {
+		if e.system() && e.subresource == "scale" {
+			return fieldsOf(e.fields)
+		}
+	}
+	return nil
+}
+
+func (m managed) ownedBy(managers []string) map[string]Fields {
+	var owned map[string]Fields
+	for _, e := range m {
+		if slices.Contains(managers, e.manager) {
+			if owned == nil {
+				owned = map[string]Fields{}
+			}
+			owned[e.manager] = owned[e.manager].union(fieldsOf(e.fields))
+		}
+	}
+	return owned
+}

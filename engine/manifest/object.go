@@ -1,0 +1,137 @@
+// Package manifest turns live objects into YAML that applies to another cluster
+// as the same object.
+//
+// It removes only what is known to be the server's or a controller's, by exact
+// key or by managedFields, and keeps everything else.
+package manifest
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unique"
+
+	"github.com/backflow-hub/backflow/engine/catalog"
+)
+
+// Map is an object, or a part of one, as JSON decodes it. Integers are int64.
+type Map = map[string]any
+
+// ID is how a document is found. Version is set only where a folder keeps a
+// document for each version.
+type ID struct {
+	Group, Kind, Namespace, Name, Version string
+}
+
+// String gives "Deployment shop/api".
+func (id ID) String() string {
+	if id.Namespace == "" {
+		return id.Kind + " " + id.Name
+	}
+	return id.Kind + " " + id.Namespace + "/" + id.Name
+}
+
+// Object is the clean form of one live object. It never changes once made.
+type Object struct {
+	Type                                  *catalog.Type
+	Namespace, Name, UID, ResourceVersion string
+	// Labels are the live ones, which include those that the YAML leaves out.
+	Labels Labels
+	Origin Origin
+	// Deleting is true once the object has a deletionTimestamp.
+	Deleting bool
+
+	yaml   unique.Handle[string]
+	writes []write
+	// autoscaled is what the HorizontalPodAutoscaler set.
+	autoscaled Fields
+	owned      map[string]Fields
+}
+
+// New cleans a live object, which it consumes. It remembers what each of the
+// given field managers owns.
+func New(t *catalog.Type, live Map, managers []string) *Object {
+	// Items of a list come without these.
+	live["apiVersion"], live["kind"] = t.APIVersion(), t.Kind
+	meta := child(live, "metadata")
+	managed := managedFields(meta)
+	o := &Object{
+		Type:            t,
+		Namespace:       unique.Make(text(meta, "namespace")).Value(),
+		Name:            text(meta, "name"),
+		UID:             text(meta, "uid"),
+		ResourceVersion: text(meta, "resourceVersion"),
+		Labels:          newLabels(child(meta, "labels")),
+		Origin:          originOf(t, live, managed),
+		Deleting:        meta["deletionTimestamp"] != nil,
+		writes:          managed.writes(),
+		autoscaled:      managed.autoscaled(),
+		owned:           managed.ownedBy(managers),
+	}
+	dropAllocated(t.Group, t.Kind, live, managed)
+	clean(t.Group, t.Kind, live)
+	o.autoscaled.Restore(live, nil)
+	o.yaml = unique.Make(Encode(live))
+	return o
+}
+
+// YAML is the object as a new file holds it.
+func (o *Object) YAML() string { return o.yaml.Value() }
+
+// Same reports whether both objects have the same YAML.
+func (o *Object) Same(other *Object) bool { return o.yaml == other.yaml }
+
+// Bare is the object without its content, which is all that a delete needs.
+func (o *Object) Bare() *Object {
+	return &Object{Type: o.Type, Namespace: o.Namespace, Name: o.Name, UID: o.UID, ResourceVersion: o.ResourceVersion, yaml: unique.Make("")}
+}
+
+// Writer names the field manager that turned old, which may be nil, into o. It
+// is empty where managedFields leaves that open.
+func (o *Object) Writer(old *Object) string {
+	fresh := o.writes
+	if old != nil {
+		fresh = slices.DeleteFunc(slices.Clone(fresh), func(w write) bool { return slices.Contains(old.writes, w) })
+	}
+	if len(fresh) == 0 {
+		// Times are in seconds, so a second write within one leaves no trace.
+		recent := time.Now().Add(-2 * time.Second).Unix()
+		fresh = slices.DeleteFunc(slices.Clone(o.writes), func(w write) bool { return w.unix < recent })
+	}
+	if len(fresh) != 1 {
+		return ""
+	}
+	return fresh[0].manager
+}
+
+// Labels is a label set in one interned string, a fraction of a map's size. It
+// implements labels.Labels.
+type Labels struct{ pairs unique.Handle[string] }
+
+func newLabels(m Map) Labels {
+	var b strings.Builder
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		b.WriteString("," + key + "=" + text(m, key))
+	}
+	return Labels{unique.Make(b.String())}
+}
+
+// Lookup returns the value of a label, and whether it is there.
+func (l Labels) Lookup(key string) (string, bool) {
+	_, rest, ok := strings.Cut(l.pairs.Value(), ","+key+"=")
+	value, _, _ := strings.Cut(rest, ",")
+	return value, ok
+}
+
+// Has reports whether the label is there.
+func (l Labels) Has(key string) bool {
+	_, ok := l.Lookup(key)
+	return ok
+}
+
+// Get returns the value of a label.
+func (l Labels) Get(key string) string {
+	value, _ := l.Lookup(key)
+	return value
+}

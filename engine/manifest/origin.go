@@ -1,0 +1,63 @@
+package manifest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/backflow-hub/backflow/engine/catalog"
+)
+
+// CheckpointLabel marks the hub's checkpoints, so that a hub which mirrors its
+// own namespace does not feed on itself.
+const CheckpointLabel = "backflow.dev/checkpoint"
+
+// Origin says who made an object, and so which rules mirror it.
+type Origin uint8
+
+const (
+	// Authored objects are mirrored by any rule that selects them.
+	Authored Origin = iota
+	// Generated objects are a controller's or the cluster's own. Only a rule
+	// that names their type mirrors them.
+	Generated
+	// Noise is never mirrored.
+	Noise
+)
+
+func originOf(t *catalog.Type, live Map, m managed) Origin {
+	meta := child(live, "metadata")
+	if t.Group == "" && t.Kind == "ConfigMap" && isNoise(meta) {
+		return Noise
+	}
+	controlled := false
+	visit(meta, "ownerReferences", func(owner Map) { controlled = controlled || owner["controller"] == true })
+	untouched := len(m) > 0 && !slices.ContainsFunc(m, func(e managedEntry) bool { return !e.system() })
+	provisioned := t.Group == "" && t.Kind == "PersistentVolume" && child(meta, "annotations")["pv.kubernetes.io/provisioned-by"] != nil
+	// A ServiceAccount with nothing but a name has no managedFields to go by.
+	builtIn := t.Group == "" && t.Kind == "ServiceAccount" && len(m) == 0 && isBuiltInAccount(meta)
+	if controlled || untouched || provisioned || builtIn {
+		return Generated
+	}
+	return Authored
+}
+
+func isNoise(meta Map) bool {
+	switch text(meta, "name") {
+	case "kube-root-ca.crt", "openshift-service-ca.crt", "istio-ca-root-cert", "cluster-autoscaler-status":
+		return true
+	}
+	return child(meta, "labels")[CheckpointLabel] != nil
+}
+
+func isBuiltInAccount(meta Map) bool {
+	name := text(meta, "name")
+	if text(meta, "namespace") != "kube-system" {
+		return name == "default"
+	}
+	for _, suffix := range []string{"-controller", "-collector", "-cleaner", "-publisher", "-signer", "-binder", "-autoscaler"} {
+		if strings.HasSuffix(name, suffix) {
+			return true
+		}
+	}
+	return name == "default"
+}

@@ -1,0 +1,181 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+
+	"github.com/backflow-hub/backflow/engine/catalog"
+)
+
+const (
+	// Discovery runs often only while a rule could gain from a new type.
+	eagerDiscovery = 4 * time.Second
+	lazyDiscovery  = time.Minute
+)
+
+var errReplaced = errors.New("the connection now leads to another cluster")
+
+// Source is one cluster. It outlives its connections, so that after a new one
+// each stream goes on where it was.
+type Source struct {
+	pool       *catalog.Pool
+	changed    func()
+	rediscover chan struct{}
+
+	// mu guards all of the source, its feeds and its subscriptions.
+	mu            sync.Mutex
+	client        *client
+	identity      string
+	registry      *catalog.Registry
+	discoveryErr  error
+	feeds         map[catalog.Type]*feed
+	subscriptions map[*Subscription]struct{}
+}
+
+// NewSource returns a source with no connection. It calls changed, which must
+// not block, when the result of Identity changes.
+func NewSource(pool *catalog.Pool, changed func()) *Source {
+	return &Source{
+		pool: pool, changed: changed, rediscover: make(chan struct{}, 1),
+		feeds: map[catalog.Type]*feed{}, subscriptions: map[*Subscription]struct{}{},
+	}
+}
+
+// Connect reads the cluster through a new connection until ctx ends. It does not block.
+func (s *Source) Connect(ctx context.Context, config *rest.Config, h *http.Client) error {
+	c, err := newClient(ctx, config, h)
+	if err == nil {
+		go s.run(c)
+	}
+	return err
+}
+
+// Identity returns the UID of the cluster's kube-system, which is empty if that
+// may not be read. It reports false until the cluster has answered.
+func (s *Source) Identity() (string, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.identity, s.client != nil
+}
+
+func (s *Source) run(c *client) {
+	var last time.Time
+	for due := true; c.ctx.Err() == nil; {
+		s.mu.Lock()
+		known, connected := s.registry, s.client == c
+		due = due || known == nil || s.discoveryErr != nil || s.awaitsTypes() || time.Since(last) > lazyDiscovery
+		s.mu.Unlock()
+
+		if !connected || time.Since(last) > lazyDiscovery {
+			if err := s.verify(c.ctx, c); err != nil {
+				if !errors.Is(err, errReplaced) {
+					s.setRegistry(c, known, err)
+					sleep(c.ctx, time.Second)
+				}
+				continue
+			}
+		}
+		if due {
+			registry, err := s.pool.Discover(c.discovery, known)
+			s.setRegistry(c, registry, err)
+			last = time.Now()
+		}
+		select {
+		case <-c.ctx.Done():
+		case <-s.rediscover:
+			due = sleep(c.ctx, time.Until(last.Add(time.Second)))
+		case <-time.After(wait.Jitter(eagerDiscovery, 0.1)):
+			due = false
+		}
+	}
+}
+
+func (s *Source) awaitsTypes() bool {
+	for sub := range s.subscriptions {
+		if sub.awaitsTypes {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Source) setRegistry(c *client, registry *catalog.Registry, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c.ctx.Err() != nil {
+		return
+	}
+	s.discoveryErr = err
+	if err == nil && registry != s.registry {
+		s.registry = registry
+		for sub := range s.subscriptions {
+			sub.resolve()
+		}
+		s.arrange()
+	} else if s.registry == nil {
+		s.notifyAll()
+	}
+}
+
+// verify makes sure that c leads to the cluster that the caches came from, and
+// puts it to use. If not, everything known is dropped and each subscription ends.
+func (s *Source) verify(ctx context.Context, c *client) error {
+	identity, err := c.identity(ctx)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := c.ctx.Err(); err != nil {
+		return err
+	}
+	replaced := identity != "" && s.identity != "" && identity != s.identity
+	if replaced {
+		s.notifyAll()
+		clear(s.subscriptions)
+		s.registry = nil
+		err = errReplaced
+	}
+	if s.client != c || identity != "" && identity != s.identity {
+		s.client = c
+		if identity != "" {
+			s.identity = identity
+		}
+		s.arrange()
+		s.changed()
+	}
+	return err
+}
+
+func (s *Source) notifyAll() {
+	for sub := range s.subscriptions {
+		sub.notify()
+	}
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// sleep reports false if ctx ended first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+func newBackoff() wait.Backoff {
+	return wait.Backoff{Duration: 250 * time.Millisecond, Factor: 2, Jitter: 0.2, Steps: 5, Cap: 4 * time.Second}
+}

@@ -1,0 +1,256 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
+	kwatch "k8s.io/apimachinery/pkg/watch"
+
+	"github.com/backflow-hub/backflow/engine/manifest"
+)
+
+const watchLifetime = 5 * time.Minute
+
+// stream lists and watches one type, in one namespace or all.
+type stream struct {
+	source    *Source
+	feed      *feed
+	namespace string
+	client    *client
+	ctx       context.Context
+	cancel    func()
+	wake      chan struct{}
+
+	// version is where the watch goes on from; it is empty until there is a list.
+	version  string
+	watching bool
+	expired  bool
+	err      error
+}
+
+func (s *Source) startStream(f *feed, namespace string) {
+	st := &stream{source: s, feed: f, namespace: namespace, client: s.client, wake: make(chan struct{}, 1)}
+	st.ctx, st.cancel = context.WithCancel(s.client.ctx)
+	// Start at the earliest part. The others skip what they already have.
+	for _, p := range st.parts() {
+		if p.version != "" && (st.version == "" || NotAfter(p.version, st.version)) {
+			st.version = p.version
+		}
+	}
+	f.streams[namespace] = st
+	go st.run()
+}
+
+func (st *stream) stop() {
+	for namespace, p := range st.parts() {
+		p.version = st.feed.version(namespace)
+	}
+	st.cancel()
+	delete(st.feed.streams, st.namespace)
+}
+
+func (st *stream) parts() iter.Seq2[string, *part] {
+	return func(yield func(string, *part) bool) {
+		for namespace, p := range st.feed.parts {
+			if (st.namespace == "" || st.namespace == namespace) && !yield(namespace, p) {
+				return
+			}
+		}
+	}
+}
+
+// locked runs fn under the source's lock, unless the stream has been stopped.
+func (st *stream) locked(fn func()) {
+	st.source.mu.Lock()
+	defer st.source.mu.Unlock()
+	if st.ctx.Err() == nil {
+		fn()
+	}
+}
+
+func (st *stream) run() {
+	backoff := newBackoff()
+	for failed := false; st.ctx.Err() == nil; {
+		started := time.Now()
+		var err error
+		if failed {
+			// What answers after a failure may be another cluster.
+			err = st.source.verify(st.ctx, st.client)
+		}
+		if err == nil {
+			err = st.follow()
+		}
+		if failed = err != nil; failed {
+			st.locked(func() { st.fail(err) })
+		}
+		if time.Since(started) > 2*backoff.Cap {
+			backoff = newBackoff()
+		} else {
+			sleep(st.ctx, backoff.Step())
+		}
+	}
+}
+
+func (st *stream) fail(err error) {
+	st.watching = false
+	switch {
+	case isExpired(err):
+		for namespace, p := range st.parts() {
+			p.version, p.stale = st.feed.version(namespace), true
+		}
+		st.version, st.expired, err = "", true, nil
+	case apierrors.IsForbidden(err) && st.namespace == "" && st.feed.typ.Namespaced:
+		st.feed.deniedTo = st.client
+		st.source.arrangeStreams(st.feed)
+		return
+	case apierrors.IsNotFound(err):
+		signal(st.source.rediscover)
+	}
+	if news := err == nil || st.err == nil || apierrors.ReasonForError(err) != apierrors.ReasonForError(st.err); news {
+		st.err = err
+		st.source.deliver(st.feed)
+		st.source.notify(st.feed)
+	}
+}
+
+// follow lists what is stale, and then handles events until the watch ends.
+func (st *stream) follow() error {
+	if err := st.listStale(); err != nil {
+		return err
+	}
+	var from string
+	if st.locked(func() { from = st.version }); from == "" {
+		return errors.New("the list has no resourceVersion")
+	}
+	ctx, cancel := context.WithCancel(st.ctx)
+	defer cancel()
+	events, err := st.client.watch(ctx, st.feed.typ, st.namespace, "", from, wait.Jitter(watchLifetime, 1))
+	if err != nil {
+		return err
+	}
+	st.locked(func() {
+		if !st.watching {
+			st.watching, st.expired, st.err = true, false, nil
+			st.source.notify(st.feed)
+		}
+	})
+	for {
+		select {
+		case <-st.wake:
+			// The watch stays open meanwhile, and its events wait.
+			if err := st.listStale(); err != nil {
+				return err
+			}
+		case e, open := <-events:
+			if !open || e.err != nil {
+				return e.err
+			}
+			st.handle(e)
+		}
+	}
+}
+
+func (st *stream) handle(e event) {
+	namespace, version := e.meta("namespace"), e.meta("resourceVersion")
+	var wanted bool
+	var managers []string
+	st.locked(func() { wanted, managers = st.feed.parts[namespace] != nil, st.feed.managers })
+	var obj *manifest.Object
+	if wanted && e.Type != kwatch.Bookmark {
+		obj = manifest.New(st.feed.typ, e.Object, managers)
+	}
+	st.locked(func() {
+		st.version = version
+		if p := st.feed.parts[namespace]; obj != nil && p != nil && p.objects != nil {
+			st.apply(p, obj, e.Type == kwatch.Deleted)
+		}
+	})
+}
+
+func (st *stream) apply(p *part, obj *manifest.Object, deleted bool) {
+	old := p.objects[obj.Name]
+	// The list already shows an earlier event's effect, but only here is a delete observed.
+	if NotAfter(obj.ResourceVersion, p.version) && (!deleted || old != nil) {
+		return
+	}
+	if deleted && old == nil {
+		old = obj
+	}
+	for sub := range st.source.subscriptions {
+		sub.observe(st.feed, old, obj, deleted)
+	}
+	if deleted {
+		delete(p.objects, obj.Name)
+	} else {
+		p.objects[obj.Name] = obj
+	}
+}
+
+// listStale lists the parts that are new or have expired, and no others.
+func (st *stream) listStale() error {
+	stale := map[string]*part{}
+	var managers []string
+	var all bool
+	st.locked(func() {
+		managers, all = st.feed.managers, true
+		for namespace, p := range st.parts() {
+			if all = all && p.stale; p.stale {
+				stale[namespace] = p
+			}
+		}
+	})
+	if len(stale) > fewNamespaces || len(stale) > 0 && all {
+		return st.list(st.namespace, stale, managers)
+	}
+	for namespace, p := range stale {
+		if err := st.list(namespace, map[string]*part{namespace: p}, managers); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (st *stream) list(namespace string, parts map[string]*part, managers []string) error {
+	listed := map[string]map[string]*manifest.Object{}
+	for namespace := range parts {
+		listed[namespace] = map[string]*manifest.Object{}
+	}
+	version, err := st.client.list(st.ctx, st.feed.typ, namespace, func(item manifest.Map) {
+		if objects := listed[event{Object: item}.meta("namespace")]; objects != nil {
+			obj := manifest.New(st.feed.typ, item, managers)
+			objects[obj.Name] = obj
+		}
+	})
+	if isExpired(err) {
+		// Only this list's pages have expired, not the watch.
+		return fmt.Errorf("listing took too long: %s", err.Error())
+	}
+	if err == nil {
+		// Another cluster's list must never be taken for this one's.
+		err = st.source.verify(st.ctx, st.client)
+	}
+	if err != nil {
+		return err
+	}
+	st.locked(func() {
+		if st.version == "" {
+			st.version = version
+		}
+		for namespace, p := range parts {
+			*p = part{objects: listed[namespace], version: version}
+			for sub := range st.source.subscriptions {
+				if sc := sub.scopes[*st.feed.typ][namespace]; sc != nil {
+					sc.delivered = false
+				}
+			}
+		}
+		st.source.deliver(st.feed)
+		st.source.notify(st.feed)
+	})
+	return nil
+}

@@ -1,0 +1,142 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/backflow-hub/backflow/engine/watch"
+)
+
+const (
+	// Checkpoints advance in memory more often than they are stored, so that what is stored is recent.
+	advanceInterval = 5 * time.Second
+	storeInterval   = time.Minute
+)
+
+// cluster is a source, with the checkpoints of its mirrors.
+type cluster struct {
+	name   string
+	source *watch.Source
+	store  Store
+	wake   chan struct{}
+	stop   func()
+	// users counts connections and mirrors, under Engine.mu.
+	users int
+
+	mu sync.Mutex
+	// mirrors holds, for each, how many snapshots its latest checkpoint covers.
+	mirrors map[*Mirror]uint64
+	// latest is nil until the stored checkpoints have been read.
+	latest, stored map[string]*Checkpoint
+	storedAt       time.Time
+	err            error
+}
+
+func (e *Engine) newCluster(name string) *cluster {
+	ctx, stop := context.WithCancel(e.ctx)
+	c := &cluster{name: name, store: e.options.Checkpoints, wake: make(chan struct{}, 1), stop: stop,
+		mirrors: map[*Mirror]uint64{}, storedAt: time.Now(),
+		source: watch.NewSource(&e.pool, func() { e.options.ClusterChanged(name) })}
+	go func() {
+		for tick := time.Tick(advanceInterval); ; c.checkpoint(ctx, false) {
+			select {
+			case <-ctx.Done():
+				return
+			case <-c.wake:
+			case <-tick:
+			}
+		}
+	}()
+	return c
+}
+
+// load returns a mirror's checkpoint, or nil.
+func (c *cluster) load(ctx context.Context, key types.NamespacedName) (*Checkpoint, error) {
+	c.mu.Lock()
+	loaded := c.latest != nil
+	c.mu.Unlock()
+	var stored map[string]*Checkpoint
+	if !loaded {
+		var err error
+		if stored, err = c.store.Load(ctx, c.name); err != nil {
+			return nil, fmt.Errorf("reading the checkpoint: %w", err)
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.latest == nil {
+		c.latest, c.stored = map[string]*Checkpoint{}, stored
+		maps.Copy(c.latest, stored)
+	}
+	return c.latest[key.String()], nil
+}
+
+func (c *cluster) add(m *Mirror) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.mirrors[m] = 0
+}
+
+func (c *cluster) remove(m *Mirror) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.mirrors, m)
+}
+
+func (c *cluster) hurry() {
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (c *cluster) lastError() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.err
+}
+
+// checkpoint advances the mirrors' checkpoints, and stores them if it is time.
+func (c *cluster) checkpoint(ctx context.Context, final bool) {
+	c.mu.Lock()
+	urgent := false
+	for m := range c.mirrors {
+		if next, covered := m.advance(); next != nil {
+			c.latest[m.key.String()], c.mirrors[m] = next, covered
+		}
+		urgent = urgent || c.mirrors[m] > m.stored.Load()
+	}
+	due := urgent || (final || time.Since(c.storedAt) > storeInterval) && len(c.latest) > 0 && !reflect.DeepEqual(c.latest, c.stored)
+	if !due || c.err != nil && !final && time.Since(c.storedAt) < time.Second {
+		c.mu.Unlock()
+		return
+	}
+	checkpoints, covered := maps.Clone(c.latest), maps.Clone(c.mirrors)
+	c.mu.Unlock()
+
+	err := c.store.Save(ctx, c.name, checkpoints)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err != nil && c.err == nil && ctx.Err() == nil {
+		logr.FromContextOrDiscard(ctx).Error(err, "cannot store the checkpoint", "cluster", c.name)
+	}
+	if c.err, c.storedAt = err, time.Now(); err == nil {
+		c.stored = checkpoints
+	}
+	for m, count := range covered {
+		if count > m.stored.Load() {
+			if err == nil {
+				m.stored.Store(count)
+			}
+			m.changed(m.key)
+		}
+	}
+}

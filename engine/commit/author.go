@@ -1,0 +1,17 @@
+package commit
+
+import "github.com/backflow-hub/backflow/engine/remote"
+
+// Author is who made a change. The zero Author is the committer.
+type Author struct {
+	remote.Person
+	// Username is empty unless the author is proven.
+	Username string
+	// Impersonator is the user who acted as Username, if any.
+	Impersonator string
+}
+
+// Unresolved is the author of a change that cannot be credited to one person.
+func Unresolved() Author {
+	return Author{Person: remote.Person{Name: "unknown (attribution unresolved)", Email: "attribution-unresolved@gitops-reverser.invalid"}}
+}

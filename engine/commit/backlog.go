@@ -1,0 +1,65 @@
+package commit
+
+import (
+	"slices"
+
+	"github.com/backflow-hub/backflow/engine/manifest"
+)
+
+// dequeue removes batches from the queue.
+func (w *Writer) dequeue(which func(*batch) bool) {
+	w.queue = slices.DeleteFunc(w.queue, func(b *batch) bool {
+		if !which(b) {
+			return false
+		}
+		if !b.retry {
+			for _, c := range b.changes {
+				w.backlog -= c.size()
+			}
+		}
+		return true
+	})
+}
+
+// limitBacklog gives up intermediate history once the backlog is full. What
+// stays is each object's latest change, whose bytes the watch cache holds anyway.
+func (w *Writer) limitBacklog() {
+	if w.backlog <= w.floor+w.options.MaxBacklog {
+		return
+	}
+	type key struct {
+		target *Target
+		id     manifest.ID
+	}
+	latest := map[key]*batch{}
+	for _, b := range slices.Backward(w.queue) {
+		if b.retry {
+			continue
+		}
+		// A plan under way may be reading the old slice.
+		b.changes = slices.DeleteFunc(slices.Clone(b.changes), func(c change) bool {
+			k := key{b.target, b.target.idOf(c.object)}
+			later := latest[k]
+			if later == nil {
+				latest[k] = b
+				return false
+			}
+			if later.seq = min(later.seq, b.seq); later.author != b.author {
+				later.author = Unresolved()
+			}
+			// A request follows its changes.
+			later.requests, b.requests = slices.Concat(b.requests, later.requests), nil
+			w.backlog -= c.size()
+			return true
+		})
+	}
+	w.dequeue(func(b *batch) bool { return b.snapshot == nil && len(b.changes) == 0 })
+	// The latest state alone may be past the limit, and must not be sifted at every change.
+	if w.floor = 0; w.backlog > w.options.MaxBacklog/2 {
+		w.floor = w.backlog
+	}
+	if !w.paused {
+		w.paused = true
+		w.notifyAll()
+	}
+}

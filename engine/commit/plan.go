@@ -1,0 +1,212 @@
+package commit
+
+import (
+	"errors"
+	"time"
+
+	"github.com/backflow-hub/backflow/engine/folder"
+	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/remote"
+	"github.com/backflow-hub/backflow/engine/watch"
+)
+
+// plan is the queue as commits on top of one head. It changes nothing but the
+// folders, which follow any tree, so a plan that fails is simply dropped.
+type plan struct {
+	pack   *remote.Pack
+	tip    remote.Commit
+	steps  []*step
+	drafts map[*Target]*draft
+}
+
+// draft is a target's ledger as it will be once the plan has landed.
+type draft struct {
+	target  *Target
+	prune   Prune
+	past    *past
+	records map[manifest.ID]record
+}
+
+func (d *draft) record(id manifest.ID) record {
+	if r, ok := d.records[id]; ok {
+		return r
+	}
+	return d.target.records[id]
+}
+
+// step is one batch being planned.
+type step struct {
+	*draft
+	origin *batch
+	// batch is a copy, because a full backlog changes the original.
+	batch   batch
+	message string
+
+	written []change
+	commit  remote.Hash
+	// err is the first object's that could not be written.
+	err error
+}
+
+func (w *Writer) plan(s Settings) (*plan, error) {
+	p := &plan{pack: remote.NewPack(w.head.Commit), drafts: map[*Target]*draft{}}
+	w.mu.Lock()
+	for _, b := range w.queue {
+		t := b.target
+		if !t.joined {
+			continue
+		}
+		if p.drafts[t] == nil {
+			p.drafts[t], t.folder.Config = &draft{t, t.prune, t.past, map[manifest.ID]record{}}, t.config
+		}
+		p.steps = append(p.steps, &step{draft: p.drafts[t], origin: b, batch: *b, message: b.requestedMessage()})
+	}
+	w.mu.Unlock()
+
+	for _, st := range p.steps {
+		before := p.pack.Tip().Tree
+		st.target.folder.Follow(before)
+		if st.batch.snapshot != nil {
+			st.applySnapshot(before)
+		}
+		for _, c := range st.batch.changes {
+			st.applyChange(c)
+		}
+		after, err := st.target.folder.Tree()
+		if err != nil {
+			return nil, err
+		}
+		if after.Hash() == before.Hash() {
+			continue
+		}
+		header := remote.Header{Author: st.batch.author.Person, Committer: s.Committer, When: st.batch.when, Message: st.message, Signer: s.Signer}
+		if header.Author == (remote.Person{}) {
+			header.Author = s.Committer
+		}
+		if header.Message == "" {
+			header.Message = s.Templates.render(st, header.Author)
+		}
+		if err := p.pack.Commit(after, header); err != nil {
+			return nil, err
+		}
+		st.commit = p.pack.Tip().Hash
+	}
+	p.tip = p.pack.Tip()
+	return p, nil
+}
+
+func (st *step) idOf(obj *manifest.Object) manifest.ID {
+	return st.target.folder.ID(obj.Type, obj.Namespace, obj.Name)
+}
+
+func (st *step) applyChange(c change) {
+	// A retry is void if anything has happened to the object since it was queued.
+	if f := st.record(st.idOf(c.object)).failure; st.batch.retry && (f == nil || f.change.object != c.object) {
+		return
+	}
+	if c.op == watch.Delete {
+		st.remove(c)
+	} else {
+		st.put(c, false, true)
+	}
+}
+
+// put writes an object. Override also writes over a person's edit, and changed
+// over an encrypted file that cannot be compared.
+func (st *step) put(c change, override, changed bool) {
+	f, id := st.target.folder, st.idOf(c.object)
+	r := st.record(id)
+	if r.object != nil && r.failure == nil && (r.held || r.unverified) && !override {
+		if changed = !f.Same(r.object, c.object); !changed {
+			r.object = c.object
+			st.records[id] = r
+			return
+		}
+	}
+	result, err := f.Put(c.object, changed)
+	st.records[id] = record{object: c.object, unverified: result == folder.Unverified, failure: st.failure(c, err)}
+	if c.op = watch.Update; result == folder.Created {
+		c.op = watch.Create
+	}
+	if err == nil && (result == folder.Created || result == folder.Updated) {
+		st.written = append(st.written, c)
+	}
+}
+
+// remove deletes a document if the prune mode, then and now, allows it.
+func (st *step) remove(c change) {
+	f, id := st.target.folder, st.idOf(c.object)
+	if mode := min(c.prune, st.prune); mode == PruneNever || mode == PruneOnEvent && c.unobserved {
+		st.records[id] = record{retained: f.Text(id) != ""}
+		return
+	}
+	removed, err := f.Delete(id)
+	st.records[id] = record{removed: err == nil, failure: st.failure(c, err)}
+	if removed {
+		st.written = append(st.written, c)
+	}
+}
+
+func (st *step) failure(c change, err error) *failure {
+	if err == nil {
+		return nil
+	}
+	if st.err == nil {
+		st.err = err
+	}
+	return &failure{c, st.batch.author, err}
+}
+
+// settle takes account of a plan that the remote holds.
+func (w *Writer) settle(p *plan) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if p.tip.Hash != w.head.Hash {
+		w.head, w.doubts = remote.Head{Commit: p.tip, Exists: true}, nil
+	}
+	done, now := map[*batch]bool{}, time.Now()
+	for _, st := range p.steps {
+		done[st.origin] = true
+		outcome, status := Outcome{State: AlreadyPresent}, &st.target.status
+		if !st.commit.IsZero() {
+			outcome = Outcome{State: Committed, Commit: st.commit}
+			status.Commit, status.PushedAt = st.commit, now
+		} else if st.err != nil {
+			outcome = Outcome{State: Failed, Err: st.err}
+		}
+		if st.batch.snapshot != nil && len(st.batch.snapshot.Listed) > 0 {
+			if status.Compared = now; status.Commit.IsZero() {
+				status.Commit = p.tip.Hash
+			}
+		}
+		for _, r := range st.batch.requests {
+			r.settle(outcome)
+		}
+	}
+	w.dequeue(func(b *batch) bool { return done[b] })
+	for t, d := range p.drafts {
+		for id, r := range d.records {
+			t.set(id, r)
+		}
+		t.inspect()
+	}
+	if w.paused && len(p.steps) > 0 && w.backlog <= w.options.MaxBacklog {
+		w.paused, w.floor = false, 0
+		w.notifyAll()
+	}
+}
+
+// failRequests settles the requests of a plan that the remote turned down. Their
+// changes stay queued.
+func (w *Writer) failRequests(p *plan, err error) {
+	if !isRefusal(err) {
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, st := range p.steps {
+		for _, r := range st.batch.requests {
+			r.settle(Outcome{State: Failed, Err: errors.Join(err, errors.New("the changes stay queued"))})
+		}
+	}
+}

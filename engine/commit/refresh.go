@@ -1,0 +1,130 @@
+package commit
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/remote"
+)
+
+// refresh reads the remote, and takes account of all that happened there.
+func (w *Writer) refresh(ctx context.Context, s Settings) error {
+	w.stale = true
+	w.mu.Lock()
+	targets := slices.Collect(maps.Keys(w.targets))
+	since := []remote.Hash{w.head.Hash}
+	for _, t := range targets {
+		if t.folder.Config = t.config; !t.joined && !slices.Contains(since, t.past.commit()) {
+			since = append(since, t.past.commit())
+		}
+	}
+	w.mu.Unlock()
+	history, err := s.Remote.Fetch(ctx, w.branch, w.head.Commit, since...)
+	if err != nil {
+		return err
+	}
+	for _, p := range w.doubts {
+		if history.Contains(p.tip.Hash) {
+			w.settle(p)
+			break
+		}
+	}
+	if history.Head.Hash != w.head.Hash {
+		w.follow(history, targets)
+	}
+	w.mu.Lock()
+	w.head = history.Head
+	w.mu.Unlock()
+	for _, t := range targets {
+		if !t.joined {
+			if err := t.join(history, s.Committer); err != nil {
+				return err
+			}
+		}
+	}
+	w.stale = false
+	return nil
+}
+
+// follow moves the targets past commits that others made.
+func (w *Writer) follow(history *remote.History, targets []*Target) {
+	w.doubts = nil
+	rewritten := !history.Contains(w.head.Hash)
+	w.mu.Lock()
+	w.rewritten = rewritten
+	w.mu.Unlock()
+	for _, t := range targets {
+		if !t.joined {
+			continue
+		}
+		t.folder.Follow(w.head.Tree)
+		edited := t.folder.Follow(history.Head.Tree)
+		w.mu.Lock()
+		if rewritten {
+			t.releaseAll()
+		} else {
+			t.hold(edited)
+		}
+		t.retrySkipped()
+		t.inspect()
+		w.mu.Unlock()
+		if rewritten {
+			t.options.Resnapshot()
+		}
+	}
+	w.mu.Lock()
+	w.rewritten, w.head = false, history.Head
+	w.mu.Unlock()
+}
+
+// hold lets a person's edits stand until their objects next change.
+func (t *Target) hold(edited []manifest.ID) {
+	for _, id := range edited {
+		r := t.records[id]
+		exists := t.folder.Text(id) != ""
+		r.held = exists || r.object != nil
+		r.retained, r.unverified = r.retained && exists, r.unverified && exists
+		t.set(id, r)
+	}
+}
+
+// releaseAll forgets people's edits, which a rewritten branch may or may not have.
+func (t *Target) releaseAll() {
+	if t.past != nil {
+		t.past = &past{}
+	}
+	for id := range t.notable {
+		r := t.records[id]
+		r.held = false
+		t.set(id, r)
+	}
+}
+
+// join holds a new target against the remote, and against its checkpoint.
+func (t *Target) join(history *remote.History, committer remote.Person) error {
+	resumed := t.past
+	if resumed != nil && !history.Contains(resumed.commit()) {
+		resumed = &past{}
+	} else if resumed != nil {
+		eras, err := history.Eras(resumed.commit(), committer)
+		if err != nil {
+			return err
+		}
+		// Until a type is resumed, only others can change its documents.
+		resumed = &past{resumed.memory, append(eras, remote.Era{Before: history.Head.Tree})}
+	}
+	t.folder.Follow(history.Head.Tree)
+	t.writer.mu.Lock()
+	defer t.writer.mu.Unlock()
+	t.past, t.joined = resumed, true
+	t.inspect()
+	return nil
+}
+
+// inspect copies what the folder knows to the status.
+func (t *Target) inspect() {
+	t.status.Refusal, t.status.Kustomize = t.folder.Check(), t.folder.HasKustomization()
+	t.options.Notify()
+}

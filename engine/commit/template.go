@@ -1,0 +1,128 @@
+package commit
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"text/template"
+	"text/template/parse"
+	"time"
+)
+
+const (
+	maxMessage = 64 << 10
+	// maxRenderTime is a hundred times what a message for a large window takes.
+	maxRenderTime = 250 * time.Millisecond
+)
+
+var errTooLong = errors.New("it writes more than 64 KiB")
+
+// Templates make commit messages. The zero value gives the default ones.
+type Templates struct{ event, group, reconcile *template.Template }
+
+// ParseTemplates parses and tries the templates, of which any may be empty.
+func ParseTemplates(event, group, reconcile string) (Templates, error) {
+	var t Templates
+	var errs [3]error
+	eventSample, groupSample, reconcileSample := samples()
+	t.event, errs[0] = parseTemplate("eventTemplate", event, eventSample)
+	t.group, errs[1] = parseTemplate("groupTemplate", group, groupSample)
+	t.reconcile, errs[2] = parseTemplate("reconcileTemplate", reconcile, reconcileSample)
+	return t, errors.Join(errs[:]...)
+}
+
+func parseTemplate[Data any](name, text string, sample Data) (*template.Template, error) {
+	if text == "" {
+		return nil, nil
+	}
+	if len(text) > maxMessage {
+		return nil, fmt.Errorf("%s is longer than 64 KiB", name)
+	}
+	t, err := template.New(name).Option("missingkey=zero").Funcs(boundedFuncs()).Parse(strings.ReplaceAll(text, "\r\n", "\n"))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	for _, defined := range t.Templates() {
+		meter(defined.Root)
+	}
+	if _, err := execute(t, sample); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return t, nil
+}
+
+// meter puts an empty write before every node. A template cannot be cancelled,
+// but it stops when its writer fails.
+func meter(list *parse.ListNode) {
+	if list == nil {
+		return
+	}
+	nodes := []parse.Node{&parse.TextNode{NodeType: parse.NodeText}}
+	for _, node := range list.Nodes {
+		var branch parse.BranchNode
+		switch node := node.(type) {
+		case *parse.RangeNode:
+			branch = node.BranchNode
+		case *parse.IfNode:
+			branch = node.BranchNode
+		case *parse.WithNode:
+			branch = node.BranchNode
+		}
+		meter(branch.List)
+		meter(branch.ElseList)
+		nodes = append(nodes, node, nodes[0])
+	}
+	list.Nodes = nodes
+}
+
+var widePattern = regexp.MustCompile(`%[^a-zA-Z%]*(\*|[0-9]{4})`)
+
+// boundedFuncs replace the built-in functions that could grow a variable without ever writing it.
+func boundedFuncs() template.FuncMap {
+	bounded := func(fn func(...any) string) func(...any) (string, error) {
+		return func(args ...any) (string, error) {
+			size := 0
+			for _, arg := range args {
+				if size += len(fmt.Sprint(arg)); size > maxMessage {
+					return "", errTooLong
+				}
+			}
+			return fn(args...), nil
+		}
+	}
+	return template.FuncMap{
+		"print": bounded(fmt.Sprint), "println": bounded(fmt.Sprintln), "html": bounded(template.HTMLEscaper),
+		"js": bounded(template.JSEscaper), "urlquery": bounded(template.URLQueryEscaper),
+		"printf": func(format string, args ...any) (string, error) {
+			if widePattern.MatchString(format) || strings.Count(format, "%") > 100 {
+				return "", errTooLong
+			}
+			return bounded(func(args ...any) string { return fmt.Sprintf(format, args...) })(args...)
+		},
+	}
+}
+
+func execute[Data any](t *template.Template, data Data) (string, error) {
+	if t == nil {
+		return "", nil
+	}
+	out := &limitedWriter{deadline: time.Now().Add(maxRenderTime)}
+	err := t.Execute(out, data)
+	return out.text.String(), err
+}
+
+type limitedWriter struct {
+	text     strings.Builder
+	deadline time.Time
+}
+
+func (w *limitedWriter) Write(p []byte) (int, error) {
+	if w.text.Len()+len(p) > maxMessage {
+		return 0, errTooLong
+	}
+	if time.Now().After(w.deadline) {
+		return 0, errors.New("it runs for too long")
+	}
+	return w.text.Write(p)
+}

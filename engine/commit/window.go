@@ -1,0 +1,169 @@
+package commit
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/watch"
+)
+
+// A window that never falls silent closes after the longer of these.
+const (
+	longestWindow = time.Minute
+	windowLengths = 4
+)
+
+// batch becomes one commit, or none if it changes nothing.
+type batch struct {
+	target *Target
+	author Author
+	when   time.Time
+	// seq is that of the earliest intake that the batch stands for.
+	seq uint64
+
+	// Either changes or snapshot is set.
+	changes  []change
+	snapshot *watch.Snapshot
+	prune    Prune
+	// single is one event with no window, and retry what was skipped before.
+	single, retry bool
+	requests      []*request
+
+	// Only an open window has these.
+	index  map[manifest.ID]int
+	timer  *time.Timer
+	latest time.Time
+}
+
+type change struct {
+	op      watch.Op
+	object  *manifest.Object
+	manager string
+	// prune is the mode under which the change was taken in.
+	prune Prune
+	// unobserved marks a delete that is only known by its absence from a snapshot.
+	unobserved bool
+}
+
+// size is about what a waiting change keeps in memory.
+func (c change) size() int64 { return int64(len(c.object.YAML())) + 512 }
+
+func (t *Target) idOf(obj *manifest.Object) manifest.ID {
+	return t.config.ID(obj.Type, obj.Namespace, obj.Name)
+}
+
+func compareIDs(a, b manifest.ID) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+}
+
+// Change takes a live change into its author's window.
+func (t *Target) Change(live watch.Change, author Author) {
+	w := t.writer
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if t.closed {
+		return
+	}
+	c, id := change{op: live.Op, object: live.Object, manager: live.Manager, prune: t.prune}, t.idOf(live.Object)
+	if c.op == watch.Delete {
+		c.object = c.object.Bare()
+	}
+	// A delete that will keep the file must not swallow the last edit.
+	keeps := c.op == watch.Delete && c.prune == PruneNever
+	t.closeWindows(func(b *batch) bool {
+		_, touched := b.index[id]
+		return touched && (b.author != author || keeps)
+	})
+
+	w.seq++
+	b := t.windows[author]
+	if b == nil {
+		b = t.openWindow(author)
+	}
+	if at, ok := b.index[id]; ok {
+		w.backlog -= b.changes[at].size()
+		b.changes[at] = c
+	} else {
+		b.index[id], b.changes = len(b.changes), append(b.changes, c)
+	}
+	b.when = time.Now()
+	w.backlog += c.size()
+	if b.single {
+		t.closeWindow(b)
+	} else {
+		b.timer.Reset(min(w.settings.Window, time.Until(b.latest)))
+	}
+	w.limitBacklog()
+}
+
+func (t *Target) openWindow(author Author) *batch {
+	w := t.writer
+	length := w.settings.Window
+	b := &batch{target: t, author: author, seq: w.seq, single: length == 0, index: map[manifest.ID]int{},
+		latest: time.Now().Add(max(longestWindow, windowLengths*length))}
+	if !b.single {
+		b.timer = time.AfterFunc(length, func() {
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			t.closeWindow(b)
+		})
+	}
+	t.windows[author] = b
+	for _, r := range t.requests {
+		r.offer(b)
+	}
+	return b
+}
+
+func (t *Target) closeWindow(b *batch) {
+	if t.windows[b.author] != b {
+		return
+	}
+	if b.timer != nil {
+		b.timer.Stop()
+	}
+	delete(t.windows, b.author)
+	b.index, b.timer = nil, nil
+	t.writer.queue = append(t.writer.queue, b)
+	t.writer.signal()
+}
+
+func (t *Target) closeWindows(which func(*batch) bool) {
+	for _, b := range slices.SortedFunc(maps.Values(t.windows), func(a, b *batch) int { return cmp.Compare(a.seq, b.seq) }) {
+		if which(b) {
+			t.closeWindow(b)
+		}
+	}
+}
+
+// Snapshot queues the state of a type at once.
+func (t *Target) Snapshot(s watch.Snapshot) {
+	w := t.writer
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if t.closed {
+		return
+	}
+	namespaces := map[string]bool{}
+	for _, l := range s.Listed {
+		namespaces[l.Namespace] = true
+	}
+	for _, obj := range s.Deleted {
+		namespaces[obj.Namespace] = true
+	}
+	for _, namespace := range s.Dropped {
+		namespaces[namespace] = true
+	}
+	// Earlier changes go first, or they would lose their author or undo the snapshot.
+	t.closeWindows(func(b *batch) bool {
+		return slices.ContainsFunc(b.changes, func(c change) bool {
+			return c.object.Type.Kind == s.Type.Kind && namespaces[c.object.Namespace]
+		})
+	})
+	w.seq++
+	w.queue = append(w.queue, &batch{target: t, when: time.Now(), seq: w.seq, snapshot: &s, prune: t.prune})
+	w.signal()
+}

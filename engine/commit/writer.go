@@ -1,0 +1,211 @@
+package commit
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	"golang.org/x/crypto/ssh"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/backflow-hub/backflow/engine/remote"
+)
+
+const (
+	pollInterval = 30 * time.Second
+	// maxRaces is how many lost races in a row are retried with no pause.
+	maxRaces = 8
+)
+
+// Options are the same for every writer.
+type Options struct {
+	// PushInterval is the least time between two pushes.
+	PushInterval time.Duration
+	// MaxBacklog is the bytes of history that may wait.
+	MaxBacklog int64
+}
+
+// Settings are a repository's, and may change at any time.
+type Settings struct {
+	// Remote is nil while the repository cannot be used, and Unusable says why.
+	Remote    *remote.Remote
+	Unusable  error
+	Window    time.Duration
+	Committer remote.Person
+	Templates Templates
+	Signer    ssh.Signer
+}
+
+// Writer is the only one to write its targets' folders on a branch.
+type Writer struct {
+	branch  string
+	options Options
+	wake    chan struct{}
+
+	mu       sync.Mutex
+	settings Settings
+	targets  map[*Target]struct{}
+	queue    []*batch
+	seq      uint64
+	// backlog is the size of the windows and the queue, and floor what of it cannot be given up.
+	backlog, floor int64
+	paused         bool
+	err            error
+
+	// The rest is changed only by the writer's goroutine, which may read it unlocked.
+	head remote.Head
+	// rewritten is true while the snapshots for a rewritten branch are being queued.
+	rewritten bool
+	// doubts are pushes that failed, and may have landed all the same.
+	doubts []*plan
+	stale  bool
+}
+
+// NewWriter returns a writer that does nothing until it is configured and run.
+func NewWriter(branch string, options Options) *Writer {
+	return &Writer{branch: branch, options: options, wake: make(chan struct{}, 1), targets: map[*Target]struct{}{}, stale: true}
+}
+
+// Configure changes the settings.
+func (w *Writer) Configure(s Settings) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.settings = s
+	w.signal()
+}
+
+func (w *Writer) signal() {
+	select {
+	case w.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (w *Writer) notifyAll() {
+	for t := range w.targets {
+		t.options.Notify()
+	}
+}
+
+// Run writes until ctx ends. Once drain is closed, it closes all windows, and
+// returns as soon as the remote holds everything.
+func (w *Writer) Run(ctx context.Context, drain <-chan struct{}) {
+	newBackoff := func() wait.Backoff {
+		return wait.Backoff{Duration: 250 * time.Millisecond, Factor: 2, Jitter: 0.2, Steps: 6, Cap: 8 * time.Second}
+	}
+	backoff, draining := newBackoff(), false
+	var notBefore, poll time.Time
+	for ctx.Err() == nil {
+		w.mu.Lock()
+		for t := range w.targets {
+			if draining {
+				t.closeWindows(func(*batch) bool { return true })
+			}
+			w.stale = w.stale || !t.joined
+		}
+		queued := len(w.queue) > 0
+		w.mu.Unlock()
+		if draining && !queued {
+			return
+		}
+
+		next := poll
+		if queued || w.stale {
+			next = notBefore
+		}
+		if pause := time.Until(next); pause > 0 {
+			select {
+			case <-ctx.Done():
+			case <-drain:
+				drain, draining, notBefore = nil, true, time.Time{}
+			case <-w.wake:
+			case <-time.After(pause):
+			}
+			continue
+		}
+
+		w.stale = w.stale || !queued
+		pushed, err := w.sync(ctx)
+		w.report(ctx, err)
+		poll = time.Now().Add(pollInterval)
+		if err != nil {
+			notBefore = time.Now().Add(backoff.Step())
+		} else if backoff = newBackoff(); pushed && !draining {
+			notBefore = time.Now().Add(w.options.PushInterval)
+		}
+		select {
+		case <-drain:
+			drain, draining, notBefore = nil, true, time.Time{}
+		default:
+		}
+	}
+}
+
+// sync gets the queue, as it stands, onto the remote.
+func (w *Writer) sync(ctx context.Context) (pushed bool, err error) {
+	w.mu.Lock()
+	s := w.settings
+	w.mu.Unlock()
+	if s.Remote == nil {
+		w.stale = true
+		return false, s.Unusable
+	}
+	fresh := w.stale
+	if w.stale {
+		if err := w.refresh(ctx, s); err != nil {
+			return false, err
+		}
+	}
+	for range maxRaces {
+		p, err := w.plan(s)
+		if err != nil {
+			return false, err
+		}
+		if !p.pack.Empty() {
+			if err = s.Remote.Push(ctx, w.branch, w.head, p.pack); err == nil {
+				w.settle(p)
+				return true, nil
+			}
+			p.pack = nil
+			w.doubts = append(w.doubts[max(0, len(w.doubts)-3):], p)
+		} else if fresh {
+			w.settle(p)
+			return false, nil
+		}
+		// Also a plan with no commit holds only if the remote is where we thought.
+		base := w.head
+		if refreshErr := w.refresh(ctx, s); refreshErr != nil {
+			return false, refreshErr
+		}
+		if fresh = true; w.head.Hash == base.Hash && w.head.Exists == base.Exists {
+			if err == nil {
+				w.settle(p)
+			} else {
+				w.failRequests(p, err)
+			}
+			return false, err
+		}
+	}
+	return false, errors.New("others keep pushing to the branch first")
+}
+
+func (w *Writer) report(ctx context.Context, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	// The words may hold a port or a commit that differs each time, so the first ones stay.
+	same := (err == nil) == (w.err == nil) && isRefusal(err) == isRefusal(w.err) && (!isRefusal(err) || err.Error() == w.err.Error())
+	if same || ctx.Err() != nil {
+		return
+	}
+	if w.err = err; err != nil {
+		logr.FromContextOrDiscard(ctx).Info("cannot write the branch; changes stay queued", "error", err.Error())
+	}
+	w.notifyAll()
+}
+
+func isRefusal(err error) bool {
+	_, ok := errors.AsType[remote.Refusal](err)
+	return ok
+}

@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"reflect"
+	"sync"
+	"sync/atomic"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/engine/commit"
+	"github.com/backflow-hub/backflow/engine/folder"
+	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/seal"
+	"github.com/backflow-hub/backflow/engine/watch"
+)
+
+// Place is what a mirror is from and to. A mirror whose place changes starts again.
+type Place struct {
+	// UID tells apart two mirrors that had one name.
+	UID string
+	// ClusterID is what Identity gave for the cluster.
+	Cluster, ClusterID string
+	// Repository stands for a URL with its credentials. Each has its own writers.
+	Repository, Branch, Path string
+}
+
+// Spec is what a mirror should do.
+type Spec struct {
+	Place
+	// Settings are compared by pointer.
+	Settings *commit.Settings
+	Rules    []watch.Rule
+	// NamespaceLabels makes Mirror.Namespaces work.
+	NamespaceLabels bool
+	Layout          folder.Layout
+	Ignore          []manifest.Ignore
+	Prune           commit.Prune
+	// Encrypted says that sensitive types are wanted. Without a Sealer, they wait for one.
+	Encrypted bool
+	Sealer    *seal.Sealer
+	// Request forces a snapshot whenever it changes.
+	Request string
+	// Fresh starts the mirror without its checkpoint.
+	Fresh bool
+}
+
+// Mirror is one cluster's objects on their way into one folder.
+type Mirror struct {
+	key          types.NamespacedName
+	place        Place
+	sensitive    catalog.Names
+	changed      func(types.NamespacedName)
+	cluster      *cluster
+	branch       *branch
+	subscription *watch.Subscription
+	target       *commit.Target
+	// due counts the snapshots that a restart must not repeat, and stored those that a checkpoint covers.
+	due, stored atomic.Uint64
+
+	mu   sync.Mutex
+	spec *Spec
+	// applied is what the snapshots so far were taken under.
+	applied   Epoch
+	last      *Checkpoint
+	candidate *candidate
+}
+
+func (m *Mirror) notify() {
+	m.changed(m.key)
+	if m.due.Load() > m.stored.Load() {
+		m.cluster.hurry()
+	}
+}
+
+func (m *Mirror) update(spec Spec) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	old := m.spec
+	m.spec = &spec
+
+	epoch := Epoch{Request: spec.Request, Recipients: spec.Sealer.Recipients(), Sweeps: spec.Prune == commit.PruneAlways}
+	if old == nil {
+		if m.applied = epoch; m.last != nil {
+			m.applied = m.last.Epoch
+		}
+	}
+	if epoch.Recipients == "" {
+		epoch.Recipients = m.applied.Recipients
+	}
+	reconfigured := old == nil || old.Prune != spec.Prune || !spec.Sealer.Equal(old.Sealer) ||
+		!reflect.DeepEqual(old.Layout, spec.Layout) || !reflect.DeepEqual(old.Ignore, spec.Ignore)
+	if reconfigured {
+		m.target.Configure(folder.Config{Layout: spec.Layout, Ignore: spec.Ignore, Sensitive: m.sensitive, Sealer: spec.Sealer}, spec.Prune)
+	}
+	// Before the rules, so that a restart's first snapshots are the forced ones.
+	switch {
+	case epoch.Request != m.applied.Request && epoch.Request != "" || epoch.Sweeps && !m.applied.Sweeps:
+		m.subscription.Resnapshot(func(catalog.Type) bool { return true })
+	case epoch.Recipients != m.applied.Recipients && m.applied.Recipients != "":
+		m.subscription.Resnapshot(m.sensitive.Has)
+	case reconfigured && old != nil:
+		m.subscription.Resnapshot(nil)
+	}
+	m.applied = epoch
+
+	if reconfigured || old.Encrypted != spec.Encrypted || old.NamespaceLabels != spec.NamespaceLabels || !reflect.DeepEqual(old.Rules, spec.Rules) {
+		wanted := watch.Spec{Rules: spec.Rules, PerVersion: spec.Layout.PerVersion, NamespaceLabels: spec.NamespaceLabels}
+		if !spec.Encrypted {
+			wanted.Withheld = m.sensitive
+		}
+		for _, ignore := range spec.Ignore {
+			wanted.Managers = append(wanted.Managers, ignore.Managers...)
+		}
+		m.subscription.Update(wanted)
+	}
+}
+
+// intake is a mirror as its subscription sees it.
+type intake Mirror
+
+func (in *intake) Change(c watch.Change) { in.target.Change(c, commit.Author{}) }
+
+func (in *intake) Snapshot(s watch.Snapshot) {
+	in.target.Snapshot(s)
+	urgent := len(s.Dropped) > 0
+	for _, l := range s.Listed {
+		urgent = urgent || l.First || l.Forced
+	}
+	if urgent {
+		in.due.Add(1)
+	}
+}
+
+// Status is how a mirror is doing.
+type Status struct {
+	Watch  watch.Status
+	Commit commit.Status
+	// Checkpointed is false while a restart would repeat a snapshot. CheckpointErr may say why.
+	Checkpointed  bool
+	CheckpointErr error
+}
+
+// Status returns how the mirror is doing.
+func (m *Mirror) Status() Status {
+	// In the order that a snapshot travels, so that none slips between two readings.
+	s := Status{Watch: m.subscription.Status(), Commit: m.target.Status(), CheckpointErr: m.cluster.lastError()}
+	// An open window holds back checkpoints for as long as it likes, and that is no fault.
+	stored := m.stored.Load()
+	s.Checkpointed = stored >= m.due.Load() || stored > 0 && s.Commit.Gathering
+	return s
+}
+
+// Namespaces is watch.Subscription.Namespaces. The mirror may be nil.
+func (m *Mirror) Namespaces() (map[string]manifest.Labels, error) {
+	if m == nil {
+		return nil, watch.ErrNotListed
+	}
+	return m.subscription.Namespaces()
+}
+
+// Save is commit.Target.Save.
+func (m *Mirror) Save(id string, r commit.Request) commit.Outcome { return m.target.Save(id, r) }
+
+// Withdraw is commit.Target.Withdraw.
+func (m *Mirror) Withdraw(id string) { m.target.Withdraw(id) }

@@ -1,0 +1,75 @@
+package remote
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/hiddeco/sshsig"
+	"golang.org/x/crypto/ssh"
+)
+
+// Commit is a commit with its whole tree. The zero Commit is "no commit yet".
+type Commit struct {
+	Hash Hash
+	Tree *Tree
+
+	parents   []Hash
+	committer Person
+}
+
+// Person is a Git identity.
+type Person struct{ Name, Email string }
+
+// Safe returns the identity without what would end a header early, or make
+// git fsck refuse it.
+func (p Person) Safe() Person {
+	safe := func(s string) string {
+		return strings.TrimSpace(strings.Map(func(r rune) rune {
+			if r == '<' || r == '>' || unicode.IsControl(r) || r == '\u2028' || r == '\u2029' {
+				return ' '
+			}
+			return r
+		}, s))
+	}
+	p = Person{safe(p.Name), safe(p.Email)}
+	if p.Name == "" {
+		p.Name = "unknown"
+	}
+	return p
+}
+
+// Header is what a commit has besides its tree and parent.
+type Header struct {
+	Author, Committer Person
+	// When is the time of the change. The committer's time is that of the push.
+	When    time.Time
+	Message string
+	// Signer may be nil.
+	Signer ssh.Signer
+}
+
+func (h Header) encode(tree, parent Hash) ([]byte, error) {
+	var head bytes.Buffer
+	fmt.Fprintf(&head, "tree %s\n", tree)
+	if !parent.IsZero() {
+		fmt.Fprintf(&head, "parent %s\n", parent)
+	}
+	author, committer := h.Author.Safe(), h.Committer.Safe()
+	fmt.Fprintf(&head, "author %s <%s> %d +0000\n", author.Name, author.Email, h.When.Unix())
+	fmt.Fprintf(&head, "committer %s <%s> %d +0000\n", committer.Name, committer.Email, time.Now().Unix())
+	body := "\n" + strings.TrimSuffix(strings.ReplaceAll(strings.ToValidUTF8(h.Message, "\ufffd"), "\x00", ""), "\n") + "\n"
+
+	if h.Signer != nil {
+		signature, err := sshsig.Sign(strings.NewReader(head.String()+body), h.Signer, sshsig.HashSHA512, "git")
+		if err != nil {
+			return nil, fmt.Errorf("signing a commit: %w", err)
+		}
+		armored := strings.TrimSpace(string(sshsig.Armor(signature)))
+		fmt.Fprintf(&head, "gpgsig %s\n", strings.ReplaceAll(armored, "\n", "\n "))
+	}
+	head.WriteString(body)
+	return head.Bytes(), nil
+}

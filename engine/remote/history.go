@@ -1,0 +1,214 @@
+package remote
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"unique"
+
+	"github.com/go-git/go-billy/v5/memfs"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+)
+
+// History is the result of a fetch. It holds the fetched packs, so take what is
+// needed and let it go.
+type History struct {
+	Head Head
+
+	objects *filesystem.Storage
+	commits map[Hash]Commit
+	// had are trees whose objects the server leaves out of its packs.
+	had     []*Tree
+	indexed map[Hash]*Entry
+}
+
+func newHistory(have Commit) *History {
+	return &History{
+		Head: Head{Commit: have},
+		// This storage keeps packs compressed, where the memory one would inflate every version.
+		objects: filesystem.NewStorageWithOptions(memfs.New(), cache.NewObjectLRU(8*cache.MiByte), filesystem.Options{KeepDescriptors: true}),
+		commits: map[Hash]Commit{have.Hash: have},
+		had:     []*Tree{have.Tree},
+	}
+}
+
+func (h *History) moveTo(tip Hash) error {
+	if tip.IsZero() {
+		h.Head.Commit = Commit{}
+		return nil
+	}
+	tree, err := h.treeOf(tip, h.Head.Tree)
+	if err != nil {
+		return err
+	}
+	h.Head.Commit, _ = h.commit(tip)
+	h.Head.Tree = tree
+	h.commits[tip], h.had = h.Head.Commit, append(h.had, tree)
+	return nil
+}
+
+func (h *History) commit(hash Hash) (Commit, bool) {
+	if c, ok := h.commits[hash]; ok {
+		return c, true
+	}
+	raw, err := object.GetCommit(h.objects, hash)
+	if err != nil {
+		return Commit{}, false
+	}
+	h.commits[hash] = Commit{Hash: hash, parents: raw.ParentHashes, committer: Person{raw.Committer.Name, raw.Committer.Email}}
+	return h.commits[hash], true
+}
+
+// walk visits from and its ancestors until stop, and returns the way to where it stopped.
+func (h *History) walk(from Hash, stop func(hash Hash, fetched bool) bool) []Hash {
+	reachedFrom := map[Hash]Hash{from: {}}
+	for stack := []Hash{from}; len(stack) > 0; {
+		hash := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		c, fetched := h.commit(hash)
+		if stop(hash, fetched) {
+			var way []Hash
+			for ; !hash.IsZero(); hash = reachedFrom[hash] {
+				way = append(way, hash)
+			}
+			return way
+		}
+		// The last parent goes first: after a git pull, it is the branch as it was on the remote.
+		for _, parent := range c.parents {
+			if _, seen := reachedFrom[parent]; !seen && !parent.IsZero() {
+				reachedFrom[parent], stack = hash, append(stack, parent)
+			}
+		}
+	}
+	return nil
+}
+
+// path lists the commits from an ancestor to tip, or nil if it is none.
+func (h *History) path(tip, ancestor Hash) []Hash {
+	return h.walk(tip, func(hash Hash, fetched bool) bool { return fetched && hash == ancestor })
+}
+
+func (h *History) complete() bool {
+	return h.walk(h.Head.Hash, func(_ Hash, fetched bool) bool { return !fetched }) == nil
+}
+
+// Contains reports whether the head is, or descends from, a commit.
+func (h *History) Contains(commit Hash) bool {
+	return commit.IsZero() || h.path(h.Head.Hash, commit) != nil
+}
+
+// Era is a run of commits that were all made by one committer, or all by others.
+type Era struct {
+	// Before is the tree that the run started from.
+	Before *Tree
+	Ours   bool
+}
+
+// Eras splits the commits after since, oldest first, by whether us made them.
+func (h *History) Eras(since Hash, us Person) ([]Era, error) {
+	var eras []Era
+	way, near := h.path(h.Head.Hash, since), h.Head.Tree
+	for i := 1; i < len(way); i++ {
+		ours := h.commits[way[i]].committer == us.Safe()
+		if len(eras) > 0 && eras[len(eras)-1].Ours == ours {
+			continue
+		}
+		var err error
+		if near, err = h.treeOf(way[i-1], near); err != nil {
+			return nil, err
+		}
+		eras = append(eras, Era{near, ours})
+	}
+	return eras, nil
+}
+
+// treeOf reads a commit's tree, and shares with near all that is the same.
+func (h *History) treeOf(commit Hash, near *Tree) (*Tree, error) {
+	if c := h.commits[commit]; c.Tree != nil {
+		return c.Tree, nil
+	}
+	raw, err := object.GetCommit(h.objects, commit)
+	if _, had := h.commits[commit]; err != nil && had {
+		return nil, nil // The commit that the caller had, and its tree is empty.
+	} else if err != nil {
+		return nil, fmt.Errorf("commit %s: %w", commit, err)
+	}
+	root := &Entry{mode: filemode.Dir, hash: raw.TreeHash}
+	err = h.load(root, &Entry{mode: filemode.Dir, hash: near.Hash(), tree: near})
+	return root.tree, err
+}
+
+// load fills in an entry's content or tree.
+func (h *History) load(e, near *Entry) error {
+	if e.mode != filemode.Dir && !e.IsFile() || e.hash == (*Tree)(nil).Hash() {
+		return nil
+	}
+	if near == nil || near.hash != e.hash || near.mode != e.mode {
+		raw, err := h.objects.EncodedObject(plumbing.AnyObject, e.hash)
+		if err == nil {
+			return h.decode(e, raw, near.subtree())
+		}
+		if near = h.lookUp(e.hash); near == nil {
+			return fmt.Errorf("object %s: %w", e.hash, err)
+		}
+	}
+	e.tree, e.content = near.tree, near.content
+	return nil
+}
+
+func (h *History) decode(e *Entry, raw plumbing.EncodedObject, near *Tree) error {
+	if e.mode != filemode.Dir {
+		if raw.Size() > MaxFileSize {
+			return nil
+		}
+		r, err := raw.Reader()
+		if err != nil {
+			return err
+		}
+		data, err := io.ReadAll(r)
+		e.content = unique.Make(string(data))
+		return errors.Join(err, r.Close())
+	}
+	decoded, err := object.DecodeTree(h.objects, raw)
+	if err != nil {
+		return err
+	}
+	e.tree = &Tree{hash: e.hash, entries: make([]*Entry, len(decoded.Entries))}
+	for i, d := range decoded.Entries {
+		old := near.entry(d.Name)
+		if old != nil && old.hash == d.Hash && old.mode == d.Mode {
+			e.tree.entries[i] = old
+			continue
+		}
+		e.tree.entries[i] = &Entry{name: d.Name, mode: d.Mode, hash: d.Hash}
+		if err := h.load(e.tree.entries[i], old); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lookUp finds an object that the server left out because it is at another path.
+func (h *History) lookUp(hash Hash) *Entry {
+	if h.indexed == nil {
+		h.indexed = map[Hash]*Entry{}
+	}
+	for _, tree := range h.had {
+		h.index(&Entry{mode: filemode.Dir, hash: tree.Hash(), tree: tree})
+	}
+	h.had = nil
+	return h.indexed[hash]
+}
+
+func (h *History) index(e *Entry) {
+	if known := h.indexed[e.hash]; known == nil || known.mode == filemode.Symlink {
+		h.indexed[e.hash] = e
+		for _, sub := range e.tree.list() {
+			h.index(sub)
+		}
+	}
+}

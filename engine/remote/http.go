@@ -1,0 +1,128 @@
+package remote
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+type httpTransport struct {
+	client        *http.Client
+	url           url.URL
+	authorization string
+	secret        string
+}
+
+func newHTTP(u URL, c Credentials) *httpTransport {
+	t := &httpTransport{url: u.url, client: &http.Client{
+		Transport: &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			DialContext:         dial,
+			TLSClientConfig:     c.TLS,
+			TLSHandshakeTimeout: dialTimeout,
+			// Less than idleTimeout, so that a connection is never reused as it expires.
+			IdleConnTimeout: idleTimeout / 2,
+		},
+		CheckRedirect: func(next *http.Request, via []*http.Request) error {
+			first := via[0]
+			downgraded := first.URL.Scheme == "https" && next.URL.Scheme != "https"
+			if len(via) > 5 || first.Method != http.MethodGet || next.URL.Hostname() != first.URL.Hostname() || downgraded {
+				return errors.New("the remote redirects elsewhere; check the credentials, or use the URL that it redirects to")
+			}
+			return nil
+		},
+	}}
+	// Errors quote the URL, so credentials must not stay in it.
+	t.url.User = nil
+	if user := u.url.User; user != nil && c.Password == "" && c.BearerToken == "" {
+		c.Username = user.Username()
+		c.Password, _ = user.Password()
+	} else if c.Username == "" {
+		c.Username = user.Username()
+	}
+	if c.Password != "" || c.Username != "" && c.BearerToken == "" {
+		t.authorization, t.secret = "Basic "+base64.StdEncoding.EncodeToString([]byte(c.Username+":"+c.Password)), c.Password
+	} else if c.BearerToken != "" {
+		t.authorization, t.secret = "Bearer "+c.BearerToken, c.BearerToken
+	}
+	return t
+}
+
+type httpSession struct {
+	io.ReadCloser
+	post func(request []byte) (*http.Response, error)
+}
+
+func (t *httpTransport) open(ctx context.Context, service string) (session, error) {
+	refs := t.url.JoinPath("info/refs")
+	refs.RawQuery = "service=" + service
+	response, err := t.do(ctx, http.MethodGet, refs.String(), service, nil)
+	if err != nil {
+		return nil, err
+	}
+	if !strings.HasPrefix(response.Header.Get("Content-Type"), "application/x-"+service+"-advertisement") {
+		_ = response.Body.Close()
+		return nil, errors.New("the server does not answer as a Git server; check the URL and the credentials")
+	}
+	// A redirect of the first request moves the whole repository.
+	base, _, _ := strings.Cut(response.Request.URL.String(), "/info/refs?")
+	return &httpSession{response.Body, func(request []byte) (*http.Response, error) {
+		return t.do(ctx, http.MethodPost, base+"/"+service, service, request)
+	}}, nil
+}
+
+func (s *httpSession) send(request []byte) error {
+	_ = s.Close()
+	response, err := s.post(request) //nolint:bodyclose // The session's Close does.
+	if err == nil {
+		s.ReadCloser = response.Body
+	}
+	return err
+}
+
+func (t *httpTransport) do(ctx context.Context, method, address, service string, body []byte) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	// Some hosts speak Git only to an agent that starts like this.
+	request.Header.Set("User-Agent", "git/2.0 (backflow)")
+	if body != nil {
+		request.Header.Set("Content-Type", "application/x-"+service+"-request")
+		request.Header.Set("Accept", "application/x-"+service+"-result")
+	}
+	if t.authorization != "" {
+		request.Header.Set("Authorization", t.authorization)
+	}
+	response, err := t.client.Do(request)
+	if err != nil || response.StatusCode == http.StatusOK {
+		return response, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	return nil, t.explain(response)
+}
+
+func (t *httpTransport) explain(response *http.Response) error {
+	var said words
+	if !strings.Contains(response.Header.Get("Content-Type"), "html") {
+		_, _ = io.Copy(&said, io.LimitReader(response.Body, maxWords))
+	}
+	message := strings.TrimSuffix(fmt.Sprintf("the remote answered %s: %s", response.Status, &said), ": ")
+	// A server may echo what it was sent.
+	if _, encoded, _ := strings.Cut(t.authorization, " "); t.secret != "" {
+		message = strings.NewReplacer(encoded, "***", t.secret, "***").Replace(message)
+	}
+	switch response.StatusCode {
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return Refusal(message + "; check that the credentials are right and may push")
+	case http.StatusNotFound:
+		return Refusal(message + "; check the URL, and that the credentials may see the repository")
+	}
+	return errors.New(message)
+}

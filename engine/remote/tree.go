@@ -1,0 +1,211 @@
+package remote
+
+import (
+	"crypto/sha1" //nolint:gosec // Git names its objects by SHA-1.
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unique"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+)
+
+// MaxFileSize is the size past which a file's content is not kept.
+const MaxFileSize = 8 << 20
+
+// Hash names a Git object.
+type Hash = plumbing.Hash
+
+// Tree is an immutable folder. The nil Tree is the empty one.
+type Tree struct {
+	hash    Hash
+	entries []*Entry
+}
+
+// Entry is a file, folder, symlink or submodule in a Tree.
+type Entry struct {
+	name string
+	mode filemode.FileMode
+	hash Hash
+	tree *Tree
+	// Interned, so a mirrored file shares its bytes with the watch cache.
+	content unique.Handle[string]
+}
+
+// IsFile reports whether the entry, which may be nil, is a regular file.
+func (e *Entry) IsFile() bool { return e != nil && e.mode.IsFile() && e.mode != filemode.Symlink }
+
+// Content returns a file's bytes. It reports false for anything else, and for a
+// file past MaxFileSize.
+func (e *Entry) Content() (string, bool) {
+	if !e.IsFile() || e.content == (unique.Handle[string]{}) {
+		return "", false
+	}
+	return e.content.Value(), true
+}
+
+// sortKey gives Git's order, in which a folder's name ends in a slash.
+func (e *Entry) sortKey() string {
+	if e.mode == filemode.Dir {
+		return e.name + "/"
+	}
+	return e.name
+}
+
+func (t *Tree) list() []*Entry {
+	if t == nil {
+		return nil
+	}
+	return t.entries
+}
+
+func (t *Tree) entry(name string) *Entry {
+	for _, key := range []string{name, name + "/"} {
+		at, ok := slices.BinarySearchFunc(t.list(), key, func(e *Entry, key string) int { return strings.Compare(e.sortKey(), key) })
+		if ok {
+			return t.entries[at]
+		}
+	}
+	return nil
+}
+
+func (e *Entry) subtree() *Tree {
+	if e == nil {
+		return nil
+	}
+	return e.tree
+}
+
+// Find returns the entry at a path, or nil.
+func (t *Tree) Find(path string) *Entry {
+	name, rest, nested := strings.Cut(path, "/")
+	if !nested || t == nil {
+		return t.entry(name)
+	}
+	return t.entry(name).subtree().Find(rest)
+}
+
+// Dir returns the folder at a path, where "." is t itself.
+func (t *Tree) Dir(path string) *Tree {
+	if path == "." {
+		return t
+	}
+	return t.Find(path).subtree()
+}
+
+// CheckDir returns an error if something other than a folder is at path or above it.
+func (t *Tree) CheckDir(path string) error {
+	for name := range strings.SplitSeq(path, "/") {
+		e := t.entry(name)
+		if e != nil && e.mode != filemode.Dir {
+			return fmt.Errorf("%q in the path %q is a file, symlink or submodule, not a folder", name, path)
+		}
+		t = e.subtree()
+	}
+	return nil
+}
+
+// With returns the tree with files written, or removed where the content is nil.
+// It never replaces anything but a regular file.
+func (t *Tree) With(files map[string]*string) (*Tree, error) {
+	changed := map[string]*Entry{}
+	below := map[string]map[string]*string{}
+	for path, content := range files {
+		name, rest, nested := strings.Cut(path, "/")
+		if name == "" || name == "." || name == ".." || strings.EqualFold(name, ".git") || strings.ContainsRune(name, 0) {
+			return nil, fmt.Errorf("%q is not a valid path in Git", path)
+		}
+		old := t.entry(name)
+		switch {
+		case nested:
+			if below[name] == nil {
+				below[name] = map[string]*string{}
+			}
+			below[name][rest] = content
+		case old != nil && !old.IsFile():
+			return nil, fmt.Errorf("%q is not a regular file", name)
+		case content == nil:
+			changed[name] = nil
+		default:
+			e := &Entry{name: name, mode: filemode.Regular, content: unique.Make(*content)}
+			e.hash = hashOf(plumbing.BlobObject, []byte(*content))
+			if old != nil {
+				e.mode = old.mode
+			}
+			changed[name] = e
+		}
+	}
+	for name, files := range below {
+		old := t.entry(name)
+		if old != nil && old.mode != filemode.Dir || changed[name] != nil {
+			return nil, fmt.Errorf("%q is not a folder", name)
+		}
+		sub, err := old.subtree().With(files)
+		if err != nil {
+			return nil, err
+		}
+		changed[name] = nil
+		if sub != nil {
+			changed[name] = &Entry{name: name, mode: filemode.Dir, hash: sub.hash, tree: sub}
+		}
+	}
+	return t.replace(changed), nil
+}
+
+func (t *Tree) replace(changed map[string]*Entry) *Tree {
+	byKey := func(a, b *Entry) int { return strings.Compare(a.sortKey(), b.sortKey()) }
+	added := slices.DeleteFunc(slices.Collect(maps.Values(changed)), func(e *Entry) bool { return e == nil })
+	slices.SortFunc(added, byKey)
+	entries := make([]*Entry, 0, len(t.list())+len(added))
+	for _, e := range t.list() {
+		for len(added) > 0 && byKey(added[0], e) <= 0 {
+			entries, added = append(entries, added[0]), added[1:]
+		}
+		if _, gone := changed[e.name]; !gone {
+			entries = append(entries, e)
+		}
+	}
+	if entries = append(entries, added...); len(entries) == 0 {
+		return nil
+	}
+	next := &Tree{entries: entries}
+	next.hash = hashOf(plumbing.TreeObject, next.encode())
+	return next
+}
+
+// Hash names the tree.
+func (t *Tree) Hash() Hash {
+	if t == nil {
+		return hashOf(plumbing.TreeObject, nil)
+	}
+	return t.hash
+}
+
+func (t *Tree) encode() []byte {
+	size := 0
+	for _, e := range t.list() {
+		size += len("100644 \x00") + len(e.name) + len(e.hash)
+	}
+	data := make([]byte, 0, size)
+	for _, e := range t.list() {
+		if e.mode == filemode.Regular {
+			data = append(data, "100644"...)
+		} else {
+			data = strconv.AppendUint(data, uint64(e.mode), 8)
+		}
+		data = append(append(append(append(data, ' '), e.name...), 0), e.hash[:]...)
+	}
+	return data
+}
+
+// hashOf uses the standard SHA-1, which is several times faster than go-git's
+// collision-detecting one. The remote runs that check.
+func hashOf(kind plumbing.ObjectType, data []byte) Hash {
+	h := sha1.New() //nolint:gosec // Git names its objects by SHA-1.
+	_, _ = fmt.Fprintf(h, "%s %d\x00", kind, len(data))
+	h.Write(data)
+	return Hash(h.Sum(nil))
+}

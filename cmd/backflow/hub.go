@@ -1,0 +1,118 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/fluxcd/pkg/runtime/logger"
+	"github.com/spf13/cobra"
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/client-go/tools/clientcmd"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/backflow-hub/backflow/controllers"
+)
+
+type hubFlags struct {
+	controllers.Options
+	log                                   logger.Options
+	kubeconfig, metrics, probes, profiler string
+	metricsInsecure                       bool
+	sensitive                             []string
+	backlog                               resource.QuantityValue
+}
+
+func newHubCommand() *cobra.Command {
+	h := &hubFlags{backlog: resource.QuantityValue{Quantity: resource.MustParse("64Mi")}}
+	cmd := &cobra.Command{
+		Use:   "hub",
+		Short: "Run the controller that mirrors clusters into Git",
+		Long: "Run the controller that mirrors clusters into Git.\n\n" +
+			"Its own namespace, which holds kubeconfigs and checkpoints, is POD_NAMESPACE, or else that of its kubeconfig.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return h.run(cmd.Context()) },
+	}
+	f := cmd.Flags()
+	f.StringVar(&h.kubeconfig, "kubeconfig", "", "kubeconfig of the hub cluster (default: KUBECONFIG, ~/.kube/config, or in-cluster)")
+	f.StringVar(&h.metrics, "metrics-bind-address", "0", "address for metrics; 0 is off")
+	f.BoolVar(&h.metricsInsecure, "metrics-insecure", false, "serve metrics over plain HTTP, to anyone")
+	f.StringVar(&h.probes, "health-probe-bind-address", ":8081", "address for /healthz and /readyz")
+	f.StringVar(&h.profiler, "pprof-bind-address", "0", "address for Go profiles; 0 is off")
+	f.Float32Var(&h.QPS, "source-cluster-qps", 20, "list requests a second to each remote source")
+	f.IntVar(&h.Burst, "source-cluster-burst", 30, "burst of list requests to each remote source")
+	f.BoolVar(&h.Kubeconfig.Exec, "insecure-kubeconfig-exec", false, "let sources' kubeconfigs run exec plugins")
+	f.BoolVar(&h.Kubeconfig.InsecureTLS, "insecure-kubeconfig-tls", false, "let sources' kubeconfigs skip TLS checks, or use http://")
+	f.StringVar(&h.KnownHostsConfigMap, "default-known-hosts-configmap", "", "ConfigMap in the hub's namespace with SSH host keys for providers that have none")
+	f.BoolVar(&h.AllowMissingKnownHosts, "insecure-allow-missing-known-hosts", false, "trust any SSH host where no host keys are given")
+	f.StringSliceVar(&h.sensitive, "additional-sensitive-resources", nil, "types to treat like Secrets, as resource or group/resource")
+	f.Var(&h.backlog, "branch-buffer-max-size", "history that may wait for one branch")
+	f.DurationVar(&h.Commit.PushInterval, "push-interval", time.Second, "least time between pushes to a branch")
+	h.log.BindFlags(f)
+	return cmd
+}
+
+var typeName = regexp.MustCompile(`^([a-z0-9.-]*/)?[a-z0-9-]+$`)
+
+func (h *hubFlags) validate() error {
+	for _, name := range h.sensitive {
+		// A name that matched nothing would leave its type in the clear.
+		if name = strings.ToLower(strings.TrimSpace(name)); typeName.MatchString(name) {
+			h.Sensitive = append(h.Sensitive, name)
+		} else if name != "" {
+			return fmt.Errorf("--additional-sensitive-resources: write %q as resource or group/resource", name)
+		}
+	}
+	if h.Commit.MaxBacklog = h.backlog.Value(); h.Commit.MaxBacklog <= 0 {
+		return errors.New("--branch-buffer-max-size must be more than 0")
+	}
+	if h.QPS <= 0 || h.Burst <= 0 {
+		return errors.New("--source-cluster-qps and --source-cluster-burst must be more than 0")
+	}
+	if h.Commit.PushInterval < 0 {
+		return errors.New("--push-interval must not be negative")
+	}
+	return nil
+}
+
+func (h *hubFlags) run(ctx context.Context) error {
+	if err := h.validate(); err != nil {
+		return err
+	}
+	logger.SetLogger(logger.NewLogger(h.log))
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = h.kubeconfig
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil)
+	config, err := loader.ClientConfig()
+	if err != nil {
+		return fmt.Errorf("finding the hub cluster: %w", err)
+	}
+	// The API server's own flow control is what limits the hub.
+	config.QPS, config.UserAgent = -1, "backflow"
+	namespace, _, _ := loader.Namespace()
+	h.Namespace = cmp.Or(os.Getenv("POD_NAMESPACE"), namespace)
+
+	metrics := metricsserver.Options{BindAddress: h.metrics, SecureServing: !h.metricsInsecure}
+	if metrics.SecureServing {
+		metrics.FilterProvider = filters.WithAuthenticationAndAuthorization
+	}
+	mgr, err := controllers.NewManager(ctx, config, ctrl.Options{Metrics: metrics, HealthProbeBindAddress: h.probes, PprofBindAddress: h.profiler}, h.Options)
+	if apimeta.IsNoMatchError(err) {
+		return errors.New("the hub cluster lacks Backflow's CRDs; run kubectl apply --server-side -f charts/backflow/crds")
+	} else if err != nil {
+		return err
+	}
+	if err := errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping)); err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}

@@ -1,0 +1,172 @@
+package controllers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"sync/atomic"
+	"time"
+
+	"github.com/fluxcd/pkg/apis/meta"
+	"github.com/fluxcd/pkg/runtime/conditions"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/engine/commit"
+	"github.com/backflow-hub/backflow/engine/remote"
+)
+
+const (
+	recheckInterval = 5 * time.Minute
+	// A refused credential is tried less often, since hosts lock accounts.
+	longestRetry, longestRefusedRetry = 4 * time.Second, 30 * time.Second
+)
+
+// repository is one revision of a GitProvider and all that it refers to.
+type repository struct {
+	uid      types.UID
+	revision string
+	settings *commit.Settings
+	stop     func()
+	// verdict is nil until the repository has been tried.
+	verdict atomic.Pointer[finding]
+}
+
+func (h *hub) setUpGitProviders(mgr ctrl.Manager) error {
+	return ctrl.NewControllerManagedBy(mgr).
+		For(&api.GitProvider{}).
+		Watches(metadataOf("Secret"), h.enqueueUsers(&api.GitProviderList{}, bySecret)).
+		Watches(metadataOf("ConfigMap"), h.enqueueUsers(&api.GitProviderList{}, byConfigMap)).
+		WatchesRawSource(&h.queue.repositories).
+		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).
+		Complete(reconcile.Func(h.reconcileGitProvider))
+}
+
+func (h *hub) reconcileGitProvider(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	p, repo := &api.GitProvider{}, h.repositories.get(req.NamespacedName)
+	if err := h.Get(ctx, req.NamespacedName, p); err != nil {
+		if apierrors.IsNotFound(err) && repo != nil {
+			repo.stop()
+			h.repositories.delete(req.NamespacedName)
+		}
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	r := newReport(p, "the repository accepts the credentials")
+	in := &providerInputs{hub: h, provider: p}
+	settings, err := in.settings(ctx)
+	problem, invalid := errors.AsType[finding](err)
+	if err != nil && !invalid {
+		return ctrl.Result{}, err
+	}
+
+	revision := fmt.Sprint(p.UID, p.Generation, in.versions, problem.message, p.Annotations[meta.ReconcileRequestAnnotation])
+	if repo == nil || repo.revision != revision {
+		if repo != nil {
+			repo.stop()
+		}
+		checking, stop := context.WithCancel(ctx)
+		repo = &repository{uid: p.UID, revision: revision, settings: &settings, stop: stop}
+		if invalid {
+			settings.Remote, settings.Unusable = nil, remote.Refusal(problem.message)
+			repo.verdict.Store(&problem)
+		} else {
+			go repo.check(checking, func() { h.queue.repositories.wake(req.NamespacedName) })
+		}
+		h.repositories.set(req.NamespacedName, repo)
+		h.wakeTargets(ctx, byProvider, req.String())
+	}
+
+	p.Status.SigningPublicKey = authorizedKey(settings.Signer)
+	if verdict := repo.verdict.Load(); verdict != nil {
+		r.note(*verdict)
+	} else if isCurrent(p) && conditions.IsTrue(p, meta.ReadyCondition) {
+		// A restart or a new credential is no news until the check says so.
+		return ctrl.Result{}, nil
+	} else {
+		r.note(pending(meta.ProgressingReason, "connecting to the repository"))
+	}
+	return ctrl.Result{}, h.publish(ctx, r)
+}
+
+// check tries the repository until ctx ends, away from the reconciler's workers.
+func (repo *repository) check(ctx context.Context, changed func()) {
+	for retry := 500 * time.Millisecond; ; {
+		err := repo.settings.Remote.Check(ctx)
+		verdict, pause := holds(meta.SucceededReason, ""), recheckInterval
+		if _, lasting := errors.AsType[remote.Refusal](err); lasting {
+			retry = min(2*retry, longestRefusedRetry)
+			verdict, pause = refused(api.ConnectionFailedReason, "%v", err), retry
+		} else if err != nil {
+			retry = min(2*retry, longestRetry)
+			verdict, pause = retrying(api.ConnectionFailedReason, "%v", err), retry
+		}
+		if old := repo.verdict.Load(); ctx.Err() == nil && (old == nil || old.effect != verdict.effect || old.effect == stalled) {
+			repo.verdict.Store(&verdict)
+			changed()
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+	}
+}
+
+// providerInputs reads what a GitProvider refers to, and notes the versions.
+type providerInputs struct {
+	*hub
+	provider *api.GitProvider
+	versions []string
+}
+
+func (in *providerInputs) read(ctx context.Context, kind, namespace, name string) (data, error) {
+	d, err := in.data.get(ctx, kind, types.NamespacedName{Namespace: namespace, Name: name})
+	if apierrors.IsNotFound(err) {
+		return d, refused(api.SecretNotFoundReason, "the %s %s/%s does not exist; create it", kind, namespace, name)
+	}
+	in.versions = append(in.versions, d.version)
+	return d, err
+}
+
+// settings returns a usable window even with an error, so that changes keep queueing.
+func (in *providerInputs) settings(ctx context.Context) (s commit.Settings, err error) {
+	spec := in.provider.Spec
+	s.Committer = remote.Person{
+		Name:  cmp.Or(spec.Commit.Committer.Name, "GitOps Reverser"),
+		Email: cmp.Or(spec.Commit.Committer.Email, "noreply@configbutler.ai"),
+	}
+	if s.Window, err = time.ParseDuration(cmp.Or(spec.Push.CommitWindow, "5s")); err != nil || s.Window < 0 {
+		return commit.Settings{}, refused(api.CommitConfigInvalidReason, "spec.push.commitWindow must be a duration such as 5s")
+	}
+	url, err := remote.ParseURL(spec.URL)
+	if err != nil {
+		return s, refused(meta.InvalidURLReason, "spec.url: %v", err)
+	}
+	for _, pattern := range spec.AllowedBranches {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return s, refused(api.InvalidConfigReason, "spec.allowedBranches: %q is not a valid glob pattern", pattern)
+		}
+	}
+	message := spec.Commit.Message
+	if s.Templates, err = commit.ParseTemplates(message.EventTemplate, message.GroupTemplate, message.ReconcileTemplate); err != nil {
+		return s, refused(api.CommitConfigInvalidReason, "spec.commit.message.%v", err)
+	}
+	if s.Signer, err = in.signer(ctx); err != nil {
+		return s, err
+	}
+	credentials, err := in.credentials(ctx, url)
+	if err != nil {
+		return s, err
+	}
+	if s.Remote, err = remote.New(url, credentials); err != nil {
+		return s, refused(meta.InvalidURLReason, "spec.url: %v", err)
+	}
+	return s, nil
+}

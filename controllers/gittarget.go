@@ -1,0 +1,189 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+
+	"github.com/fluxcd/pkg/apis/meta"
+	"github.com/fluxcd/pkg/runtime/conditions"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/engine"
+	"github.com/backflow-hub/backflow/engine/commit"
+	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/watch"
+)
+
+// targetView is what a GitTarget's reconcile found. It never changes once stored.
+type targetView struct {
+	ready   finding
+	running bool
+	watch   watch.Status
+	// rules are by UID.
+	rules map[string]ruleVerdict
+}
+
+type targetReconciler struct {
+	*hub
+	arrivals arrivals
+}
+
+func (h *hub) setUpGitTargets(mgr ctrl.Manager) error {
+	t := &targetReconciler{hub: h}
+	enqueueTarget := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, rule client.Object) []reconcile.Request {
+		return []reconcile.Request{{NamespacedName: targetOf(rule)}}
+	})
+	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
+	return ctrl.NewControllerManagedBy(mgr).
+		For(&api.GitTarget{}, builder.WithPredicates(t.arrivals.observer())).
+		Watches(&api.GitTarget{}, handler.EnqueueRequestsFromMapFunc(t.rivalsOf)).
+		Watches(&api.GitProvider{}, h.enqueueUsers(&api.GitTargetList{}, byProvider)).
+		Watches(&api.ClusterProvider{}, h.enqueueUsers(&api.GitTargetList{}, byCluster)).
+		Watches(&api.WatchRule{}, enqueueTarget, specChanged).
+		Watches(&api.ClusterWatchRule{}, enqueueTarget, specChanged).
+		Watches(metadataOf("Namespace"), h.enqueueUsers(&api.GitTargetList{}, byNamespace)).
+		Watches(metadataOf("Secret"), h.enqueueUsers(&api.GitTargetList{}, bySecret)).
+		WatchesRawSource(&h.queue.targets).
+		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).
+		Complete(t)
+}
+
+func (h *targetReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	key, t := req.NamespacedName, &api.GitTarget{}
+	defer h.wakeDependents(ctx, key)
+	if err := h.Get(ctx, key, t); apierrors.IsNotFound(err) || err == nil && t.DeletionTimestamp != nil {
+		h.engine.Remove(key)
+		h.views.delete(key)
+		return ctrl.Result{}, nil
+	} else if err != nil {
+		return ctrl.Result{}, err
+	}
+
+	r, view := newReport(t, "the folder follows the cluster"), &targetView{}
+	spec, err := h.specOf(ctx, t, r, view)
+	var mirror *engine.Mirror
+	if err == nil {
+		mirror, err = h.engine.Apply(ctx, key, spec)
+	}
+	problem, stopped := errors.AsType[finding](err)
+	switch {
+	case stopped:
+		h.engine.Remove(key)
+		r.note(problem)
+		reportStopped(t, r, problem)
+	case errors.Is(err, engine.ErrNotConnected):
+		// The next identity is on its way, and wakes the target.
+		return ctrl.Result{}, nil
+	case err != nil:
+		return ctrl.Result{}, err
+	default:
+		status := mirror.Status()
+		view.running, view.watch = true, status.Watch
+		t.Status.LastHandledReconcileAt = spec.Request
+		if spec.ClusterID != "" {
+			t.Status.ClusterID = spec.ClusterID
+		}
+		reportMirror(t, r, status)
+	}
+	view.ready = r.ready
+	h.views.set(key, view)
+	return ctrl.Result{}, h.publish(ctx, r)
+}
+
+func (h *hub) wakeDependents(ctx context.Context, target types.NamespacedName) {
+	h.queue.rules.wakeAll(h.users(ctx, &api.WatchRuleList{}, byTarget, target.String()))
+	h.queue.clusterRules.wakeAll(h.users(ctx, &api.ClusterWatchRuleList{}, byTarget, target.String()))
+	h.queue.requests.wakeAll(h.users(ctx, &api.CommitRequestList{}, byTarget, target.String()))
+}
+
+// specOf checks a target and all that it refers to. It returns a finding if the
+// target must not run; lesser problems only go in the report.
+func (h *targetReconciler) specOf(ctx context.Context, t *api.GitTarget, r *report, view *targetView) (engine.Spec, error) {
+	key := client.ObjectKeyFromObject(t)
+	spec := engine.Spec{Request: t.Annotations[meta.ReconcileRequestAnnotation], Fresh: wasSuspended(t)}
+	a, err := h.admit(ctx, t)
+	if err == nil {
+		err = h.claimFolder(ctx, t, a)
+	}
+	identity, connected := h.engine.Identity(t.Spec.ClusterProviderRef.Name)
+	if err == nil {
+		err = checkIdentity(t, identity, spec.Request)
+	}
+	if problem, ok := errors.AsType[finding](err); ok {
+		r.set(api.ValidatedCondition, problem)
+	} else if err == nil {
+		r.set(api.ValidatedCondition, holds(api.ValidatedReason, "the target may write its folder"))
+	}
+	reportProviders(r, a)
+	if err != nil {
+		return spec, err
+	}
+
+	spec.Sealer, err = h.sealer(ctx, t)
+	if problem, ok := errors.AsType[finding](err); ok {
+		r.set(api.EncryptionConfiguredCondition, problem)
+	} else if err != nil {
+		return spec, err
+	}
+	mirror := h.engine.Mirror(key)
+	rules := &ruleCompiler{target: t, cluster: a.cluster, policy: a.sourcePolicy, mirror: mirror, verdicts: map[string]ruleVerdict{}}
+	if err := rules.compile(ctx, h); err != nil {
+		return spec, err
+	}
+	view.rules = rules.verdicts
+
+	repo := h.repositories.get(providerOf(t))
+	switch {
+	case t.Spec.Suspend:
+		return spec, lacks(meta.SuspendedReason, "spec.suspend is set")
+	case repo == nil || repo.uid != a.provider.UID || mirror == nil && !hasCredentials(t, a.provider):
+		return spec, pending(meta.DependencyNotReadyReason, "waiting for the GitProvider")
+	case !connected:
+		return spec, pending(meta.DependencyNotReadyReason, "waiting for the source cluster")
+	}
+	spec.Place = engine.Place{UID: string(t.UID), Cluster: a.cluster.Name, ClusterID: identity,
+		Repository: string(repo.uid), Branch: t.Spec.Branch, Path: a.path}
+	spec.Settings, spec.Rules, spec.NamespaceLabels = repo.settings, rules.rules, rules.needsLabels
+	spec.Layout, spec.Prune, spec.Encrypted = layoutOf(t), pruneOf(t), isEncrypted(t)
+	for _, ignore := range t.Spec.IgnoreFields {
+		spec.Ignore = append(spec.Ignore, manifest.Ignore(ignore))
+	}
+	return spec, nil
+}
+
+// wasSuspended reports whether the target has not run since it was suspended.
+func wasSuspended(t *api.GitTarget) bool {
+	return conditions.GetReason(t, api.StreamsRunningCondition) == meta.SuspendedReason
+}
+
+// checkIdentity keeps a rebuilt, empty cluster from emptying its own mirror.
+func checkIdentity(t *api.GitTarget, identity, request string) error {
+	known := t.Status.ClusterID
+	if known == "" || known == watch.NoSystemNamespace || identity == "" || identity == known ||
+		request != "" && request != t.Status.LastHandledReconcileAt {
+		return nil
+	}
+	return refused(api.ClusterIdentityChangedReason,
+		"the ClusterProvider %s now leads to another cluster (the UID of kube-system was %s, and is %s); to mirror that one, set a new %s annotation on this target",
+		t.Spec.ClusterProviderRef.Name, known, identity, meta.ReconcileRequestAnnotation)
+}
+
+func pruneOf(t *api.GitTarget) commit.Prune {
+	switch t.Spec.Prune.Mode {
+	case "", api.PruneOnEvent:
+		return commit.PruneOnEvent
+	case api.PruneAlways:
+		return commit.PruneAlways
+	default:
+		return commit.PruneNever
+	}
+}

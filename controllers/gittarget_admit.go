@@ -1,0 +1,106 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/engine/folder"
+	"github.com/backflow-hub/backflow/engine/remote"
+)
+
+// admission is what a target refers to, as far as it was found and may be used.
+type admission struct {
+	provider     *api.GitProvider
+	cluster      *api.ClusterProvider
+	path         string
+	sourcePolicy matcher
+}
+
+// admit checks all that a target's spec needs, apart from other targets.
+func (h *hub) admit(ctx context.Context, t *api.GitTarget) (a admission, err error) {
+	provider, cluster := &api.GitProvider{}, &api.ClusterProvider{}
+	if err := h.Get(ctx, providerOf(t), provider); apierrors.IsNotFound(err) {
+		return a, refused(api.ProviderNotFoundReason, "the GitProvider %s does not exist; create it", providerOf(t))
+	} else if err != nil {
+		return a, err
+	}
+	a.provider = provider
+	if !slices.ContainsFunc(provider.Spec.AllowedBranches, func(pattern string) bool { return matchesBranch(pattern, t.Spec.Branch) }) {
+		return a, refused(api.BranchNotAllowedReason, "the branch %q matches none of %q; add it to the GitProvider's spec.allowedBranches",
+			t.Spec.Branch, provider.Spec.AllowedBranches)
+	}
+	if err := h.checkSpec(t, &a); err != nil {
+		return a, refused(api.InvalidConfigReason, "%v", err)
+	}
+	if err := h.Get(ctx, types.NamespacedName{Name: t.Spec.ClusterProviderRef.Name}, cluster); apierrors.IsNotFound(err) {
+		return a, refused(api.ClusterProviderNotFoundReason, "the ClusterProvider %s does not exist; create it, with %s in spec.allowedNamespaces",
+			t.Spec.ClusterProviderRef.Name, t.Namespace)
+	} else if err != nil {
+		return a, err
+	}
+	if err := h.authorize(ctx, t.Namespace, cluster); err != nil {
+		return a, err
+	}
+	a.cluster = cluster
+	return a, nil
+}
+
+// matchesBranch is a shell glob, in which * stops at a slash.
+func matchesBranch(pattern, branch string) bool {
+	matched, _ := path.Match(pattern, branch)
+	return matched
+}
+
+func layoutOf(t *api.GitTarget) folder.Layout { return folder.Layout(t.Spec.Placement) }
+
+func (h *hub) checkSpec(t *api.GitTarget, a *admission) (err error) {
+	if err := remote.CheckBranch(t.Spec.Branch); err != nil {
+		return fmt.Errorf("spec.branch: %w", err)
+	}
+	if a.path, err = folder.CleanPath(t.Spec.Path); err != nil {
+		return fmt.Errorf("spec.path: %w", err)
+	}
+	if a.sourcePolicy, err = newMatcher(t.Spec.AllowedSourceNamespaces); err != nil {
+		return fmt.Errorf("spec.allowedSourceNamespaces: %w", err)
+	}
+	if err := layoutOf(t).Validate(h.engine.Sensitive(), isEncrypted(t)); err != nil {
+		return fmt.Errorf("spec.placement.%w", err)
+	}
+	for _, ignore := range t.Spec.IgnoreFields {
+		for _, identity := range []string{"/apiVersion", "/kind", "/metadata", "/metadata/name", "/metadata/namespace"} {
+			if slices.Contains(ignore.Paths, identity) {
+				return errors.New("spec.ignoreFields: a document is found by " + identity + ", so that cannot be ignored")
+			}
+		}
+	}
+	return nil
+}
+
+// authorize checks that a hub namespace may use a source.
+func (h *hub) authorize(ctx context.Context, namespace string, cluster *api.ClusterProvider) error {
+	policy, err := newMatcher(cluster.Spec.AllowedNamespaces)
+	if err != nil {
+		return refused(api.NamespaceNotAuthorizedReason, "spec.allowedNamespaces of the ClusterProvider %s is malformed: %v", cluster.Name, err)
+	}
+	if policy.lists(namespace) {
+		return nil
+	}
+	if policy.selector != nil {
+		current := metadataOf("Namespace")
+		err := h.Get(ctx, types.NamespacedName{Name: namespace}, current)
+		if client.IgnoreNotFound(err) != nil || err == nil && policy.selector.Matches(labels.Set(current.Labels)) {
+			return err
+		}
+	}
+	return refused(api.NamespaceNotAuthorizedReason, "the ClusterProvider %s does not admit the namespace %s; add it to spec.allowedNamespaces there",
+		cluster.Name, namespace)
+}

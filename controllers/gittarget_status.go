@@ -1,0 +1,127 @@
+package controllers
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/fluxcd/pkg/apis/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/engine"
+	"github.com/backflow-hub/backflow/engine/commit"
+	"github.com/backflow-hub/backflow/engine/folder"
+	"github.com/backflow-hub/backflow/engine/remote"
+	"github.com/backflow-hub/backflow/engine/watch"
+)
+
+func reportProviders(r *report, a admission) {
+	if a.provider != nil {
+		r.set(api.GitProviderReadyCondition, findingOf(a.provider, meta.ReadyCondition))
+	}
+	if a.cluster != nil {
+		r.set(api.ClusterProviderReadyCondition, findingOf(a.cluster, meta.ReadyCondition))
+		r.set(api.SourceClusterReachableCondition, findingOf(a.cluster, api.ReachableCondition))
+	}
+}
+
+func reportStopped(t *api.GitTarget, r *report, cause finding) {
+	t.Status.Streams = &api.StreamsStatus{Summary: "0/0"}
+	if t.Spec.Suspend || wasSuspended(t) {
+		r.set(api.StreamsRunningCondition, lacks(meta.SuspendedReason, "the target starts again with a fresh snapshot"))
+	} else {
+		r.set(api.StreamsRunningCondition, lacks(cause.reason, "%s", cause.message))
+	}
+	if r.ready.effect == harmless {
+		r.ready = cause
+	}
+}
+
+func reportMirror(t *api.GitTarget, r *report, s engine.Status) {
+	if !slices.Contains(r.types, api.EncryptionConfiguredCondition) {
+		r.set(api.EncryptionConfiguredCondition, encryptionFinding(t, s.Watch))
+	}
+	streams, running := summarizeStreams(s.Watch, s.Watch.Types)
+	t.Status.Streams = &streams.StreamsStatus
+	r.set(api.StreamsRunningCondition, running)
+	r.set(api.GitPathAcceptedCondition, pathFinding(s.Commit))
+	r.set(api.RenderMatchesLiveCondition, holds(meta.SucceededReason, "no object is known to differ from its document"))
+	r.set(api.PushedCondition, pushFinding(s.Commit))
+	if !s.Checkpointed && s.CheckpointErr != nil {
+		r.note(retrying(meta.ProgressingWithRetryReason, "cannot store the checkpoint in the hub's namespace: %v", s.CheckpointErr))
+	} else if !s.Checkpointed {
+		r.note(pending(meta.ProgressingReason, "the snapshot is on its way to the remote"))
+	}
+	copyCommitStatus(t, s.Commit)
+}
+
+func encryptionFinding(t *api.GitTarget, s watch.Status) finding {
+	switch {
+	case isEncrypted(t):
+		return holds(meta.SucceededReason, "sensitive objects are encrypted with SOPS")
+	case len(s.Withheld) > 0:
+		return refused(api.EncryptionNotConfiguredReason, "a rule names %s, which is written only when encrypted; set spec.encryption.age.enabled, with a recipient", s.Withheld[0])
+	}
+	return holds(meta.SucceededReason, "no rule names a sensitive type, so no encryption is needed")
+}
+
+func pathFinding(s commit.Status) finding {
+	switch {
+	case s.Refusal == nil:
+		return holds(meta.SucceededReason, "the folder can be written")
+	case errors.Is(s.Refusal, folder.ErrBoundary):
+		return refused(api.WriteBoundaryRefusedReason, "%v", s.Refusal)
+	}
+	return refused(api.UnsupportedContentReason, "%v", s.Refusal)
+}
+
+func pushFinding(s commit.Status) finding {
+	_, lasting := errors.AsType[remote.Refusal](s.Err)
+	switch {
+	case s.Paused:
+		return retrying(api.BranchIntakePausedReason, "the backlog is past --branch-buffer-max-size, so only each object's latest state is kept: %v",
+			cmp.Or(s.Err, errors.New("the remote is slow")))
+	case lasting:
+		return refused(api.PushFailedReason, "%v", s.Err)
+	case s.Err != nil:
+		return retrying(api.PushFailedReason, "%v", s.Err)
+	case !s.Synced:
+		return pending(meta.ProgressingReason, "the snapshot is on its way to the remote")
+	}
+	return holds(meta.SucceededReason, "the remote holds the snapshot, and takes pushes")
+}
+
+// copyCommitStatus keeps what an earlier run wrote until this one knows better.
+func copyCommitStatus(t *api.GitTarget, s commit.Status) {
+	status := &t.Status
+	if !s.PushedAt.IsZero() {
+		status.LastPushTime = new(inSeconds(s.PushedAt))
+	}
+	if !s.PushedAt.IsZero() || status.LastCommit == "" && !s.Commit.IsZero() {
+		status.LastCommit = s.Commit.String()
+	}
+	if s.Synced {
+		if status.Layout = "Plain"; s.Kustomize {
+			status.Layout = "Kustomize"
+		}
+	}
+	if s.Compared.IsZero() {
+		return
+	}
+	status.Unverified = int32(s.Unverified)
+	status.Retention = &api.Retention{Mode: cmp.Or(t.Spec.Prune.Mode, api.PruneOnEvent), RetainedDocuments: int32(s.Retained), ObservedTime: inSeconds(s.Compared)}
+	if status.Skipped = nil; len(s.Skipped) > 0 {
+		var causes []string
+		for id, err := range s.Skipped {
+			causes = append(causes, fmt.Sprintf("%.500s", fmt.Sprint(id, ": ", err)))
+		}
+		slices.Sort(causes)
+		status.Skipped = &api.Skipped{Count: int32(len(causes)), Sample: causes[:min(len(causes), sampleSize)]}
+	}
+}
+
+// inSeconds rounds as the API server does, so that an unchanged time compares equal.
+func inSeconds(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }

@@ -1,0 +1,118 @@
+// Package controllers has a reconciler for each kind. They authorize, turn specs
+// into plain values for the engine, and turn its state into conditions. None of
+// them touches a mirrored object, or waits for a source or a remote.
+package controllers
+
+import (
+	"context"
+	"errors"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/cluster"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
+	"sigs.k8s.io/multicluster-runtime/pkg/multicluster"
+
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/engine"
+	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/engine/commit"
+	"github.com/backflow-hub/backflow/providers"
+)
+
+// +kubebuilder:rbac:groups=configbutler.ai,resources=clusterproviders;gitproviders;gittargets;watchrules;clusterwatchrules;commitrequests,verbs=get;list;watch
+// +kubebuilder:rbac:groups=configbutler.ai,resources=clusterproviders/status;gitproviders/status;gittargets/status;watchrules/status;clusterwatchrules/status;commitrequests/status,verbs=update
+// +kubebuilder:rbac:groups="",resources=namespaces;configmaps,verbs=get;list;watch
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch;create;update
+// +kubebuilder:rbac:groups="",namespace=backflow-system,resources=configmaps,verbs=create;patch
+// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
+// +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
+// +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
+
+// Options configure the hub.
+type Options struct {
+	// Namespace is the hub's own. It holds kubeconfigs and checkpoints.
+	Namespace string
+	// QPS and Burst are the defaults for remote sources.
+	QPS        float32
+	Burst      int
+	Kubeconfig providers.Policy
+	// KnownHostsConfigMap is in Namespace.
+	KnownHostsConfigMap    string
+	AllowMissingKnownHosts bool
+	Sensitive              catalog.Names
+	Commit                 commit.Options
+}
+
+// hub is what the reconcilers share.
+type hub struct {
+	Options
+	client.Client
+	config   *rest.Config
+	events   events.EventRecorder
+	data     *dataReader
+	engine   *engine.Engine
+	provider *providers.Provider
+
+	repositories store[types.NamespacedName, *repository]
+	// views are what each GitTarget's last reconcile found, for its rules to report.
+	views store[types.NamespacedName, *targetView]
+	queue struct{ clusters, repositories, targets, rules, clusterRules, requests waker }
+}
+
+// NewManager returns a manager that runs the whole hub. It sets the scheme and
+// the cache of the options it is given.
+func NewManager(ctx context.Context, config *rest.Config, base manager.Options, options Options) (mcmanager.Manager, error) {
+	base.Scheme = runtime.NewScheme()
+	if err := errors.Join(clientgoscheme.AddToScheme(base.Scheme), api.AddToScheme(base.Scheme)); err != nil {
+		return nil, err
+	}
+	base.Cache = cache.Options{DefaultTransform: trimForCache}
+
+	h := &hub{Options: options, config: config}
+	h.provider = providers.New(func(name string) { h.queue.clusters.wake(types.NamespacedName{Name: name}) })
+	mgr, err := mcmanager.New(config, h.provider, base)
+	if err != nil {
+		return nil, err
+	}
+	local := mgr.GetLocalManager()
+	h.Client, h.events = local.GetClient(), local.GetEventRecorder("backflow")
+	h.data = newDataReader(local.GetClient(), local.GetAPIReader())
+	h.engine = engine.New(engine.Options{
+		Commit:        options.Commit,
+		Sensitive:     options.Sensitive,
+		Checkpoints:   &checkpointStore{h, local.GetAPIReader()},
+		MirrorChanged: h.queue.targets.wake,
+		// It is called under the engine's locks, and a list may wait for the cache.
+		ClusterChanged: func(name string) { go h.wakeTargets(ctx, byCluster, name) },
+		Log:            local.GetLogger().WithName("engine"),
+	})
+	return mgr, errors.Join(
+		mgr.Add(engineRunnable{h.engine}),
+		addIndexes(ctx, local.GetFieldIndexer(), options),
+		h.setUpClusterProviders(local),
+		h.setUpGitProviders(local),
+		h.setUpGitTargets(local),
+		h.setUpRules(local),
+		h.setUpCommitRequests(local),
+	)
+}
+
+// engineRunnable hands engaged clusters to the engine. A controller would wait
+// for each one's cache under a lock that all clusters need.
+type engineRunnable struct{ engine *engine.Engine }
+
+func (r engineRunnable) Start(ctx context.Context) error {
+	r.engine.Run(ctx)
+	return nil
+}
+
+func (r engineRunnable) Engage(ctx context.Context, name multicluster.ClusterName, cl cluster.Cluster) error {
+	return r.engine.Connect(ctx, name.String(), cl.GetConfig(), cl.GetHTTPClient())
+}

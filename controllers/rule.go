@@ -1,0 +1,96 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/fluxcd/pkg/apis/meta"
+	"github.com/fluxcd/pkg/runtime/conditions"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+)
+
+// A target's reconciler compiles all its rules together. Those here only report.
+func (h *hub) setUpRules(mgr ctrl.Manager) error {
+	options := controller.Options{MaxConcurrentReconciles: workers}
+	return errors.Join(
+		ctrl.NewControllerManagedBy(mgr).For(&api.WatchRule{}).WatchesRawSource(&h.queue.rules).
+			WithOptions(options).Complete(reconcile.Func(h.reconcileWatchRule)),
+		ctrl.NewControllerManagedBy(mgr).For(&api.ClusterWatchRule{}).WatchesRawSource(&h.queue.clusterRules).
+			WithOptions(options).Complete(reconcile.Func(h.reconcileClusterWatchRule)),
+	)
+}
+
+func (h *hub) reconcileWatchRule(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	rule := &api.WatchRule{}
+	if err := h.Get(ctx, req.NamespacedName, rule); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	_, invalid := watchRuleItems(rule)
+	return ctrl.Result{}, h.reportRule(ctx, rule, &rule.Status, invalid)
+}
+
+func (h *hub) reconcileClusterWatchRule(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	rule := &api.ClusterWatchRule{}
+	if err := h.Get(ctx, req.NamespacedName, rule); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	_, invalid := clusterRuleItems(rule)
+	return ctrl.Result{}, h.reportRule(ctx, rule, &rule.Status, invalid)
+}
+
+func (h *hub) reportRule(ctx context.Context, rule conditions.Setter, status *api.RuleStatus, invalid error) error {
+	r, target, owner := newReport(rule, "the rule's objects are being mirrored"), targetOf(rule), string(rule.GetUID())
+	view := h.views.get(target)
+	if err := h.Get(ctx, target, &api.GitTarget{}); apierrors.IsNotFound(err) {
+		view = &targetView{ready: refused(api.GitTargetNotFoundReason, "the GitTarget %s does not exist; create it", target)}
+	} else if err != nil || view == nil {
+		return err
+	}
+	verdict, compiled := view.rules[owner]
+	if view.rules != nil && (!compiled || verdict.generation != rule.GetGeneration()) {
+		// The target is about to take up this generation, and then wakes the rule.
+		return nil
+	}
+
+	idle := pending(meta.DependencyNotReadyReason, "waiting for the GitTarget")
+	idle.effect = harmless
+	if _, namespaced := rule.(*api.WatchRule); namespaced && compiled {
+		r.set(api.SourceNamespaceAuthorizedCondition, verdict.authorized)
+	} else if namespaced {
+		r.set(api.SourceNamespaceAuthorizedCondition, idle)
+	}
+	problems := slices.Compact(slices.Clone(view.watch.Problems[owner]))
+	if problem, ok := errors.AsType[finding](invalid); ok {
+		r.set(api.ResourcesResolvedCondition, problem)
+	} else if !verdict.active || !view.watch.Resolved {
+		r.set(api.ResourcesResolvedCondition, idle)
+	} else if len(problems) > 0 {
+		r.set(api.ResourcesResolvedCondition, refused(api.UnresolvedResourcesReason, "%s", strings.Join(problems, "; ")))
+	} else {
+		r.set(api.ResourcesResolvedCondition, holds(api.ResolvedReason, "every name is served by the cluster"))
+	}
+
+	streams, running := summarizeStreams(view.watch, view.watch.ByOwner[owner])
+	if !verdict.active || !view.running {
+		running = lacks(meta.DependencyNotReadyReason, "the rule is not running; see its other conditions")
+	}
+	status.Streams = &streams
+	r.set(api.StreamsRunningCondition, running)
+
+	ready := view.ready
+	if ready.reason == api.NamespaceNotAuthorizedReason && rule.GetNamespace() == "" {
+		ready.reason = api.GitTargetNamespaceNotAuthorizedReason
+	}
+	if r.set(api.GitTargetReadyCondition, ready); r.ready.effect == harmless && !view.running {
+		r.ready = ready
+	}
+	return h.publish(ctx, r)
+}

@@ -1,0 +1,183 @@
+package controllers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/engine"
+	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/engine/watch"
+)
+
+// ruleVerdict is what its target made of one generation of a rule.
+type ruleVerdict struct {
+	generation int64
+	// authorized is zero for a ClusterWatchRule.
+	authorized finding
+	active     bool
+}
+
+// ruleCompiler turns a target's rules into the engine's.
+type ruleCompiler struct {
+	target  *api.GitTarget
+	cluster *api.ClusterProvider
+	policy  matcher
+	// mirror may be nil.
+	mirror *engine.Mirror
+
+	rules    []watch.Rule
+	verdicts map[string]ruleVerdict
+	// needsLabels is true once a rule has depended on the labels of source namespaces.
+	needsLabels bool
+	selected    []string
+	labelsKnown bool
+	labelsErr   error
+}
+
+func (c *ruleCompiler) compile(ctx context.Context, cache client.Reader) error {
+	var namespaced api.WatchRuleList
+	var clusterScoped api.ClusterWatchRuleList
+	ofTarget := client.MatchingFields{byTarget: client.ObjectKeyFromObject(c.target).String()}
+	if err := errors.Join(cache.List(ctx, &namespaced, ofTarget), cache.List(ctx, &clusterScoped, ofTarget)); err != nil {
+		return err
+	}
+	for _, rule := range namespaced.Items {
+		items, invalid := watchRuleItems(&rule)
+		namespaces, authorized := c.authorize(&rule)
+		for i := range min(len(items), len(namespaces)) {
+			items[i].Namespaces = namespaces[i]
+		}
+		c.add(&rule, items, ruleVerdict{authorized: authorized, active: invalid == nil && namespaces != nil})
+	}
+	for _, rule := range clusterScoped.Items {
+		items, invalid := clusterRuleItems(&rule)
+		c.add(&rule, items, ruleVerdict{active: invalid == nil})
+	}
+	// The cache's order varies, and the engine compares rules to see a change.
+	slices.SortStableFunc(c.rules, func(a, b watch.Rule) int { return cmp.Compare(a.Owner, b.Owner) })
+	return nil
+}
+
+func (c *ruleCompiler) add(rule client.Object, items []watch.Rule, verdict ruleVerdict) {
+	verdict.generation, verdict.active = rule.GetGeneration(), verdict.active && rule.GetDeletionTimestamp() == nil
+	if c.verdicts[string(rule.GetUID())] = verdict; verdict.active {
+		c.rules = append(c.rules, items...)
+	}
+}
+
+func watchRuleItems(rule *api.WatchRule) (items []watch.Rule, _ error) {
+	for i, spec := range rule.Spec.Rules {
+		item, err := compileItem(rule, i, spec.ResourceRule)
+		if err != nil {
+			return nil, err
+		}
+		item.Query.Namespaced = true
+		items = append(items, item)
+	}
+	return items, nil
+}
+
+func clusterRuleItems(rule *api.ClusterWatchRule) (items []watch.Rule, _ error) {
+	for i, spec := range rule.Spec.Rules {
+		if spec.Scope != "" && spec.Scope != "Cluster" {
+			return nil, refused(api.ClusterScopeOnlyReason, "spec.rules[%d].scope is %s; select namespaced types with a WatchRule", i, spec.Scope)
+		}
+		item, err := compileItem(rule, i, spec.ResourceRule)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	return items, nil
+}
+
+func compileItem(rule client.Object, index int, spec api.ResourceRule) (watch.Rule, error) {
+	item := watch.Rule{
+		Owner:    string(rule.GetUID()),
+		Query:    catalog.Query{Resources: spec.Resources, Groups: spec.APIGroups, Versions: spec.APIVersions, Exclude: spec.Exclude},
+		Selector: labels.Everything(),
+	}
+	if spec.ObjectSelector != nil {
+		selector, err := metav1.LabelSelectorAsSelector(spec.ObjectSelector)
+		if err != nil {
+			return item, refused(api.InvalidObjectSelectorReason, "spec.rules[%d].objectSelector: %v", index, err)
+		}
+		item.Selector = selector
+	}
+	for _, op := range []watch.Op{watch.Create, watch.Update, watch.Delete} {
+		if len(spec.Operations) == 0 || slices.Contains(spec.Operations, "*") || slices.Contains(spec.Operations, api.Operation(op.String())) {
+			item.Operations |= op
+		}
+	}
+	return item, nil
+}
+
+// authorize returns the source namespaces of each item, or nil if the rule must not run.
+func (c *ruleCompiler) authorize(rule *api.WatchRule) ([][]string, finding) {
+	namespaces := make([][]string, len(rule.Spec.Rules))
+	var usesLabels, others, empty bool
+	for i, item := range rule.Spec.Rules {
+		wanted := cmp.Or(item.SourceNamespace, rule.Namespace)
+		deny := func(remedy string) finding {
+			return refused(api.SourceNamespaceNotAllowedReason, "spec.rules[%d] may not watch the source namespace %q; %s", i, wanted, remedy)
+		}
+		declared := c.target.Spec.AllowedSourceNamespaces != nil
+		switch {
+		case wanted != rule.Namespace && !c.cluster.Spec.AllowSourceNamespaceOverride:
+			return nil, deny(fmt.Sprintf("set spec.allowSourceNamespaceOverride on the ClusterProvider %s", c.cluster.Name))
+		case wanted != rule.Namespace && !declared:
+			return nil, deny(fmt.Sprintf("set spec.allowedSourceNamespaces on the GitTarget %s", c.target.Name))
+		}
+		namespaces[i], others = []string{wanted}, others || wanted != rule.Namespace
+		if !declared || c.policy.lists(wanted) {
+			continue
+		}
+		usesLabels = usesLabels || c.policy.selector != nil
+		selected, known := c.selectedNamespaces()
+		if wanted == "*" {
+			namespaces[i] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.policy.names, selected))))
+			empty = empty || len(namespaces[i]) == 0
+		} else if known && !slices.Contains(selected, wanted) {
+			return nil, deny(fmt.Sprintf("add it to spec.allowedSourceNamespaces of the GitTarget %s", c.target.Name))
+		}
+	}
+	switch {
+	case usesLabels && errors.Is(c.labelsErr, watch.ErrNotListed):
+		return nil, pending(api.CheckingSourceNamespacePolicyReason, "%v", c.labelsErr)
+	case usesLabels && !c.labelsKnown:
+		return nil, refused(api.SourceNamespacePolicyUnavailableReason, "the target's selector needs the source's credential to list and watch namespaces; allow that, or use names: %v", c.labelsErr)
+	case usesLabels && c.labelsErr != nil:
+		return namespaces, pending(api.SourceNamespacePolicyUnavailableReason, "the namespaces that were last admitted stay in force: %v", c.labelsErr)
+	case empty:
+		return namespaces, holds(api.NoAdmittedSourceNamespacesReason, "the GitTarget admits no source namespace yet")
+	case others:
+		return namespaces, holds(api.SourceNamespaceAllowedReason, "the GitTarget admits the source namespaces")
+	}
+	return namespaces, holds(api.LegacySourceNamespaceReason, "the rule watches the source namespace named like its own")
+}
+
+// selectedNamespaces lists those that the target's selector admits, and reports
+// whether that is known.
+func (c *ruleCompiler) selectedNamespaces() ([]string, bool) {
+	if c.policy.selector == nil {
+		return nil, true
+	}
+	if !c.needsLabels {
+		all, err := c.mirror.Namespaces()
+		c.needsLabels, c.labelsKnown, c.labelsErr = true, all != nil, err
+		for name, set := range all {
+			if c.policy.selector.Matches(set) {
+				c.selected = append(c.selected, name)
+			}
+		}
+	}
+	return c.selected, c.labelsKnown
+}

@@ -1,0 +1,56 @@
+version: "2"
+run:
+  build-tags: [interop]
+linters:
+  default: standard
+  enable:
+  - bodyclose
+  - depguard
+  - errorlint
+  - gosec
+  - misspell
+  - nolintlint
+  - revive
+  - unconvert
+  settings:
+    depguard:
+      rules:
+        apis:
+          files: ["**/apis/**"]
+          deny:
+          - {pkg: github.com/backflow-hub/backflow, desc: the kinds depend on nothing of ours}
+        engine:
+          files: ["**/engine/**"]
+          deny:
+          - {pkg: github.com/backflow-hub/backflow/apis, desc: the engine takes plain values}
+          - {pkg: github.com/backflow-hub/backflow/controllers, desc: the engine takes plain values}
+          - {pkg: github.com/backflow-hub/backflow/providers, desc: the engine takes plain values}
+        providers:
+          files: ["**/providers/**"]
+          deny:
+          - {pkg: github.com/backflow-hub/backflow/controllers, desc: controllers drive providers}
+          - {pkg: github.com/backflow-hub/backflow/engine, desc: the manager hands clusters to the engine}
+        product:
+          files: ["!**/e2e/**", "!$test"]
+          deny:
+          - {pkg: github.com/backflow-hub/backflow/e2e, desc: only tests use the local fleet}
+          - {pkg: os/exec, desc: the product runs no other program}
+        fakes:
+          deny:
+          - {pkg: sigs.k8s.io/controller-runtime/pkg/client/fake, desc: test against a real API server}
+          - {pkg: k8s.io/client-go/kubernetes/fake, desc: test against a real API server}
+    gosec:
+      # G115 flags every narrowing of a count or a length.
+      excludes: [G115]
+    staticcheck:
+      dot-import-whitelist: [github.com/onsi/gomega]
+  exclusions:
+    rules:
+    # Tests and the local fleet run programs and read files by computed names.
+    - {path: "(^e2e/|_test\\.go$)", linters: [gosec]}
+    - {path: "_test\\.go$", linters: [revive], text: dot-imports}
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/backflow-hub/backflow]

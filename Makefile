@@ -1,0 +1,41 @@
+GENERATED := apis charts/backflow/crds charts/backflow/files
+CONTROLLER_GEN = $$(go -C e2e/tools tool -n controller-gen)
+
+# The race detector needs a C compiler. CI sets RACE=1, so it cannot go missing there.
+RACE ?= $(shell command -v $$(go env CC) >/dev/null && [ "$$(go env CGO_ENABLED)" = 1 ] && echo 1)
+
+.PHONY: build demo test test-interop bench tools generate verify lint
+
+build: ## Build bin/backflow
+	go build -o bin/backflow ./cmd/backflow
+
+demo: ## Mirror two local clusters, and stay up; ONCE=1 exits after the diff
+	@go build -o bin/demo ./e2e/demo
+	@exec bin/demo $(if $(ONCE),-once)
+
+test: tools ## Run the unit and end-to-end tests
+	go test $(if $(RACE),-race) $$(go list ./... | grep -v /e2e)
+	BACKFLOW_RACE=$(RACE) go test -count=1 -timeout=30m -parallel=6 ./e2e
+
+test-interop: tools ## Test against sshd, Gitea, sops and kustomize from PATH
+	go test -count=1 -timeout=20m -parallel=4 -tags=interop -run=Interop ./e2e
+
+bench: ## Measure the real binary against a real API server and Git server
+	go run ./e2e/bench $(ONLY)
+
+tools: ## Build the test servers, once
+	@go run ./e2e/fleet/prepare
+
+generate: ## Regenerate deep copies, CRDs and RBAC
+	$(CONTROLLER_GEN) object crd rbac:roleName=backflow paths=./apis/... paths=./controllers/... \
+		output:crd:dir=charts/backflow/crds output:rbac:dir=charts/backflow/files
+
+verify: ## Fail if a generated file or go.mod is out of date
+	@before=$$(find $(GENERATED) -type f | sort | xargs cksum) && $(MAKE) --no-print-directory generate && \
+		[ "$$before" = "$$(find $(GENERATED) -type f | sort | xargs cksum)" ] || \
+		{ echo "Generated files were out of date. Commit what make generate wrote."; exit 1; }
+	go mod tidy -diff
+
+lint: ## Run go vet, and golangci-lint from PATH
+	go vet -tags=interop ./...
+	golangci-lint run

@@ -1,0 +1,159 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/util/cert"
+	"k8s.io/client-go/util/keyutil"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+)
+
+// Admin is the user behind a Cluster's own client. Alice and Bob may do as much.
+const (
+	Admin = "admin"
+	Alice = "alice"
+	Bob   = "bob"
+)
+
+// ClusterOptions configure a cluster.
+type ClusterOptions struct {
+	Name string
+	// ServiceRange defaults to 10.0.0.0/16.
+	ServiceRange string
+	// Controllers adds a kube-controller-manager.
+	Controllers bool
+	// Flags are more flags for kube-apiserver.
+	Flags []string
+}
+
+// Cluster is a kube-apiserver, and a client for it.
+type Cluster struct {
+	client.Client
+	Name      string
+	Clientset *kubernetes.Clientset
+	// KubeconfigPath is the administrator's.
+	KubeconfigPath string
+
+	fleet   *Fleet
+	address string
+	ca      []byte
+	secret  string
+	command []string
+	server  *Process
+}
+
+// StartCluster starts a cluster, and waits until it is ready.
+func (f *Fleet) StartCluster(ctx context.Context, o ClusterOptions) (*Cluster, error) {
+	binary, err := Tool(ctx, "kube-apiserver", f.progress)
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{Name: o.Name, fleet: f, address: FreeAddress(), secret: rand.Text(), KubeconfigPath: filepath.Join(f.Dir, o.Name+".kubeconfig")}
+	file := func(name string) string { return filepath.Join(f.Dir, o.Name+"-"+name) }
+	if err := c.writeCredentials(file); err != nil {
+		return nil, err
+	}
+	_, port, _ := net.SplitHostPort(c.address)
+	c.command = append([]string{binary,
+		"--etcd-servers", f.etcd, "--etcd-prefix", "/" + o.Name,
+		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port", port, "--endpoint-reconciler-type=none",
+		"--tls-cert-file", file("tls.crt"), "--tls-private-key-file", file("tls.key"), "--token-auth-file", file("tokens"),
+		"--service-account-key-file", file("sa.key"), "--service-account-signing-key-file", file("sa.key"),
+		"--service-account-issuer=https://kubernetes.default.svc", "--authorization-mode=RBAC",
+		"--service-cluster-ip-range", cmp.Or(o.ServiceRange, "10.0.0.0/16"),
+	}, o.Flags...)
+	if c.Client, err = NewClient(c.Config(c.Token(Admin))); err != nil {
+		return nil, err
+	}
+	if c.Clientset, err = kubernetes.NewForConfig(c.Config(c.Token(Admin))); err != nil {
+		return nil, err
+	}
+	if err := c.Start(ctx); err != nil || !o.Controllers {
+		return c, err
+	}
+	if binary, err = Tool(ctx, "kube-controller-manager", f.progress); err != nil {
+		return nil, err
+	}
+	_, err = f.Run(o.Name+"-controllers", nil, binary, "--kubeconfig", c.KubeconfigPath, "--leader-elect=false", "--secure-port=0",
+		"--service-account-private-key-file", file("sa.key"), "--root-ca-file", file("tls.crt"),
+		"--flex-volume-plugin-dir", file("plugins"), "--pvclaimbinder-sync-period=1s")
+	return c, err
+}
+
+func (c *Cluster) writeCredentials(file func(string) string) error {
+	serving, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
+	if err != nil {
+		return err
+	}
+	signing, err := keyutil.MakeEllipticPrivateKeyPEM()
+	if err != nil {
+		return err
+	}
+	var tokens []byte
+	for _, user := range []string{Admin, Alice, Bob} {
+		tokens = fmt.Appendf(tokens, "%s,%s,%[2]s,system:masters\n", c.Token(user), user)
+	}
+	c.ca = serving
+	return errors.Join(os.WriteFile(file("tls.crt"), serving, 0o600), os.WriteFile(file("tls.key"), key, 0o600),
+		os.WriteFile(file("sa.key"), signing, 0o600), os.WriteFile(file("tokens"), tokens, 0o600),
+		os.WriteFile(c.KubeconfigPath, c.Kubeconfig(c.Token(Admin)), 0o600))
+}
+
+// Start starts the API server, again after Stop, and waits until it is ready.
+func (c *Cluster) Start(ctx context.Context) (err error) {
+	if c.server, err = c.fleet.Run(c.Name+"-apiserver", nil, c.command[0], c.command[1:]...); err != nil {
+		return err
+	}
+	return Await(ctx, 2*time.Minute, func() error {
+		get := c.Clientset.RESTClient().Get
+		return cmp.Or(c.server.Alive(), get().AbsPath("/readyz").Do(ctx).Error(), get().AbsPath("/api/v1/namespaces/kube-system").Do(ctx).Error())
+	})
+}
+
+// Stop kills the API server. Its objects stay in etcd.
+func (c *Cluster) Stop() { c.server.Kill() }
+
+// Token is the bearer token of Admin, Alice or Bob.
+func (c *Cluster) Token(user string) string { return user + "-" + c.secret }
+
+// Config reaches the cluster with a token.
+func (c *Cluster) Config(token string) *rest.Config {
+	return &rest.Config{Host: "https://" + c.address, BearerToken: token, QPS: -1,
+		TLSClientConfig: rest.TLSClientConfig{CAData: c.ca}, WarningHandler: rest.NoWarnings{}}
+}
+
+// Kubeconfig reaches the cluster with a token.
+func (c *Cluster) Kubeconfig(token string) []byte {
+	data, _ := clientcmd.Write(clientcmdapi.Config{
+		Clusters:       map[string]*clientcmdapi.Cluster{c.Name: {Server: "https://" + c.address, CertificateAuthorityData: c.ca}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{c.Name: {Token: token}},
+		Contexts:       map[string]*clientcmdapi.Context{c.Name: {Cluster: c.Name, AuthInfo: c.Name}},
+		CurrentContext: c.Name,
+	})
+	return data
+}
+
+// NewClient returns a client that knows Backflow's kinds.
+func NewClient(config *rest.Config) (client.Client, error) {
+	scheme := runtime.NewScheme()
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), api.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
+	return client.New(config, client.Options{Scheme: scheme})
+}

@@ -1,0 +1,87 @@
+package fleet
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+)
+
+var errExited = errors.New("the process has exited")
+
+// Process is a program that the fleet started.
+type Process struct {
+	cmd    *exec.Cmd
+	log    string
+	exited chan struct{}
+}
+
+// Run starts a program that ends with the fleet. Its output is appended to name.log.
+func (f *Fleet) Run(name string, env []string, binary string, args ...string) (*Process, error) {
+	p := &Process{cmd: exec.Command(binary, args...), log: filepath.Join(f.Dir, name+".log"), exited: make(chan struct{})}
+	log, err := os.OpenFile(p.log, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = log.Close() }()
+	p.cmd.Stdout, p.cmd.Stderr, p.cmd.Env, p.cmd.SysProcAttr = log, log, append(os.Environ(), env...), dieWithParent()
+	if err := p.cmd.Start(); err != nil {
+		return nil, err
+	}
+	go func() {
+		_ = p.cmd.Wait()
+		close(p.exited)
+	}()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.processes = append(f.processes, p)
+	return p, nil
+}
+
+// PID is the process's ID.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Kill ends the process at once.
+func (p *Process) Kill() {
+	_ = p.cmd.Process.Kill()
+	<-p.exited
+}
+
+// Terminate sends SIGTERM, and returns the exit code.
+func (p *Process) Terminate() int {
+	_ = p.cmd.Process.Signal(syscall.SIGTERM)
+	<-p.exited
+	return p.cmd.ProcessState.ExitCode()
+}
+
+// Log is all that the process, and any earlier one of its name, has printed.
+func (p *Process) Log() string {
+	data, _ := os.ReadFile(p.log)
+	return string(data)
+}
+
+// Alive returns an error, with the end of the log, if the process has exited.
+func (p *Process) Alive() error {
+	select {
+	case <-p.exited:
+		log := p.Log()
+		return fmt.Errorf("%s: %w:\n%s", filepath.Base(p.cmd.Path), errExited, log[max(0, len(log)-3000):])
+	default:
+		return nil
+	}
+}
+
+// FreeAddress returns a loopback address that nothing listens on. It is below
+// the range of outgoing ports, so it stays free while its server restarts.
+func FreeAddress() string {
+	for {
+		if l, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", 10000+rand.IntN(22000))); err == nil {
+			_ = l.Close()
+			return l.Addr().String()
+		}
+	}
+}

@@ -87,7 +87,9 @@ func (f Fields) Restore(obj, from Map) {
 		if len(sub) > 0 {
 			had := !isEmpty(obj[key])
 			value = sub.restore(obj[key], value)
-			present = !isEmpty(value) || !had && obj[key] != nil
+			if present = !isEmpty(value); !present && !had {
+				continue
+			}
 		}
 		if present {
 			obj[key] = value
@@ -117,34 +119,49 @@ func (f Fields) restore(node, from any) any {
 }
 
 func (f Fields) restoreItems(list, from []any) []any {
-	for _, step := range slices.Sorted(maps.Keys(f)) {
-		var result []any
-		used := map[int]bool{}
-		for i, item := range list {
+	steps := slices.Sorted(maps.Keys(f))
+	// An item that was left out shifts the later ones in Git, where an index may
+	// then point at one that is followed.
+	followed := map[int]bool{}
+	for i, item := range list {
+		if !slices.ContainsFunc(steps, func(step string) bool { _, ok := selects(step, i, item); return ok }) {
+			followed[Counterpart(from, item, i)] = true
+		}
+	}
+	var result []any
+	used := maps.Clone(followed)
+items:
+	for i, item := range list {
+		for _, step := range steps {
 			keys, ok := selects(step, i, item)
 			if !ok {
-				result = append(result, item)
 				continue
 			}
+			at := i
+			if _, isMap := item.(Map); isMap || strings.HasPrefix(step, "v:") {
+				at = Counterpart(from, item, i)
+			}
 			var old any
-			if at := Counterpart(from, item, i); at >= 0 {
+			if at >= 0 && at < len(from) && (len(f[step]) > 0 || !followed[at]) {
 				old, used[at] = from[at], true
 			}
-			if item = f[step].restoreItem(item, old, keys); item != nil {
-				result = append(result, item)
+			if item = f[step].restoreItem(item, old, keys); item == nil {
+				continue items
 			}
 		}
-		// An ignored item that only Git has is left alone too.
-		if _, whole := f[step]["."]; whole || len(f[step]) == 0 {
-			for i, old := range from {
-				if _, ok := selects(step, i, old); ok && !used[i] {
-					result = append(result, old)
-				}
-			}
-		}
-		list = result
+		result = append(result, item)
 	}
-	return list
+	// An ignored item that only Git has is left alone too.
+	for i, old := range from {
+		if !used[i] && slices.ContainsFunc(steps, func(step string) bool {
+			_, whole := f[step]["."]
+			_, ok := selects(step, i, old)
+			return ok && (whole || len(f[step]) == 0)
+		}) {
+			result = append(result, old)
+		}
+	}
+	return result
 }
 
 // restoreItem keeps the keys that name a list item for as long as anything else
@@ -197,6 +214,9 @@ func selects(step string, index int, item any) (Map, bool) {
 func Counterpart(list []any, item any, index int) int {
 	m, isMap := item.(Map)
 	if !isMap {
+		if index < len(list) && reflect.DeepEqual(list[index], item) {
+			return index
+		}
 		return slices.IndexFunc(list, func(other any) bool { return reflect.DeepEqual(other, item) })
 	}
 	for _, key := range []string{"mountPath", "name", "containerPort", "port", "ip"} {

@@ -84,7 +84,8 @@ func (o *Object) Same(other *Object) bool { return o.yaml == other.yaml }
 
 // Bare is the object without its content, which is all that a delete needs.
 func (o *Object) Bare() *Object {
-	return &Object{Type: o.Type, Namespace: o.Namespace, Name: o.Name, UID: o.UID, ResourceVersion: o.ResourceVersion, yaml: unique.Make("")}
+	return &Object{Type: o.Type, Namespace: o.Namespace, Name: o.Name, UID: o.UID, ResourceVersion: o.ResourceVersion,
+		Labels: newLabels(nil), yaml: unique.Make("")}
 }
 
 // Writer names the field manager that turned old, which may be nil, into o. It

@@ -58,7 +58,7 @@ func (h Header) encode(tree, parent Hash) ([]byte, error) {
 		fmt.Fprintf(&head, "parent %s\n", parent)
 	}
 	author, committer := h.Author.Safe(), h.Committer.Safe()
-	fmt.Fprintf(&head, "author %s <%s> %d +0000\n", author.Name, author.Email, h.When.Unix())
+	fmt.Fprintf(&head, "author %s <%s> %d +0000\n", author.Name, author.Email, max(h.When.Unix(), 0))
 	fmt.Fprintf(&head, "committer %s <%s> %d +0000\n", committer.Name, committer.Email, time.Now().Unix())
 	body := "\n" + strings.TrimSuffix(strings.ReplaceAll(strings.ToValidUTF8(h.Message, "\ufffd"), "\x00", ""), "\n") + "\n"
 

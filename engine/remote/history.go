@@ -144,7 +144,8 @@ func (h *History) treeOf(commit Hash, near *Tree) (*Tree, error) {
 
 // load fills in an entry's content or tree.
 func (h *History) load(e, near *Entry) error {
-	if e.mode != filemode.Dir && !e.IsFile() || e.hash == (*Tree)(nil).Hash() {
+	// A symlink is read too: a file with the same bytes would not be sent again.
+	if e.mode == filemode.Submodule || e.hash == (*Tree)(nil).Hash() {
 		return nil
 	}
 	if near == nil || near.hash != e.hash || near.mode != e.mode {
@@ -205,7 +206,7 @@ func (h *History) lookUp(hash Hash) *Entry {
 }
 
 func (h *History) index(e *Entry) {
-	if known := h.indexed[e.hash]; known == nil || known.mode == filemode.Symlink {
+	if h.indexed[e.hash] == nil {
 		h.indexed[e.hash] = e
 		for _, sub := range e.tree.list() {
 			h.index(sub)

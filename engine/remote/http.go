@@ -2,6 +2,7 @@ package remote
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -47,7 +48,9 @@ func newHTTP(u URL, c Credentials) *httpTransport {
 		c.Username = user.Username()
 	}
 	if c.Password != "" || c.Username != "" && c.BearerToken == "" {
-		t.authorization, t.secret = "Basic "+base64.StdEncoding.EncodeToString([]byte(c.Username+":"+c.Password)), c.Password
+		// A user name without a password is a token.
+		t.secret = cmp.Or(c.Password, c.Username)
+		t.authorization = "Basic " + base64.StdEncoding.EncodeToString([]byte(c.Username+":"+c.Password))
 	} else if c.BearerToken != "" {
 		t.authorization, t.secret = "Bearer "+c.BearerToken, c.BearerToken
 	}

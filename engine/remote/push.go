@@ -60,12 +60,26 @@ func (r *Remote) Push(ctx context.Context, branch string, head Head, pack *Pack)
 	switch {
 	case err != nil:
 		return fmt.Errorf("reading the reply to the push: %w %s", err, &said)
+	case report.Error() != nil && r.movedFrom(ctx, command):
+		return ErrMoved
 	case report.Error() != nil:
 		return Refusal(fmt.Sprintf("the remote refused the push: %s (%v)", &said, report.Error()))
 	case len(report.CommandStatuses) == 0:
 		return errors.New("the reply to the push does not mention the branch")
 	}
 	return nil
+}
+
+// movedFrom tells a race that was lost during a push from a refusal, which each
+// host words in its own way.
+func (r *Remote) movedFrom(ctx context.Context, command *packp.Command) bool {
+	s, refs, err := r.open(ctx, receivePack)
+	if err != nil {
+		return false
+	}
+	_ = s.Close()
+	now := refs.References[command.Name.String()]
+	return now != command.Old && now != command.New
 }
 
 // agree asks for those of the capabilities that the server offers.

@@ -66,6 +66,8 @@ func (t *sshTransport) open(ctx context.Context, service string) (session, error
 	err = s.start(conn, t, service)
 	if !handshake.Stop() {
 		err = fmt.Errorf("the SSH handshake with %s timed out", t.address)
+	} else if ctx.Err() != nil {
+		err = fmt.Errorf("the SSH handshake with %s: %w", t.address, ctx.Err())
 	}
 	if err != nil {
 		hangUp()

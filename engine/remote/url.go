@@ -15,7 +15,7 @@ type URL struct {
 	scpPath string
 }
 
-var scpLike = regexp.MustCompile(`^([^@/:\s]+)@([^@/:\s]+|\[[0-9a-fA-F:]+\]):(\S+)$`)
+var scpLike = regexp.MustCompile(`^([^@/:\s]+)@([^@/:\s\[]+|\[[0-9a-fA-F:]+\]):(\S+)$`)
 
 // ParseURL accepts https://, http://, ssh:// and user@host:path. Its errors
 // never quote the URL, which may hold a password.

@@ -28,8 +28,7 @@ func (p *Pool) Discover(client discovery.DiscoveryInterface, last *Registry) (*R
 	for _, list := range lists {
 		types = append(types, watchable(list)...)
 	}
-	// Preference is by position in the group. A stale version is missing there,
-	// and goes first: a short gap must not switch the version that is mirrored.
+	// Preference is by position in the group.
 	rank := map[string]int{}
 	for _, group := range groups {
 		for i, v := range group.Versions {
@@ -37,8 +36,17 @@ func (p *Pool) Discover(client discovery.DiscoveryInterface, last *Registry) (*R
 		}
 		rank[group.PreferredVersion.GroupVersion] = 1
 	}
+	// A stale version has no position, so its group keeps the order that it had:
+	// a short gap must not switch the version that is mirrored.
+	gaps, lastRank := map[string]bool{}, map[Type]int{}
+	for gv := range failed.Groups {
+		gaps[gv.Group] = true
+	}
 	if last != nil {
-		for _, t := range last.types {
+		for i, t := range last.types {
+			if gaps[t.Group] {
+				lastRank[t] = i - len(last.types)
+			}
 			if failed.Groups[schema.GroupVersion{Group: t.Group, Version: t.Version}] != nil && !slices.Contains(types, t) {
 				types = append(types, t)
 			}
@@ -46,7 +54,7 @@ func (p *Pool) Discover(client discovery.DiscoveryInterface, last *Registry) (*R
 	}
 	slices.SortStableFunc(types, func(a, b Type) int {
 		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Resource, b.Resource),
-			cmp.Compare(rank[a.APIVersion()], rank[b.APIVersion()]))
+			cmp.Compare(lastRank[a], lastRank[b]), cmp.Compare(rank[a.APIVersion()], rank[b.APIVersion()]))
 	})
 	return p.share(types), nil
 }

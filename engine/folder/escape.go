@@ -70,7 +70,7 @@ func escapeSegment(segment string, isFile, sensitive bool) string {
 			stem, ext = strings.TrimSuffix(segment, path.Ext(segment)), path.Ext(segment)
 		}
 	}
-	special := stem == "" || stem[0] == '.' || strings.HasSuffix(segment, ".") || devicePattern.MatchString(segment) ||
+	special := stem == "" || stem[0] == '.' || strings.TrimRight(segment, ". ") != segment || devicePattern.MatchString(segment) ||
 		isKustomization(strings.ToLower(segment)) || strings.EqualFold(segment, "kustomization") || isFile && strings.HasSuffix(stem, ".sops")
 	if !special && len(segment) <= maxSegment {
 		return segment

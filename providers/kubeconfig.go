@@ -2,6 +2,8 @@ package providers
 
 import (
 	"fmt"
+	"net/url"
+	"slices"
 	"strings"
 
 	"k8s.io/client-go/rest"
@@ -64,8 +66,11 @@ func (p Policy) checkCluster(c *clientcmdapi.Cluster) *KubeconfigError {
 	switch {
 	case c.CertificateAuthority != "":
 		return refuseFile("certificate-authority", "certificate-authority-data")
-	case c.Server == "" || strings.Contains(c.Server, "@"):
-		return refuse(api.KubeConfigInvalidReason, "the server must be a URL with no user or password in it")
+	case !isURL(c.Server, "https", "http") || strings.Contains(c.Server, "@"):
+		return refuse(api.KubeConfigInvalidReason, "the server must be an https:// URL with no user or password in it")
+	case c.ProxyURL != "" && !isURL(c.ProxyURL, "https", "http", "socks5"):
+		// client-go's own error would quote the proxy's password.
+		return refuse(api.KubeConfigInvalidReason, "proxy-url must be an http://, https:// or socks5:// URL")
 	case p.InsecureTLS:
 		return nil
 	case c.InsecureSkipTLSVerify:
@@ -74,6 +79,11 @@ func (p Policy) checkCluster(c *clientcmdapi.Cluster) *KubeconfigError {
 		return refuse(api.KubeConfigInsecureTLSNotAllowedReason, "the server is plain http; use https://, %s", allow)
 	}
 	return nil
+}
+
+func isURL(text string, schemes ...string) bool {
+	u, err := url.Parse(text)
+	return err == nil && u.Host != "" && slices.Contains(schemes, u.Scheme)
 }
 
 func (p Policy) checkUser(u *clientcmdapi.AuthInfo) *KubeconfigError {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"text/template"
 	"text/template/parse"
@@ -14,6 +15,8 @@ const (
 	maxMessage = 64 << 10
 	// maxRenderTime is a hundred times what a message for a large window takes.
 	maxRenderTime = 250 * time.Millisecond
+	// maxBuilt bounds all the text that functions return for one message.
+	maxBuilt = 8 << 20
 )
 
 var errTooLong = errors.New("it writes more than 64 KiB")
@@ -39,12 +42,17 @@ func parseTemplate[Data any](name, text string, sample Data) (*template.Template
 	if len(text) > maxMessage {
 		return nil, fmt.Errorf("%s is longer than 64 KiB", name)
 	}
-	t, err := template.New(name).Option("missingkey=zero").Funcs(boundedFuncs()).Parse(strings.ReplaceAll(text, "\r\n", "\n"))
+	t, err := template.New(name).Option("missingkey=zero").Parse(strings.ReplaceAll(text, "\r\n", "\n"))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	calls := map[string][]string{}
 	for _, defined := range t.Templates() {
-		meter(defined.Root)
+		calls[defined.Name()] = meter(defined.Root)
+	}
+	// Recursion grows the stack faster than any deadline stops it, and an overflow ends the process.
+	if recurses(name, calls, map[string]bool{}) {
+		return nil, fmt.Errorf("%s: a template calls itself; use range", name)
 	}
 	if _, err := execute(t, sample); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -53,10 +61,10 @@ func parseTemplate[Data any](name, text string, sample Data) (*template.Template
 }
 
 // meter puts an empty write before every node. A template cannot be cancelled,
-// but it stops when its writer fails.
-func meter(list *parse.ListNode) {
+// but it stops when its writer fails. It returns the templates that list calls.
+func meter(list *parse.ListNode) (calls []string) {
 	if list == nil {
-		return
+		return nil
 	}
 	nodes := []parse.Node{&parse.TextNode{NodeType: parse.NodeText}}
 	for _, node := range list.Nodes {
@@ -68,18 +76,33 @@ func meter(list *parse.ListNode) {
 			branch = node.BranchNode
 		case *parse.WithNode:
 			branch = node.BranchNode
+		case *parse.TemplateNode:
+			calls = append(calls, node.Name)
 		}
-		meter(branch.List)
-		meter(branch.ElseList)
+		calls = append(append(calls, meter(branch.List)...), meter(branch.ElseList)...)
 		nodes = append(nodes, node, nodes[0])
 	}
 	list.Nodes = nodes
+	return calls
+}
+
+// recurses reports whether a template leads to a circle of calls. Open has the
+// templates seen so far, with true for those on the way to this one.
+func recurses(name string, calls map[string][]string, open map[string]bool) bool {
+	if onTheWay, seen := open[name]; seen {
+		return onTheWay
+	}
+	open[name] = true
+	defer func() { open[name] = false }()
+	return slices.ContainsFunc(calls[name], func(next string) bool { return recurses(next, calls, open) })
 }
 
 var widePattern = regexp.MustCompile(`%[^a-zA-Z%]*(\*|[0-9]{4})`)
 
 // boundedFuncs replace the built-in functions that could grow a variable without ever writing it.
+// They share a budget, so each message needs its own.
 func boundedFuncs() template.FuncMap {
+	built := 0
 	bounded := func(fn func(...any) string) func(...any) (string, error) {
 		return func(args ...any) (string, error) {
 			size := 0
@@ -88,7 +111,14 @@ func boundedFuncs() template.FuncMap {
 					return "", errTooLong
 				}
 			}
-			return fn(args...), nil
+			text := fn(args...)
+			if len(text) > maxMessage {
+				return "", errTooLong
+			}
+			if built += len(text); built > maxBuilt {
+				return "", errors.New("it builds too much text")
+			}
+			return text, nil
 		}
 	}
 	return template.FuncMap{
@@ -107,8 +137,12 @@ func execute[Data any](t *template.Template, data Data) (string, error) {
 	if t == nil {
 		return "", nil
 	}
+	t, err := t.Clone()
+	if err != nil {
+		return "", err
+	}
 	out := &limitedWriter{deadline: time.Now().Add(maxRenderTime)}
-	err := t.Execute(out, data)
+	err = t.Funcs(boundedFuncs()).Execute(out, data)
 	return out.text.String(), err
 }
 

@@ -60,7 +60,7 @@ func (in *providerInputs) credentials(ctx context.Context, url remote.URL) (c re
 		return c, malformed(ref.Name, "check ca.crt, tls.crt and tls.key: %v", err)
 	}
 	switch {
-	case c.Username != "" && c.Password == "":
+	case c.Username != "" && c.Password == "" && c.BearerToken == "":
 		return c, malformed(ref.Name, "it has a username but no password; add one, or remove the username")
 	case strings.ContainsFunc(c.BearerToken, unicode.IsControl):
 		return c, malformed(ref.Name, "bearerToken must be one line")

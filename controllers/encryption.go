@@ -47,7 +47,9 @@ func (h *hub) sealer(ctx context.Context, t *api.GitTarget) (*seal.Sealer, error
 		if err != nil {
 			return nil, err
 		}
-		recipients = append(recipients, extracted...)
+		if spec.ExtractFromSecret {
+			recipients = append(recipients, extracted...)
+		}
 	}
 	if len(recipients) == 0 {
 		return nil, invalidEncryption("there is no recipient; set publicKeys, or extractFromSecret with a *.agekey entry in the Secret")
@@ -70,9 +72,6 @@ func (h *hub) extractRecipients(ctx context.Context, t *api.GitTarget) ([]string
 	encryption := t.Spec.Encryption
 	if encryption.SecretRef == nil {
 		return nil, invalidEncryption("extractFromSecret and generateWhenMissing need spec.encryption.secretRef")
-	}
-	if !encryption.Age.Recipients.ExtractFromSecret {
-		return nil, invalidEncryption("generateWhenMissing needs extractFromSecret, or the new key would not be used")
 	}
 	name := types.NamespacedName{Namespace: t.Namespace, Name: encryption.SecretRef.Name}
 	secret, err := h.data.get(ctx, "Secret", name)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path"
+	"regexp"
 	"sync/atomic"
 
 	"github.com/fluxcd/pkg/apis/meta"
@@ -101,8 +102,15 @@ func (h *targetReconciler) contest(ctx context.Context, t *api.GitTarget, a admi
 func sameRepository(a, b *api.GitProvider) bool {
 	urlA, errA := remote.ParseURL(a.Spec.URL)
 	urlB, errB := remote.ParseURL(b.Spec.URL)
-	return errA == nil && errB == nil && urlA.Repository() == urlB.Repository()
+	nameA, nameB := urlA.Repository(), urlB.Repository()
+	if urlA.IsSSH() != urlB.IsSSH() {
+		// One server has a port for each.
+		nameA, nameB = portPattern.ReplaceAllString(nameA, "/"), portPattern.ReplaceAllString(nameB, "/")
+	}
+	return errA == nil && errB == nil && nameA == nameB
 }
+
+var portPattern = regexp.MustCompile(`:\d+/`)
 
 // compareAge puts the older first. Timestamps are in seconds, so ties are common:
 // they go to the one that is already writing, and then to the one seen first.

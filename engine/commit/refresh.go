@@ -25,7 +25,8 @@ func (w *Writer) refresh(ctx context.Context, s Settings) error {
 	if err != nil {
 		return err
 	}
-	for _, p := range w.doubts {
+	// The latest first: an earlier push may be the very same commits, only fewer.
+	for _, p := range slices.Backward(w.doubts) {
 		if history.Contains(p.tip.Hash) {
 			w.settle(p)
 			break

@@ -97,6 +97,7 @@ func (w *Writer) Run(ctx context.Context, drain <-chan struct{}) {
 	}
 	backoff, draining := newBackoff(), false
 	var notBefore, poll time.Time
+	var tried *remote.Remote
 	for ctx.Err() == nil {
 		w.mu.Lock()
 		for t := range w.targets {
@@ -106,6 +107,10 @@ func (w *Writer) Run(ctx context.Context, drain <-chan struct{}) {
 			w.stale = w.stale || !t.joined
 		}
 		queued := len(w.queue) > 0
+		if w.settings.Remote != tried && w.err != nil {
+			backoff, notBefore = newBackoff(), time.Time{}
+		}
+		tried = w.settings.Remote
 		w.mu.Unlock()
 		if draining && !queued {
 			return

@@ -27,7 +27,21 @@ func AnyHostKey() *HostKeys {
 
 // ParseHostKeys reads a known_hosts file. Every line must parse.
 func ParseHostKeys(text string) (*HostKeys, error) {
-	// The library, which knows hashed names, wildcards and revocations, reads only files.
+	h := &HostKeys{}
+	// The matching library passes over a bad line, which might be a revocation.
+	for i, line := range strings.Split(text, "\n") {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		marker, _, _, _, _, err := ssh.ParseKnownHosts([]byte(line))
+		if err != nil {
+			return nil, fmt.Errorf("line %d: expected a host, a key type and a key", i+1)
+		}
+		if marker == "cert-authority" {
+			h.authorities = append(h.authorities, i+1)
+		}
+	}
+	// That library, which knows hashed names, wildcards and revocations, reads only files.
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -38,15 +52,8 @@ func ParseHostKeys(text string) (*HostKeys, error) {
 		_ = w.Close()
 	}()
 	name := fmt.Sprintf("/dev/fd/%d", r.Fd())
-	known, err := knownhosts.New(name)
-	if err != nil {
-		return nil, errors.New(strings.Replace(err.Error(), "knownhosts: "+name+":", "line ", 1))
-	}
-	h := &HostKeys{known: known}
-	for i, line := range strings.Split(text, "\n") {
-		if strings.HasPrefix(strings.TrimSpace(line), "@cert-authority") {
-			h.authorities = append(h.authorities, i+1)
-		}
+	if h.known, err = knownhosts.New(name); err != nil {
+		return nil, errors.New(strings.TrimPrefix(err.Error(), "knownhosts: "+name+": "))
 	}
 	return h, nil
 }

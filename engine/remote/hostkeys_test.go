@@ -50,5 +50,7 @@ func TestAMalformedHostKeyIsNamedByLine(t *testing.T) {
 	for _, line := range []string{"git.test", "git.test ssh-ed25519 !!!", "git.test ssh-ed25519 AAAA"} {
 		_, err := ParseHostKeys("# comment\n" + line + "\n")
 		wantError(t, err, "line 2:")
+		_, err = ParseHostKeys("git.test ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\n" + line)
+		wantError(t, err, "line 2:")
 	}
 }

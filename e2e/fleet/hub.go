@@ -8,6 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/fluxcd/pkg/runtime/conditions"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 )
 
 // HubNamespace is the hub's own.
@@ -105,4 +111,21 @@ spec:
   allowedNamespaces: {selector: {}}
   allowSourceNamespaceOverride: true
 `, name, kubeconfig))
+}
+
+// AwaitReady waits until an object of Backflow's is Ready.
+func (c *Cluster) AwaitReady(ctx context.Context, kind, namespace, name string) error {
+	return Await(ctx, 2*time.Minute, func() error {
+		obj := &unstructured.Unstructured{}
+		obj.SetAPIVersion(api.Group + "/" + api.Version)
+		obj.SetKind(kind)
+		if err := c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, obj); err != nil {
+			return err
+		}
+		ready := conditions.Get(conditions.UnstructuredGetter(obj), "Ready")
+		if ready == nil || ready.Status != "True" || ready.ObservedGeneration != obj.GetGeneration() {
+			return fmt.Errorf("%s %s is not ready: %v", kind, name, ready)
+		}
+		return nil
+	})
 }

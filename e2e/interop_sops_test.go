@@ -1,0 +1,75 @@
+//go:build interop
+
+package e2e
+
+import (
+	"encoding/base64"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"filippo.io/age"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/backflow-hub/backflow/e2e/fleet"
+)
+
+func (s *scenario) decrypt(key *age.X25519Identity, document string) map[string]any {
+	s.t.Helper()
+	dir := s.checkout(map[string]string{"in.yaml": document})
+	objects, err := fleet.Objects(s.run("", []string{"SOPS_AGE_KEY=" + key.String()}, "sops", "-d", filepath.Join(dir, "in.yaml")))
+	s.Expect(err).NotTo(HaveOccurred())
+	return objects[0].Object
+}
+
+func TestInteropSOPSOpensEveryFile(t *testing.T) {
+	s := newScenario(t)
+	first, second := s.ageKey(), s.ageKey()
+	// Kustomize sorts these keys its own way, and the label is named like an encrypted field.
+	values := map[string]string{"key10": plaintext, "key2": "b", "Key": "c", "_x": "d", "1": "e", "yes": "f", "empty": "", "a.b": "\x00\xff"}
+	secret, want := &corev1.Secret{ObjectMeta: s.meta("db"), Data: map[string][]byte{}}, map[string]any{}
+	secret.Labels = map[string]string{"data": "yes"}
+	for key, value := range values {
+		secret.Data[key], want[key] = []byte(value), base64.StdEncoding.EncodeToString([]byte(value))
+	}
+	s.upsert(s.source, secret)
+	s.defineKind(s.source, "vault.example.com", "Credential", "v1")
+	s.apply(s.source, `
+apiVersion: vault.example.com/v1
+kind: Credential
+metadata: {name: api, namespace: $ns}
+extra: {z10: 1, z9: true}
+spec: {metadata: {token: `+plaintext+`}, ratio: 0.25, serial: 9007199254740993, list: [{b: "on", a: "x\ny\n"}], none: {}}`)
+	s.mirror(encryptedTo(first, second), "{resources: [secrets, credentials]}")
+	s.expectNoPlaintext()
+
+	check := func(key *age.X25519Identity, document string) {
+		t.Helper()
+		if obj := s.decrypt(key, document); obj["kind"] == "Secret" {
+			s.Expect(obj["data"]).To(Equal(want))
+		} else {
+			s.Expect(obj["spec"]).To(Equal(map[string]any{"metadata": map[string]any{"token": plaintext}, "ratio": 0.25,
+				"serial": int64(9007199254740993), "list": []any{map[string]any{"b": "on", "a": "x\ny\n"}}, "none": map[string]any{}}))
+		}
+	}
+	files, kustomization := s.files(), "labels: [{pairs: {added: later}}]\nnamePrefix: copy-\nresources:\n"
+	for name, document := range files {
+		if name != "live/.sops.yaml" {
+			check(first, document)
+			check(second, document)
+			kustomization += "- " + name + "\n"
+		}
+	}
+	files["kustomization.yaml"], files["live/new.yaml"] = kustomization, "kind: Secret\ndata: {a: b}\n"
+	dir := s.checkout(files)
+	built := strings.Split(s.run("", nil, "kustomize", "build", dir), "\n---\n")
+	s.Expect(built).To(HaveLen(2))
+	for _, document := range built {
+		check(first, document+"\n")
+	}
+
+	// The folder's .sops.yaml is enough for people to encrypt with.
+	encrypted := s.run("", nil, "sops", "--config", filepath.Join(dir, "live/.sops.yaml"), "-e", filepath.Join(dir, "live/new.yaml"))
+	s.Expect(s.decrypt(second, encrypted)).To(HaveKeyWithValue("data", map[string]any{"a": "b"}))
+}

@@ -1,0 +1,82 @@
+package e2e
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+const deployment = `
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, namespace: $ns}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: main, image: "example.com/web:1"}]}
+`
+
+func TestPlacementTemplates(t *testing.T) {
+	s := newScenario(t)
+	s.set("a", "one")
+	s.set("b", "one")
+	s.apply(s.source, deployment)
+	s.mirror(`placement: {byType: {v1/configmaps: "{namespace}/config.yaml"}, default: "{scope}/{kind}/{name}.yml"}`, "{resources: [configmaps, deployments]}")
+	s.Expect(s.files()).To(And(HaveLen(2), HaveKey("live/namespaced/Deployment/web.yml"),
+		HaveKeyWithValue(s.expand("live/$ns/config.yaml"), s.document("a", "one")+"---\n"+s.document("b", "one"))))
+
+	s.unset("a")
+	s.unset("b")
+	s.awaitGone("live/$ns/config.yaml")
+}
+
+func TestADocumentIsEditedWhereItIs(t *testing.T) {
+	s := newScenario(t)
+	first := s.expand("# Ours.\r\napiVersion: v1\r\nkind: ConfigMap\r\nmetadata: {name: first,   namespace: $ns}\r\ndata: {value: 'one'} # why\r\n")
+	last := s.expand("---\r\nkind: Service\r\napiVersion: v1\r\nmetadata: {name: unwatched, namespace: $ns}\r\n")
+	s.push(map[string]string{"live/app.yaml": first + "---\r\napiVersion: v1\r\nkind: ConfigMap\r\nmetadata: {name: second, namespace: $ns}\r\ndata:\r\n  value: one\r\n" + last})
+	s.set("first", "one")
+	s.set("second", "one")
+	s.mirror("", "")
+	s.Expect(s.commits()).To(Equal(1), "the folder already matches")
+
+	s.set("second", "two")
+	s.Expect(s.awaitFile("live/app.yaml", "value: two\r\n")).To(And(HavePrefix(first), HaveSuffix(last)))
+	s.unset("second")
+	s.Eventually(s.files).Should(HaveKeyWithValue("live/app.yaml", first+last))
+
+	// A new one follows its siblings.
+	s.set("third", "one")
+	s.Expect(s.awaitFile("live/app.yaml", "name: third")).To(HavePrefix(first + last))
+	s.Expect(s.files()).To(HaveLen(1))
+}
+
+func TestIgnoredFields(t *testing.T) {
+	s := newScenario(t)
+	const file = "live/$ns/apps/deployments/web.yaml"
+	web := &appsv1.Deployment{ObjectMeta: s.meta("web")}
+	s.apply(s.source, deployment)
+	s.patch(s.source, web, "metadata: {annotations: {example.com/noisy: one}}")
+	s.mirror(`ignoreFields: [{group: apps, kind: Deployment, paths: [/metadata/annotations/example.com~1noisy, /spec/template/spec/containers/*/workingDir], managers: [injector]}]`,
+		"{resources: [deployments]}")
+	s.Expect(s.awaitFile(file, "replicas: 2")).NotTo(ContainSubstring("annotations"))
+
+	deployments := s.source.Clientset.AppsV1().Deployments(s.ns)
+	s.patch(s.source, web, "metadata: {annotations: {example.com/noisy: two}}")
+	_, err := deployments.Patch(s.ctx, "web", "application/strategic-merge-patch+json",
+		[]byte(`{"spec":{"template":{"spec":{"containers":[{"name":"sidecar","image":"example.com/mesh:1"}]}}}}`), metav1.PatchOptions{FieldManager: "injector"})
+	s.Expect(err).NotTo(HaveOccurred())
+	// This is how the HorizontalPodAutoscaler writes.
+	_, err = deployments.UpdateScale(s.ctx, "web", &autoscalingv1.Scale{ObjectMeta: s.meta("web"), Spec: autoscalingv1.ScaleSpec{Replicas: 7}},
+		metav1.UpdateOptions{FieldManager: "kube-controller-manager"})
+	s.Expect(err).NotTo(HaveOccurred())
+
+	s.patch(s.source, web, "metadata: {labels: {edited: here}}")
+	s.Expect(s.awaitFile(file, "edited: here")).To(And(ContainSubstring("replicas: 2"), Not(ContainSubstring("sidecar")), Not(ContainSubstring("noisy"))))
+	s.Expect(s.commits()).To(Equal(2))
+}

@@ -1,0 +1,82 @@
+package e2e
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+)
+
+func (s *scenario) request(name, spec string) {
+	s.t.Helper()
+	s.put("CommitRequest", name, "targetRef: {name: live}", spec)
+}
+
+func (s *scenario) awaitRequest(name, want string) api.CommitRequestStatus {
+	s.t.Helper()
+	s.awaitCondition("CommitRequest", name, want)
+	s.awaitReady("CommitRequest", name)
+	request := &api.CommitRequest{}
+	s.Expect(s.hub.Get(s.ctx, client.ObjectKey{Namespace: s.ns, Name: name}, request)).To(Succeed())
+	return request.Status
+}
+
+func TestCommitRequestOutcomes(t *testing.T) {
+	s := newScenario(t)
+	s.provider("push: {commitWindow: 1h}")
+	s.set("a", "one")
+	s.mirror("", "")
+
+	s.request("idle", "")
+	s.awaitRequest("idle", "Pushed=False/NoWindowInGrace")
+	s.awaitCondition("CommitRequest", "idle", "AuthorAttributed=False/AuthorCaptureDisabled")
+
+	// The hub has not seen the person's push, so it loses the race first.
+	s.push(map[string]string{"README.md": "hello\n"})
+	s.set("a", "two")
+	s.request("save", `message: "Fix {{.Count}} at 100%s\n\n# not a comment"`)
+	status := s.awaitRequest("save", "Pushed=True/Committed")
+	s.Expect(status).To(And(HaveField("SHA", s.git("rev-parse", "main")), HaveField("Branch", "main")))
+	s.Expect(s.git("log", "-1", "--format=%B", "main")).To(Equal("Fix {{.Count}} at 100%s\n\n# not a comment"))
+
+	s.request("same", "closeDelaySeconds: 4")
+	s.set("a", "three")
+	s.set("a", "two")
+	s.awaitRequest("same", "Pushed=False/AlreadyPresent")
+
+	s.request("delayed", "closeDelaySeconds: 4")
+	s.awaitCondition("CommitRequest", "delayed", "Reconciling=True/WaitingForCloseDelay")
+	s.set("b", "one")
+	s.set("c", "one")
+	s.Expect(s.git("show", "--format=", "--name-only", s.awaitRequest("delayed", "Pushed=True/Committed").SHA)).To(Equal(s.path("b") + "\n" + s.path("c")))
+}
+
+func TestAWithdrawnRequestLeavesTheWindow(t *testing.T) {
+	s := newScenario(t)
+	s.provider("push: {commitWindow: 1h}")
+	s.mirror("", "")
+	s.set("a", "one")
+	s.request("withdrawn", "message: withdrawn, closeDelaySeconds: 5")
+	s.awaitCondition("CommitRequest", "withdrawn", "Reconciling=True/WaitingForCloseDelay")
+	s.Expect(s.hub.Delete(s.ctx, s.named("CommitRequest", "withdrawn"))).To(Succeed())
+
+	s.request("later", "message: later, closeDelaySeconds: 6")
+	s.awaitRequest("later", "Pushed=True/Committed")
+	s.Expect(s.git("log", "--format=%B", "main")).To(Equal("later"))
+}
+
+func TestAWindowThatClosesFirstTakesTheMessage(t *testing.T) {
+	s := newScenario(t)
+	s.provider("push: {commitWindow: 100ms}")
+	s.mirror("", "")
+	s.request("patient", "message: patient, closeDelaySeconds: 300")
+	s.awaitCondition("CommitRequest", "patient", "Reconciling=True/WaitingForCloseDelay")
+	s.set("a", "one")
+	s.awaitRequest("patient", "Pushed=True/Committed")
+
+	// A settled request never runs again.
+	s.barrier()
+	s.Expect(s.git("log", "--format=%s", "main")).To(Equal("GitOps Reverser on live: 1 resource(s)\npatient"))
+}

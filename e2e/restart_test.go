@@ -1,0 +1,153 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/backflow-hub/backflow/e2e/fleet"
+)
+
+// restarted starts the hub again, and waits until it, and not its stale status, says Ready.
+func (s *scenario) restarted() {
+	s.t.Helper()
+	target := s.named("GitTarget", "live")
+	s.Expect(s.hub.Get(s.ctx, client.ObjectKeyFromObject(target), target)).To(Succeed())
+	s.startHub()
+	s.Eventually(func() string {
+		now := s.named("GitTarget", "live")
+		s.Expect(s.hub.Get(s.ctx, client.ObjectKeyFromObject(now), now)).To(Succeed())
+		return now.GetResourceVersion()
+	}).ShouldNot(Equal(target.GetResourceVersion()))
+	s.awaitReady("GitTarget", "live")
+}
+
+func TestTheHubIsKilledBeforeItPushes(t *testing.T) {
+	s := newSoloScenario(t)
+	s.provider("push: {commitWindow: 1h}")
+	s.populate("")
+	s.churn(nil)
+	world.soloHub.Kill()
+	s.Expect(s.commits()).To(Equal(1))
+	s.restarted()
+	s.awaitEqual()
+	s.expectEachChangeOnce()
+}
+
+func TestTheHubIsDownTheWholeTime(t *testing.T) {
+	s := newSoloScenario(t)
+	s.populate("")
+	world.soloHub.Kill()
+	s.churn(nil)
+	s.restarted()
+	s.awaitEqual()
+	s.expectEachChangeOnce()
+
+	// A restart with nothing to do writes nothing. After a rewind, it makes the deletes again.
+	before := s.git("rev-parse", "main")
+	s.Expect(world.soloHub.Terminate()).To(BeZero())
+	s.restarted()
+	s.Expect(s.git("rev-parse", "main")).To(Equal(before))
+	world.soloHub.Kill()
+	s.git("update-ref", "refs/heads/main", s.git("rev-list", "--max-parents=0", "main"))
+	s.restarted()
+	s.awaitEqual()
+}
+
+func TestARestartKeepsPeoplesEditsAndNeverGoesBack(t *testing.T) {
+	s := newSoloScenario(t)
+	for _, name := range []string{"early", "late", "offline", "removed", "overtaken", "reverted", "leaving"} {
+		s.set(name, "one")
+	}
+	s.mirror("", "{resources: [configmaps], objectSelector: {matchExpressions: [{key: skip, operator: DoesNotExist}]}}")
+	theirs := func(name string) { s.push(map[string]string{s.path(name): s.document(name, "theirs")}) }
+
+	// This edit is in the checkpoint.
+	theirs("early")
+	s.barrier()
+	s.Expect(world.soloHub.Terminate()).To(BeZero())
+	s.restarted()
+
+	// All of this comes after the checkpoint.
+	s.set("late", "two")
+	s.set("reverted", "two")
+	s.set("fleeting", "one")
+	s.barrier()
+	theirs("late")
+	s.barrier()
+	world.soloHub.Kill()
+	theirs("offline")
+	theirs("overtaken")
+	s.push(map[string]string{s.path("removed"): ""})
+	s.set("overtaken", "two")
+	s.set("reverted", "one")
+	s.unset("fleeting")
+	s.patch(s.source, s.configMap("leaving", ""), "metadata: {labels: {skip: it}}")
+	// A write that cleaning hides is no change.
+	s.patch(s.source, s.configMap("early", ""), "metadata: {annotations: {control-plane.alpha.kubernetes.io/leader: me}}")
+	before := s.git("rev-parse", "main")
+
+	s.restarted()
+	s.Expect(strings.Fields(s.git("log", "--format=", "--name-only", "--no-renames", before+"..main"))).
+		To(ConsistOf(s.path("overtaken"), s.path("reverted"), s.path("fleeting"), s.path("leaving")))
+	s.Expect(s.files()).To(ConsistOf(s.document("early", "theirs"), s.document("late", "theirs"), s.document("offline", "theirs"),
+		s.document("overtaken", "two"), s.document("reverted", "one"), s.document("barrier", "barrier-3")))
+}
+
+func (s *scenario) checkpoints() []corev1.ConfigMap {
+	var list corev1.ConfigMapList
+	s.Expect(s.hub.List(s.ctx, &list, client.InNamespace(fleet.HubNamespace), client.HasLabels{"backflow.dev/checkpoint"})).To(Succeed())
+	return list.Items
+}
+
+func TestAForgottenCheckpointRemovesNothing(t *testing.T) {
+	s := newSoloScenario(t)
+	s.set("gone", "one")
+	s.mirror("", "")
+	stored := s.checkpoints()
+	s.Expect(stored).NotTo(BeEmpty(), "the first checkpoint comes before Ready")
+	s.barrier()
+	s.barrier()
+	s.Expect(s.checkpoints()).To(Equal(stored), "pushes do not each write one")
+
+	world.soloHub.Kill()
+	s.unset("gone")
+	for _, checkpoint := range stored {
+		s.Expect(s.hub.Delete(s.ctx, &checkpoint)).To(Succeed())
+	}
+	s.restarted()
+	s.Expect(s.files()).To(HaveKey(s.path("gone")))
+	s.Expect(s.status().Retention.RetainedDocuments).To(BeEquivalentTo(1))
+}
+
+func TestARestartIntoAnotherClusterChangesNothing(t *testing.T) {
+	s := newSoloScenario(t)
+	s.cluster(world.east.Kubeconfig(world.east.Token(fleet.Admin)), "")
+	s.set("a", "one")
+	s.mirror("prune: {mode: Always}, clusterProviderRef: {name: $ns}", "")
+	before := s.git("rev-parse", "main")
+	world.soloHub.Kill()
+	s.cluster(world.west.Kubeconfig(world.west.Token(fleet.Admin)), "")
+	s.startHub()
+	s.awaitStalled("GitTarget", "live", "Validated=False/ClusterIdentityChanged")
+	s.Expect(s.git("rev-parse", "main")).To(Equal(before))
+}
+
+func TestSIGTERMPushesOpenWindows(t *testing.T) {
+	s := newSoloScenario(t)
+	s.provider("push: {commitWindow: 1h}")
+	s.mirror("", "")
+	// A second branch on the same stream shows when the change has been taken in.
+	s.put("GitProvider", "prompt", s.providerDefaults(), "")
+	s.target("witness", "providerRef: {name: prompt}")
+	s.rule("witness", "{resources: [configmaps]}")
+	s.awaitReady("WatchRule", "witness")
+	s.barrier()
+	s.Expect(s.files()).NotTo(HaveKey(s.path("barrier")))
+
+	s.Expect(world.soloHub.Terminate()).To(BeZero())
+	s.Expect(s.files()).To(HaveKey(s.path("barrier")))
+}

@@ -40,8 +40,8 @@ linters:
           - {pkg: sigs.k8s.io/controller-runtime/pkg/client/fake, desc: test against a real API server}
           - {pkg: k8s.io/client-go/kubernetes/fake, desc: test against a real API server}
     gosec:
-      # G115 flags every narrowing of a count or a length.
-      excludes: [G115]
+      # G104 repeats errcheck, and G115 flags every narrowing of a count or a length.
+      excludes: [G104, G115]
     staticcheck:
       dot-import-whitelist: [github.com/onsi/gomega]
   exclusions:

@@ -1,10 +1,12 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/fluxcd/pkg/apis/meta"
 	"github.com/fluxcd/pkg/runtime/conditions"
@@ -37,10 +39,12 @@ func (h *hub) reconcileClusterProvider(ctx context.Context, req ctrl.Request) (c
 	if err := h.Get(ctx, req.NamespacedName, p); err != nil {
 		if apierrors.IsNotFound(err) {
 			h.provider.Disconnect(req.Name)
+			h.authors.Route(req.Name, "")
 		}
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	r := newReport(p, "the cluster answers")
+	h.followAudit(p)
 	config, revision, err := h.sourceConfig(ctx, p)
 	if problem, ok := errors.AsType[finding](err); ok {
 		h.provider.Disconnect(p.Name)
@@ -76,6 +80,15 @@ func (h *hub) reconcileClusterProvider(ctx context.Context, req ctrl.Request) (c
 		p.Status.KubernetesVersion = health.Version
 	}
 	return ctrl.Result{}, h.publish(ctx, r)
+}
+
+// followAudit opens the provider's route, and notes its last event at most once a minute.
+func (h *hub) followAudit(p *api.ClusterProvider) {
+	h.authors.Route(p.Name, cmp.Or(ptr.Deref(p.Spec.Attribution, api.Attribution{}).AuditRoute, p.Name))
+	heard, noted := h.authors.LastHeard(p.Name), p.Status.LastAuditEventTime
+	if !heard.IsZero() && (noted == nil || heard.Sub(noted.Time) >= time.Minute) {
+		p.Status.LastAuditEventTime = new(inSeconds(heard))
+	}
 }
 
 // sourceConfig returns how to reach a source, and a revision that changes when that does.

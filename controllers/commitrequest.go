@@ -59,7 +59,7 @@ func (h *requestReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ct
 		return ctrl.Result{}, err
 	}
 	r := newReport(cr, "")
-	r.set(api.AuthorAttributedCondition, lacks(api.AuthorCaptureDisabledReason, "the admission webhook is off, so the submitter is not known"))
+	username := h.submitterOf(cr, r)
 	mirror, view := h.running[key].mirror, h.views.get(targetOf(cr))
 	if mirror == nil {
 		mirror = h.engine.Mirror(targetOf(cr))
@@ -68,9 +68,10 @@ func (h *requestReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ct
 	case mirror != nil:
 		h.running[key] = runningRequest{cr.UID, mirror}
 		reportOutcome(cr, r, target.Spec.Branch, mirror.Save(string(cr.UID), commit.Request{
-			Message: cr.Spec.Message,
-			Delay:   time.Duration(cr.Spec.CloseDelaySeconds) * time.Second,
-			Notify:  func() { h.queue.requests.wake(key) },
+			Username: username,
+			Message:  cr.Spec.Message,
+			Delay:    time.Duration(cr.Spec.CloseDelaySeconds) * time.Second,
+			Notify:   func() { h.queue.requests.wake(key) },
 		}))
 	case apierrors.IsNotFound(err):
 		r.set(api.PushedCondition, refused(api.FinalizeFailedReason, "the GitTarget %s does not exist", targetOf(cr)))
@@ -80,6 +81,23 @@ func (h *requestReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ct
 		r.set(api.PushedCondition, pending(api.WaitingForCloseDelayReason, "waiting for the GitTarget to start"))
 	}
 	return ctrl.Result{}, h.publish(ctx, r)
+}
+
+// submitterOf returns whose window a request may close.
+func (h *hub) submitterOf(cr *api.CommitRequest, r *report) (username string) {
+	attributed := lacks(api.AuthorCaptureDisabledReason, "the admission webhook is off, so the submitter is not known")
+	if h.submitters != nil {
+		attributed = lacks(api.CommitterFallbackReason, "the admission webhook has no record of the submitter")
+		if username = h.submitters.of(cr.UID); username != "" {
+			attributed = holds(api.AttributedFromAdmissionReason, "submitted by %s", username)
+		}
+	}
+	r.set(api.AuthorAttributedCondition, attributed)
+	if h.authors == nil {
+		// Without attribution, no window has a name on it.
+		return ""
+	}
+	return username
 }
 
 func reportOutcome(cr *api.CommitRequest, r *report, branch string, o commit.Outcome) {

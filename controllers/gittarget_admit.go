@@ -17,8 +17,8 @@ import (
 	"github.com/backflow-hub/backflow/engine/remote"
 )
 
-// admission is what a target refers to, as far as it was found and may be used.
-type admission struct {
+// admitted is what a target refers to, as far as it was found and may be used.
+type admitted struct {
 	provider     *api.GitProvider
 	cluster      *api.ClusterProvider
 	path         string
@@ -26,7 +26,7 @@ type admission struct {
 }
 
 // admit checks all that a target's spec needs, apart from other targets.
-func (h *hub) admit(ctx context.Context, t *api.GitTarget) (a admission, err error) {
+func (h *hub) admit(ctx context.Context, t *api.GitTarget) (a admitted, err error) {
 	provider, cluster := &api.GitProvider{}, &api.ClusterProvider{}
 	if err := h.Get(ctx, providerOf(t), provider); apierrors.IsNotFound(err) {
 		return a, refused(api.ProviderNotFoundReason, "the GitProvider %s does not exist; create it", providerOf(t))
@@ -62,7 +62,7 @@ func matchesBranch(pattern, branch string) bool {
 
 func layoutOf(t *api.GitTarget) folder.Layout { return folder.Layout(t.Spec.Placement) }
 
-func (h *hub) checkSpec(t *api.GitTarget, a *admission) (err error) {
+func (h *hub) checkSpec(t *api.GitTarget, a *admitted) (err error) {
 	if err := remote.CheckBranch(t.Spec.Branch); err != nil {
 		return fmt.Errorf("spec.branch: %w", err)
 	}

@@ -60,7 +60,7 @@ func hasCredentials(t *api.GitTarget, p *api.GitProvider) bool {
 
 // claimFolder returns a finding unless the target owns its folder. An owner
 // stops its rivals itself, so that two never write at once.
-func (h *targetReconciler) claimFolder(ctx context.Context, t *api.GitTarget, a admission) error {
+func (h *targetReconciler) claimFolder(ctx context.Context, t *api.GitTarget, a admitted) error {
 	losers, err := h.contest(ctx, t, a)
 	if err == nil && hasCredentials(t, a.provider) {
 		for _, loser := range losers {
@@ -70,7 +70,7 @@ func (h *targetReconciler) claimFolder(ctx context.Context, t *api.GitTarget, a 
 	return err
 }
 
-func (h *targetReconciler) contest(ctx context.Context, t *api.GitTarget, a admission) (losers []types.NamespacedName, _ error) {
+func (h *targetReconciler) contest(ctx context.Context, t *api.GitTarget, a admitted) (losers []types.NamespacedName, _ error) {
 	for _, request := range h.rivalsOf(ctx, t) {
 		rival := &api.GitTarget{}
 		if err := h.Get(ctx, request.NamespacedName, rival); err != nil || rival.DeletionTimestamp != nil {

@@ -18,7 +18,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/watch"
 )
 
-func reportProviders(r *report, a admission) {
+func reportProviders(r *report, a admitted) {
 	if a.provider != nil {
 		r.set(api.GitProviderReadyCondition, findingOf(a.provider, meta.ReadyCondition))
 	}

@@ -5,7 +5,9 @@ package controllers
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -15,12 +17,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
 	"sigs.k8s.io/multicluster-runtime/pkg/multicluster"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/engine"
+	"github.com/backflow-hub/backflow/engine/author"
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/commit"
 	"github.com/backflow-hub/backflow/providers"
@@ -48,6 +54,18 @@ type Options struct {
 	AllowMissingKnownHosts bool
 	Sensitive              catalog.Names
 	Commit                 commit.Options
+	// Attribution is nil where the committer is every author.
+	Attribution *Attribution
+}
+
+// Attribution configures the audit listener, and the wait for its facts.
+type Attribution struct {
+	Address string
+	// TLS is nil for plain HTTP.
+	TLS             *tls.Config
+	MaxBody         int64
+	RouteAnnotation string
+	Grace, TTL      time.Duration
 }
 
 // hub is what the reconcilers share.
@@ -59,6 +77,9 @@ type hub struct {
 	data     *dataReader
 	engine   *engine.Engine
 	provider *providers.Provider
+	// authors and submitters are nil where they are off.
+	authors    *author.Book
+	submitters *submitters
 
 	repositories store[types.NamespacedName, *repository]
 	// views are what each GitTarget's last reconcile found, for its rules to report.
@@ -67,7 +88,8 @@ type hub struct {
 }
 
 // NewManager returns a manager that runs the whole hub. It sets the scheme and
-// the cache of the options it is given.
+// the cache of the options it is given. With a WebhookServer there, it notes who
+// creates each CommitRequest.
 func NewManager(ctx context.Context, config *rest.Config, base manager.Options, options Options) (mcmanager.Manager, error) {
 	base.Scheme = runtime.NewScheme()
 	if err := errors.Join(clientgoscheme.AddToScheme(base.Scheme), api.AddToScheme(base.Scheme)); err != nil {
@@ -84,7 +106,15 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 	local := mgr.GetLocalManager()
 	h.Client, h.events = local.GetClient(), local.GetEventRecorder("backflow")
 	h.data = newDataReader(local.GetClient(), local.GetAPIReader())
+	if base.WebhookServer != nil {
+		h.submitters = newSubmitters()
+		local.GetWebhookServer().Register("/", &admission.Webhook{Handler: h.submitters})
+	}
+	if err := h.setUpAudit(local); err != nil {
+		return nil, err
+	}
 	h.engine = engine.New(engine.Options{
+		Authors:       h.authors,
 		Commit:        options.Commit,
 		Sensitive:     options.Sensitive,
 		Checkpoints:   &checkpointStore{h, local.GetAPIReader()},
@@ -102,6 +132,21 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 		h.setUpRules(local),
 		h.setUpCommitRequests(local),
 	)
+}
+
+func (h *hub) setUpAudit(mgr manager.Manager) (err error) {
+	a := h.Attribution
+	if a == nil {
+		return nil
+	}
+	heard := func(name string) { h.queue.clusters.wake(types.NamespacedName{Name: name}) }
+	if h.authors, err = author.NewBook(author.Options{Grace: a.Grace, TTL: a.TTL, Heard: heard}, metrics.Registry); err != nil {
+		return err
+	}
+	endpoint := author.Endpoint{Book: h.authors, MaxBody: a.MaxBody, RouteAnnotation: a.RouteAnnotation}
+	return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+		return endpoint.Serve(log.IntoContext(ctx, mgr.GetLogger().WithName("audit")), a.Address, a.TLS)
+	}))
 }
 
 // engineRunnable hands engaged clusters to the engine. A controller would wait

@@ -26,6 +26,7 @@ var world struct {
 	home, solo   *fleet.Cluster
 	hub, soloHub *fleet.Hub
 	soloTurn     sync.Mutex
+	binary       string
 	// East and west have controllers, and different Service ranges.
 	east, west *fleet.Cluster
 }
@@ -50,6 +51,7 @@ func run(m *testing.M) error {
 		return err
 	}
 	defer world.Stop()
+	world.binary = binary
 	if err := startWorld(ctx, binary); err != nil {
 		return err
 	}

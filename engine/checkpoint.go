@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/backflow-hub/backflow/engine/commit"
 	"github.com/backflow-hub/backflow/engine/watch"
@@ -33,8 +34,10 @@ type Store interface {
 // candidate becomes a checkpoint once the remote holds all that came before it.
 type candidate struct {
 	checkpoint Checkpoint
-	mark, due  uint64
+	due        uint64
 	resuming   bool
+	// mark is nil while changes before the positions still wait for their authors.
+	mark atomic.Pointer[uint64]
 }
 
 // advance returns the latest checkpoint that the remote has caught up with, if
@@ -47,7 +50,11 @@ func (m *Mirror) advance() (checkpoint *Checkpoint, covered uint64) {
 	}
 	promote := func() {
 		c := m.candidate
-		if memory, reached := m.target.Remember(c.mark, c.resuming); reached {
+		mark := c.mark.Load()
+		if mark == nil {
+			return
+		}
+		if memory, reached := m.target.Remember(*mark, c.resuming); reached {
 			c.checkpoint.Memory = memory
 			checkpoint, covered, m.candidate = &c.checkpoint, c.due, nil
 		}
@@ -59,7 +66,11 @@ func (m *Mirror) advance() (checkpoint *Checkpoint, covered uint64) {
 		// Each reading covers no more than the one after it.
 		c := &candidate{due: m.due.Load(), checkpoint: Checkpoint{UID: m.place.UID, ClusterID: m.place.ClusterID, Epoch: m.applied}}
 		c.checkpoint.Positions, c.resuming = m.subscription.Positions()
-		c.mark = m.target.Mark()
+		m.line.After(func() {
+			if c.mark.Store(new(m.target.Mark())); c.due > m.stored.Load() {
+				m.cluster.hurry()
+			}
+		})
 		if !m.subscription.Active() {
 			return checkpoint, covered
 		}

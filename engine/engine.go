@@ -1,6 +1,6 @@
 // Package engine mirrors clusters into Git. It joins the packages below it, in
-// the order that an object travels: catalog, watch, manifest, commit, folder and
-// remote. It takes and returns plain values, and knows no custom resource.
+// the order that an object travels: catalog, watch, manifest, author, commit,
+// folder and remote. It takes and returns plain values, and knows no custom resource.
 package engine
 
 import (
@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
+	"github.com/backflow-hub/backflow/engine/author"
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/commit"
 	"github.com/backflow-hub/backflow/engine/watch"
@@ -31,6 +32,8 @@ type Options struct {
 	// Sensitive are the types, besides Secrets, that are encrypted or not written.
 	Sensitive   catalog.Names
 	Checkpoints Store
+	// Authors is nil where the committer is every author.
+	Authors *author.Book
 	// MirrorChanged and ClusterChanged say that a status may have changed. They must not block.
 	MirrorChanged  func(types.NamespacedName)
 	ClusterChanged func(name string)
@@ -80,6 +83,9 @@ func (e *Engine) Run(ctx context.Context) {
 	<-ctx.Done()
 	e.mu.Lock()
 	e.stopping = true
+	for _, m := range e.mirrors {
+		m.line.Flush()
+	}
 	e.mu.Unlock()
 	close(e.drain)
 	deadline := time.AfterFunc(drainTime, e.stop)
@@ -197,6 +203,7 @@ func (e *Engine) start(ctx context.Context, key types.NamespacedName, spec Spec)
 	}
 	m.branch = e.acquireBranch(spec)
 	m.target = m.branch.Open(options)
+	m.line = e.options.Authors.NewLine(spec.Cluster, m.target)
 	e.mirrors[key] = m
 	c.users++
 	c.add(m)

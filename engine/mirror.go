@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/backflow-hub/backflow/engine/author"
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/commit"
 	"github.com/backflow-hub/backflow/engine/folder"
@@ -54,6 +55,7 @@ type Mirror struct {
 	cluster      *cluster
 	branch       *branch
 	subscription *watch.Subscription
+	line         *author.Line
 	target       *commit.Target
 	// due counts the snapshots that a restart must not repeat, and stored those that a checkpoint covers.
 	due, stored atomic.Uint64
@@ -119,10 +121,10 @@ func (m *Mirror) update(spec Spec) {
 // intake is a mirror as its subscription sees it.
 type intake Mirror
 
-func (in *intake) Change(c watch.Change) { in.target.Change(c, commit.Author{}) }
+func (in *intake) Change(c watch.Change) { in.line.Change(c) }
 
 func (in *intake) Snapshot(s watch.Snapshot) {
-	in.target.Snapshot(s)
+	in.line.Snapshot(s)
 	urgent := len(s.Dropped) > 0
 	for _, l := range s.Listed {
 		urgent = urgent || l.First || l.Forced
@@ -160,7 +162,9 @@ func (m *Mirror) Namespaces() (map[string]manifest.Labels, error) {
 }
 
 // Save is commit.Target.Save.
-func (m *Mirror) Save(id string, r commit.Request) commit.Outcome { return m.target.Save(id, r) }
+func (m *Mirror) Save(id string, r commit.Request) commit.Outcome {
+	return m.target.Save(id, r, m.line.After)
+}
 
 // Withdraw is commit.Target.Withdraw.
 func (m *Mirror) Withdraw(id string) { m.target.Withdraw(id) }

@@ -21,10 +21,12 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/backflow-hub/backflow/controllers"
+	"github.com/backflow-hub/backflow/engine/catalog"
 )
 
 type hubFlags struct {
 	controllers.Options
+	authors                               authorFlags
 	log                                   logger.Options
 	kubeconfig, metrics, probes, profiler string
 	metricsInsecure                       bool
@@ -57,20 +59,31 @@ func newHubCommand() *cobra.Command {
 	f.StringSliceVar(&h.sensitive, "additional-sensitive-resources", nil, "types to treat like Secrets, as resource or group/resource")
 	f.Var(&h.backlog, "branch-buffer-max-size", "history that may wait for one branch")
 	f.DurationVar(&h.Commit.PushInterval, "push-interval", time.Second, "least time between pushes to a branch")
+	h.authors.bind(f)
 	h.log.BindFlags(f)
 	return cmd
 }
 
 var typeName = regexp.MustCompile(`^([a-z0-9.-]*/)?[a-z0-9-]+$`)
 
-func (h *hubFlags) validate() error {
-	for _, name := range h.sensitive {
+func parseTypeNames(list []string) (names catalog.Names, _ error) {
+	for _, name := range list {
 		// A name that matched nothing would leave its type in the clear.
 		if name = strings.ToLower(strings.TrimSpace(name)); typeName.MatchString(name) {
-			h.Sensitive = append(h.Sensitive, name)
+			names = append(names, name)
 		} else if name != "" {
-			return fmt.Errorf("--additional-sensitive-resources: write %q as resource or group/resource", name)
+			return nil, fmt.Errorf("--additional-sensitive-resources: write %q as resource or group/resource", name)
 		}
+	}
+	return names, nil
+}
+
+func (h *hubFlags) validate() (err error) {
+	if h.Sensitive, err = parseTypeNames(h.sensitive); err != nil {
+		return err
+	}
+	if h.Attribution, err = h.authors.attribution(); err != nil {
+		return err
 	}
 	if h.Commit.MaxBacklog = h.backlog.Value(); h.Commit.MaxBacklog <= 0 {
 		return errors.New("--branch-buffer-max-size must be more than 0")
@@ -86,6 +99,10 @@ func (h *hubFlags) validate() error {
 
 func (h *hubFlags) run(ctx context.Context) error {
 	if err := h.validate(); err != nil {
+		return err
+	}
+	webhooks, err := h.authors.webhookServer()
+	if err != nil {
 		return err
 	}
 	logger.SetLogger(logger.NewLogger(h.log))
@@ -105,7 +122,8 @@ func (h *hubFlags) run(ctx context.Context) error {
 	if metrics.SecureServing {
 		metrics.FilterProvider = filters.WithAuthenticationAndAuthorization
 	}
-	mgr, err := controllers.NewManager(ctx, config, ctrl.Options{Metrics: metrics, HealthProbeBindAddress: h.probes, PprofBindAddress: h.profiler}, h.Options)
+	base := ctrl.Options{Metrics: metrics, HealthProbeBindAddress: h.probes, PprofBindAddress: h.profiler, WebhookServer: webhooks}
+	mgr, err := controllers.NewManager(ctx, config, base, h.Options)
 	if apimeta.IsNoMatchError(err) {
 		return errors.New("the hub cluster lacks Backflow's CRDs; run kubectl apply --server-side -f charts/backflow/crds")
 	} else if err != nil {

@@ -14,7 +14,7 @@ func main() {
 		Short:        "Mirror Kubernetes clusters into Git",
 		SilenceUsage: true,
 	}
-	root.AddCommand(newHubCommand())
+	root.AddCommand(newHubCommand(), newAuditConfigCommand())
 	if root.ExecuteContext(ctrl.SetupSignalHandler()) != nil {
 		os.Exit(1)
 	}

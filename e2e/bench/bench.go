@@ -29,12 +29,13 @@ type bench struct {
 	hub     *fleet.Hub
 	repo    *fleet.Repo
 	table   io.Writer
+	binary  string
 	// pushed is when the Git server last finished taking a push.
 	pushed atomic.Pointer[time.Time]
 }
 
 func newBench(ctx context.Context, f *fleet.Fleet, table io.Writer) *bench {
-	b := &bench{ctx: ctx, fleet: f, table: table, repo: need(f.Git.NewRepo("bench"))}
+	b := &bench{ctx: ctx, fleet: f, table: table, binary: need(fleet.Backflow(ctx, false, os.Stdout)), repo: need(f.Git.NewRepo("bench"))}
 	b.pushed.Store(&time.Time{})
 	b.repo.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if next.ServeHTTP(w, r); strings.HasSuffix(r.URL.Path, "git-receive-pack") {
@@ -44,10 +45,12 @@ func newBench(ctx context.Context, f *fleet.Fleet, table io.Writer) *bench {
 	return b
 }
 
-// start starts the cluster and the hub.
-func (b *bench) start(clusterFlags []string, hubFlags ...string) {
-	b.cluster = need(b.fleet.StartCluster(b.ctx, fleet.ClusterOptions{Name: "bench", Flags: clusterFlags}))
-	b.hub = need(b.cluster.InstallHub(b.ctx, need(fleet.Backflow(b.ctx, false, os.Stdout))))
+// start starts the hub, and the cluster unless that is there already.
+func (b *bench) start(hubFlags ...string) {
+	if b.cluster == nil {
+		b.cluster = need(b.fleet.StartCluster(b.ctx, fleet.ClusterOptions{Name: "bench"}))
+	}
+	b.hub = need(b.cluster.InstallHub(b.ctx, b.binary))
 	must(b.hub.Start(b.ctx, append(hubFlags, strings.Fields(os.Getenv("HUB_FLAGS"))...)...))
 	must(b.hub.Join(b.ctx, "bench", b.cluster.Kubeconfig(b.cluster.Token(fleet.Admin))))
 	b.apply(`
@@ -103,7 +106,8 @@ func (b *bench) medianEdit(edit func(i int)) time.Duration {
 	var samples []time.Duration
 	for i := range 15 {
 		// The branch is idle once the push interval has passed.
-		time.Sleep(1200 * time.Millisecond)
+		// The odd length spreads the edits over the period of the audit batches.
+		time.Sleep(1200*time.Millisecond + time.Duration(i)*7*time.Millisecond)
 		started := time.Now()
 		edit(i)
 		must(fleet.Await(b.ctx, time.Minute, func() error {
@@ -125,6 +129,12 @@ func concurrently(count int, fn func(i int) error) {
 		group.Go(func() error { return fn(i) })
 	}
 	must(group.Wait())
+}
+
+// cpuTime is what the hub has used so far. Linux counts it in hundredths of a second.
+func (b *bench) cpuTime() time.Duration {
+	fields := strings.Fields(string(need(os.ReadFile(fmt.Sprintf("/proc/%d/stat", b.hub.PID())))))
+	return time.Duration(need(strconv.Atoi(fields[13]))+need(strconv.Atoi(fields[14]))) * 10 * time.Millisecond
 }
 
 // peakMemory is the hub's peak resident size, which only Linux tells.

@@ -63,7 +63,7 @@ func (b *bench) setImage(i int, tag string) error {
 }
 
 func benchFolder(b *bench) {
-	b.start(nil)
+	b.start()
 	b.createDeployments(folderSize)
 	b.report("first mirror of 3,000 Deployments", seconds(b.mirror("live", "", "{resources: [deployments]}")), "under 2.8 s")
 	b.expectFiles(folderSize)
@@ -83,7 +83,7 @@ func benchFolder(b *bench) {
 }
 
 func benchSecrets(b *bench) {
-	b.start(nil)
+	b.start()
 	concurrently(1000, func(i int) error {
 		return b.cluster.Create(b.ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: fmt.Sprint("app-", i)},
 			StringData: map[string]string{"username": fmt.Sprint("user-", i), "password": fmt.Sprintf("%032d", i)}})

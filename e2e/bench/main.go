@@ -24,7 +24,7 @@ type benchmark struct {
 }
 
 func benchmarks() []benchmark {
-	return []benchmark{{"folder", benchFolder}, {"secrets", benchSecrets}}
+	return []benchmark{{"folder", benchFolder}, {"secrets", benchSecrets}, {"authors", benchAuthors}}
 }
 
 func main() {

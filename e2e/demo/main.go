@@ -112,7 +112,7 @@ Everything stays up until you press Ctrl-C. In another terminal, try:
 
   alias kubectl=%[1]s
   kubectl --kubeconfig %[2]s -n shop get gittargets,watchrules
-  kubectl --kubeconfig %[3]s -n shop scale deployment api --replicas=5
+  kubectl --kubeconfig %[3]s --as carol --as-group system:masters -n shop scale deployment api --replicas=5
   kubectl --kubeconfig %[4]s -n shop delete service api
   git -C %[5]s log --patch -2
 `, kubectl, d.home.KubeconfigPath, d.east.KubeconfigPath, d.west.KubeconfigPath, d.repo.Dir)
@@ -127,13 +127,17 @@ func (d *demo) start(ctx context.Context) error {
 		return err
 	}
 	fmt.Println("Starting a hub cluster, the source clusters east and west, and a Git server.")
+	audit, err := d.NewAudit(binary)
+	if err != nil {
+		return err
+	}
 	if d.home, err = d.StartCluster(ctx, fleet.ClusterOptions{Name: "hub"}); err != nil {
 		return err
 	}
-	if d.east, err = d.StartCluster(ctx, fleet.ClusterOptions{Name: "east"}); err != nil {
+	if d.east, err = audit.StartCluster(ctx, fleet.ClusterOptions{Name: "east"}, audit.Address); err != nil {
 		return err
 	}
-	if d.west, err = d.StartCluster(ctx, fleet.ClusterOptions{Name: "west"}); err != nil {
+	if d.west, err = audit.StartCluster(ctx, fleet.ClusterOptions{Name: "west"}, audit.Address); err != nil {
 		return err
 	}
 	if d.repo, err = d.Git.NewRepo("fleet"); err != nil {
@@ -145,7 +149,7 @@ func (d *demo) start(ctx context.Context) error {
 	}
 
 	fmt.Println("Starting backflow hub, and mirroring the namespace shop of both sources.")
-	err = errors.Join(hub.Start(ctx), fleet.ApplyYAML(ctx, d.home, fmt.Sprintf(repository, fleet.GitUser, d.Git.Password, d.repo.URL)))
+	err = errors.Join(hub.Start(ctx, audit.HubFlags...), fleet.ApplyYAML(ctx, d.home, fmt.Sprintf(repository, fleet.GitUser, d.Git.Password, d.repo.URL)))
 	for _, c := range []*fleet.Cluster{d.east, d.west} {
 		err = errors.Join(err, fleet.ApplyYAML(ctx, c, fmt.Sprintf(application, "on", "1.0")),
 			hub.Join(ctx, c.Name, c.Kubeconfig(c.Token(fleet.Admin))), fleet.ApplyYAML(ctx, d.home, fmt.Sprintf(mirror, c.Name)))
@@ -157,16 +161,16 @@ func (d *demo) start(ctx context.Context) error {
 }
 
 func (d *demo) edit(ctx context.Context) error {
-	fmt.Println("Rolling out a hotfix in east, and switching checkout off in west.")
-	if err := errors.Join(fleet.ApplyYAML(ctx, d.east, fmt.Sprintf(application, "on", "1.1")),
-		fleet.ApplyYAML(ctx, d.west, fmt.Sprintf(application, "off", "1.0"))); err != nil {
+	fmt.Println("Alice rolls out a hotfix in east, and Bob switches checkout off in west.")
+	if err := errors.Join(fleet.ApplyYAML(ctx, d.east.Users[fleet.Alice], fmt.Sprintf(application, "on", "1.1")),
+		fleet.ApplyYAML(ctx, d.west.Users[fleet.Bob], fmt.Sprintf(application, "off", "1.0"))); err != nil {
 		return err
 	}
 	if err := fleet.Await(ctx, time.Minute, func() error {
-		files, _ := d.repo.Files("main")
-		if len(files) != 6 || !strings.Contains(files["clusters/east/shop/apps/deployments/api.yaml"], "api:1.1") ||
-			!strings.Contains(files["clusters/west/shop/configmaps/settings.yaml"], `"off"`) {
-			return errors.New("the commits have not arrived")
+		for user, change := range map[string]string{fleet.Alice: "+        image: example.com/api:1.1", fleet.Bob: `+  checkout: "off"`} {
+			if patch, _ := d.repo.Git("log", "--patch", "--author="+user); !strings.Contains(patch, change) {
+				return fmt.Errorf("the commit by %s has not arrived", user)
+			}
 		}
 		return nil
 	}); err != nil {

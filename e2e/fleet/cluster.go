@@ -47,6 +47,8 @@ type Cluster struct {
 	client.Client
 	Name      string
 	Clientset *kubernetes.Clientset
+	// Users has a client for Admin, Alice and Bob.
+	Users map[string]client.Client
 	// KubeconfigPath is the administrator's.
 	KubeconfigPath string
 
@@ -78,9 +80,13 @@ func (f *Fleet) StartCluster(ctx context.Context, o ClusterOptions) (*Cluster, e
 		"--service-account-issuer=https://kubernetes.default.svc", "--authorization-mode=RBAC",
 		"--service-cluster-ip-range", cmp.Or(o.ServiceRange, "10.0.0.0/16"),
 	}, o.Flags...)
-	if c.Client, err = NewClient(c.Config(c.Token(Admin))); err != nil {
-		return nil, err
+	c.Users = map[string]client.Client{}
+	for _, user := range []string{Admin, Alice, Bob} {
+		if c.Users[user], err = NewClient(c.Config(c.Token(user))); err != nil {
+			return nil, err
+		}
 	}
+	c.Client = c.Users[Admin]
 	if c.Clientset, err = kubernetes.NewForConfig(c.Config(c.Token(Admin))); err != nil {
 		return nil, err
 	}

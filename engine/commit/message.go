@@ -109,8 +109,8 @@ func body(st *step, templateErr error) string {
 	for _, manager := range managers {
 		fmt.Fprintf(&b, "Field-Manager: %s\n", oneLine(manager))
 	}
-	if real := st.batch.author.Impersonator; real != "" {
-		fmt.Fprintf(&b, "Impersonated-By: %s\n", oneLine(real))
+	if user := st.batch.author.Impersonator; user != "" {
+		fmt.Fprintf(&b, "Impersonated-By: %s\n", oneLine(user))
 	}
 	return strings.TrimPrefix(b.String(), "\n")
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/remote"
 )
 
-// requestGrace is the least that a request waits for a window. The change that
+// requestGrace is the least that a request waits. The change that
 // it is meant to save comes down another watch, which may be a little behind.
 const requestGrace = 500 * time.Millisecond
 
@@ -46,37 +46,42 @@ type Request struct {
 
 type request struct {
 	Request
-	due       time.Time
 	window    *batch
 	sawOthers bool
 	withdrawn bool
 	outcome   Outcome
 }
 
-// Save starts the request with the given ID, unless it is known, and returns its outcome so far.
-func (t *Target) Save(id string, req Request) Outcome {
+// Save starts the request with the given ID, unless it is known, and returns its
+// outcome so far. At the end of the delay it acts through afterIntake, which lets
+// the changes that are already on their way come first.
+func (t *Target) Save(id string, req Request, afterIntake func(func())) Outcome {
 	t.writer.mu.Lock()
 	defer t.writer.mu.Unlock()
 	if r := t.requests[id]; r != nil {
 		return r.outcome
 	}
-	r := &request{Request: req, due: time.Now().Add(req.Delay)}
+	r := &request{Request: req}
 	t.requests[id] = r
 	for _, b := range t.windows {
 		r.offer(b)
 	}
-	time.AfterFunc(max(req.Delay, requestGrace), func() {
-		t.writer.mu.Lock()
-		defer t.writer.mu.Unlock()
-		switch {
-		case r.window != nil:
-		case r.sawOthers:
-			r.settle(Outcome{State: OthersWindow})
-		default:
-			r.settle(Outcome{State: NoWindow})
-		}
-	})
+	time.AfterFunc(max(req.Delay, requestGrace), func() { afterIntake(func() { t.fulfil(r) }) })
 	return r.outcome
+}
+
+func (t *Target) fulfil(r *request) {
+	t.writer.mu.Lock()
+	defer t.writer.mu.Unlock()
+	switch {
+	case r.withdrawn:
+	case r.window != nil:
+		t.closeWindow(r.window)
+	case r.sawOthers:
+		r.settle(Outcome{State: OthersWindow})
+	default:
+		r.settle(Outcome{State: NoWindow})
+	}
 }
 
 // Withdraw forgets a request. Its window goes on as if it had never been made.
@@ -99,13 +104,6 @@ func (r *request) offer(b *batch) {
 		return
 	}
 	r.window, b.requests = b, append(slices.Clip(b.requests), r)
-	time.AfterFunc(time.Until(r.due), func() {
-		b.target.writer.mu.Lock()
-		defer b.target.writer.mu.Unlock()
-		if !r.withdrawn {
-			b.target.closeWindow(b)
-		}
-	})
 }
 
 func (r *request) settle(o Outcome) {

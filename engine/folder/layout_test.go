@@ -35,7 +35,7 @@ func TestLayoutValidation(t *testing.T) {
 		{Layout{Default: "all.yml"}, false, ""},
 		{Layout{Default: "all.yaml", ByType: map[string]string{"v1/secrets": "{namespace}/{name}.sops.yaml"}}, true, ""},
 		{byType("apps/v1/deployments", "{namespace}.yaml"), true, ""},
-		{Layout{Default: "{nmae}.yaml"}, false, "default: {nmae} is not a variable"},
+		{Layout{Default: "{nope}.yaml"}, false, "default: {nope} is not a variable"},
 		{Layout{Default: "{name.yaml"}, false, "brace"},
 		{Layout{Default: "{name}.json"}, false, "must end in"},
 		{Layout{Default: "{name}"}, false, "must end in"},

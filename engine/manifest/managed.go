@@ -14,10 +14,16 @@ type managedEntry struct {
 	fields                     Map
 }
 
-// write is when a manager last changed the object.
-type write struct {
-	manager string
-	unix    int64
+// Write is when a field manager last changed an object.
+type Write struct {
+	Manager string
+	// Unix is 0 where the entry has no time.
+	Unix int64
+}
+
+func unixTime(text string) int64 {
+	at, _ := time.Parse(time.RFC3339, text)
+	return max(0, at.Unix())
 }
 
 func managedFields(meta Map) managed {
@@ -49,11 +55,10 @@ func (m managed) chosen(path ...string) bool {
 	})
 }
 
-func (m managed) writes() []write {
-	writes := make([]write, 0, len(m))
+func (m managed) writes() []Write {
+	writes := make([]Write, 0, len(m))
 	for _, e := range m {
-		at, _ := time.Parse(time.RFC3339, e.time)
-		writes = append(writes, write{unique.Make(e.manager).Value(), at.Unix()})
+		writes = append(writes, Write{unique.Make(e.manager).Value(), unixTime(e.time)})
 	}
 	return writes
 }

@@ -41,9 +41,12 @@ type Object struct {
 	Origin Origin
 	// Deleting is true once the object has a deletionTimestamp.
 	Deleting bool
+	// NameGenerated is true where the server made the name, and Created is in Unix time.
+	NameGenerated bool
+	Created       int64
 
 	yaml   unique.Handle[string]
-	writes []write
+	writes []Write
 	// autoscaled is what the HorizontalPodAutoscaler set.
 	autoscaled Fields
 	owned      map[string]Fields
@@ -65,6 +68,8 @@ func New(t *catalog.Type, live Map, managers []string) *Object {
 		Labels:          newLabels(child(meta, "labels")),
 		Origin:          originOf(t, live, managed),
 		Deleting:        meta["deletionTimestamp"] != nil,
+		NameGenerated:   meta["generateName"] != nil,
+		Created:         unixTime(text(meta, "creationTimestamp")),
 		writes:          managed.writes(),
 		autoscaled:      managed.autoscaled(),
 		owned:           managed.ownedBy(managers),
@@ -88,22 +93,28 @@ func (o *Object) Bare() *Object {
 		Labels: newLabels(nil), yaml: unique.Make("")}
 }
 
-// Writer names the field manager that turned old, which may be nil, into o. It
-// is empty where managedFields leaves that open.
+// WriteSince returns the write that turned old, which may be nil, into o. It is
+// zero unless managedFields shows exactly one.
+func (o *Object) WriteSince(old *Object) Write {
+	return o.onlyWrite(func(w Write) bool { return old == nil || !slices.Contains(old.writes, w) })
+}
+
+// Writer names the field manager that turned old into o, or is empty.
 func (o *Object) Writer(old *Object) string {
-	fresh := o.writes
-	if old != nil {
-		fresh = slices.DeleteFunc(slices.Clone(fresh), func(w write) bool { return slices.Contains(old.writes, w) })
+	if old == nil || !slices.Equal(old.writes, o.writes) {
+		return o.WriteSince(old).Manager
 	}
-	if len(fresh) == 0 {
-		// Times are in seconds, so a second write within one leaves no trace.
-		recent := time.Now().Add(-2 * time.Second).Unix()
-		fresh = slices.DeleteFunc(slices.Clone(o.writes), func(w write) bool { return w.unix < recent })
+	// Times are in seconds, so a second write within one leaves no trace.
+	recent := time.Now().Add(-2 * time.Second).Unix()
+	return o.onlyWrite(func(w Write) bool { return w.Unix >= recent }).Manager
+}
+
+func (o *Object) onlyWrite(which func(Write) bool) Write {
+	at := slices.IndexFunc(o.writes, which)
+	if at < 0 || slices.ContainsFunc(o.writes[at+1:], which) {
+		return Write{}
 	}
-	if len(fresh) != 1 {
-		return ""
-	}
-	return fresh[0].manager
+	return o.writes[at]
 }
 
 // Labels is a label set in one interned string, a fraction of a map's size. It

@@ -22,6 +22,10 @@ type Change struct {
 	Gone bool
 	// Manager is the field manager that made the change, if that is known.
 	Manager string
+	// Write is what managedFields proves of the change, and Previous the version
+	// before it, which is empty for a new object.
+	Write    manifest.Write
+	Previous string
 }
 
 // Snapshot is the state of one type.

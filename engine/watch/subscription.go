@@ -259,12 +259,22 @@ func (sub *Subscription) observe(f *feed, old, obj *manifest.Object, gone bool) 
 	if !gone && !obj.Deleting {
 		is = sc.wants(obj)
 	}
+	c := Change{Object: obj, Gone: gone}
 	switch {
 	case is == 0 && was&Delete != 0:
-		sub.sink.Change(Change{Op: Delete, Object: obj, Gone: gone})
+		c.Op = Delete
 	case was == 0 && is&Create != 0:
-		sub.sink.Change(Change{Op: Create, Object: obj, Manager: obj.Writer(old)})
+		c.Op = Create
 	case old != nil && is&Update != 0 && (was == 0 || !old.Same(obj)):
-		sub.sink.Change(Change{Op: Update, Object: obj, Manager: obj.Writer(old)})
+		c.Op = Update
+	default:
+		return
 	}
+	if old != nil {
+		c.Previous = old.ResourceVersion
+	}
+	if c.Write = obj.WriteSince(old); c.Op != Delete {
+		c.Manager = obj.Writer(old)
+	}
+	sub.sink.Change(c)
 }

@@ -59,6 +59,10 @@ type ClusterProviderStatus struct {
 	// KubernetesVersion is what the source last reported.
 	// +optional
 	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
+
+	// LastAuditEventTime is when an audit event last came, to within a minute.
+	// +optional
+	LastAuditEventTime *metav1.Time `json:"lastAuditEventTime,omitempty"`
 }
 
 // ClusterProvider is a cluster that can be mirrored.
@@ -69,6 +73,7 @@ type ClusterProviderStatus struct {
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.status.kubernetesVersion`
+// +kubebuilder:printcolumn:name="Audit",type=date,JSONPath=`.status.lastAuditEventTime`,priority=1
 // +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type ClusterProvider struct {

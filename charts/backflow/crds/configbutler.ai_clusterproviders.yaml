@@ -24,6 +24,10 @@ spec:
     - jsonPath: .status.kubernetesVersion
       name: Version
       type: string
+    - jsonPath: .status.lastAuditEventTime
+      name: Audit
+      priority: 1
+      type: date
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
       priority: 1
@@ -300,6 +304,11 @@ spec:
                 x-kubernetes-list-type: map
               kubernetesVersion:
                 description: KubernetesVersion is what the source last reported.
+                type: string
+              lastAuditEventTime:
+                description: LastAuditEventTime is when an audit event last came,
+                  to within a minute.
+                format: date-time
                 type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that the conditions

@@ -1,0 +1,152 @@
+package e2e
+
+import (
+	"bytes"
+	"crypto"
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	auditv1 "k8s.io/apiserver/pkg/apis/audit/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/backflow-hub/backflow/e2e/fleet"
+)
+
+// audited is a cluster that is its own hub, with attribution, an OIDC issuer and
+// the admission webhook. Its audit events pass through a relay that can lose them.
+type audited struct {
+	*fleet.Cluster
+	audit     *fleet.Audit
+	hub       *fleet.Hub
+	relay     *httptest.Server
+	toHub     *http.Client
+	issuerKey *rsa.PrivateKey
+	admission string
+	// filters are by namespace. Each returns the events to pass on for one that came.
+	filters sync.Map
+}
+
+type auditFilter func(auditv1.Event) []auditv1.Event
+
+func startAudited(t *testing.T) *audited {
+	g, a := NewWithT(t), &audited{admission: fleet.FreeAddress()}
+	var err error
+	a.audit, err = world.NewAudit(world.binary)
+	g.Expect(err).NotTo(HaveOccurred())
+	a.issuerKey, err = rsa.GenerateKey(rand.Reader, 2048)
+	g.Expect(err).NotTo(HaveOccurred())
+	config, err := a.audit.CA.Issue(t.TempDir(), "audited")
+	g.Expect(err).NotTo(HaveOccurred())
+	a.toHub, a.relay = &http.Client{Transport: &http.Transport{TLSClientConfig: config}}, httptest.NewUnstartedServer(a)
+	a.relay.TLS, a.relay.Config.ErrorLog = config, log.New(io.Discard, "", 0)
+	a.relay.StartTLS()
+	t.Cleanup(a.relay.Close)
+
+	authentication := filepath.Join(t.TempDir(), "authentication.yaml")
+	g.Expect(os.WriteFile(authentication, fmt.Appendf(nil, `
+apiVersion: apiserver.config.k8s.io/v1
+kind: AuthenticationConfiguration
+jwt:
+- issuer: {url: %q, audiences: [cluster], certificateAuthority: %q}
+  claimMappings:
+    username: {claim: sub, prefix: "oidc:"}
+    groups: {claim: groups, prefix: ""}
+    extra:
+    - {key: configbutler.ai/claims/display-name, valueExpression: claims.name}
+    - {key: configbutler.ai/claims/email, valueExpression: claims.email}
+`, a.relay.URL, a.audit.CA.PEM), 0o600)).To(Succeed())
+	a.Cluster, err = a.audit.StartCluster(t.Context(), fleet.ClusterOptions{Name: "audited", Flags: []string{"--authentication-config", authentication}}, a.relay.Listener.Addr().String())
+	g.Expect(err).NotTo(HaveOccurred())
+	t.Cleanup(a.Stop)
+
+	a.hub, err = a.InstallHub(t.Context(), world.binary)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(a.hub.Start(t.Context(), append(a.audit.HubFlags, "--push-interval=200ms", "--author-attribution-grace=5s",
+		"--admission-webhook", "--admission-webhook-bind-address", a.admission, "--admission-webhook-cert-path", a.audit.CertDir)...)).To(Succeed())
+	t.Cleanup(func() {
+		a.hub.Kill()
+		g.Expect(checkLog(a.hub.Log())).To(Succeed())
+	})
+	g.Expect(a.hub.Join(t.Context(), a.Name, a.Kubeconfig(a.Token(fleet.Admin)))).To(Succeed())
+	return a
+}
+
+func (a *audited) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch r.URL.Path {
+	case "/.well-known/openid-configuration":
+		_, _ = fmt.Fprintf(w, `{"issuer": %q, "jwks_uri": "%[1]s/keys"}`, a.relay.URL)
+	case "/keys":
+		_, _ = fmt.Fprintf(w, `{"keys": [{"kty": "RSA", "alg": "RS256", "e": "AQAB", "n": %q}]}`, base64.RawURLEncoding.EncodeToString(a.issuerKey.N.Bytes()))
+	default:
+		var list auditv1.EventList
+		_ = json.NewDecoder(r.Body).Decode(&list)
+		var passed []auditv1.Event
+		for _, event := range list.Items {
+			stored, _ := a.filters.Load(event.ObjectRef.Namespace)
+			if filter, ok := stored.(auditFilter); ok {
+				passed = append(passed, filter(event)...)
+			} else {
+				passed = append(passed, event)
+			}
+		}
+		a.deliver(passed...)
+	}
+}
+
+func (a *audited) deliver(events ...auditv1.Event) {
+	body, _ := json.Marshal(auditv1.EventList{Items: append([]auditv1.Event{}, events...)})
+	if response, err := a.toHub.Post("https://"+a.audit.Address+"/audit-webhook/audited", "application/json", bytes.NewReader(body)); err == nil {
+		_ = response.Body.Close()
+	}
+}
+
+// oidcUser signs in with an ID token.
+func (a *audited) oidcUser(s *scenario, subject, name, email string) client.Client {
+	claims, _ := json.Marshal(map[string]any{"iss": a.relay.URL, "aud": "cluster", "exp": time.Now().Add(time.Hour).Unix(),
+		"sub": subject, "name": name, "email": email, "groups": []string{"system:masters"}})
+	encode := base64.RawURLEncoding.EncodeToString
+	signed := encode([]byte(`{"alg":"RS256"}`)) + "." + encode(claims)
+	digest := sha256.Sum256([]byte(signed))
+	signature, err := rsa.SignPKCS1v15(nil, a.issuerKey, crypto.SHA256, digest[:])
+	s.Expect(err).NotTo(HaveOccurred())
+	c, err := fleet.NewClient(a.Config(signed + "." + encode(signature)))
+	s.Expect(err).NotTo(HaveOccurred())
+	s.Eventually(func() error { return c.Create(s.ctx, s.configMap("probe", ""), client.DryRunAll) }).Should(Succeed())
+	return c
+}
+
+const unresolved = "unknown (attribution unresolved)"
+
+// awaitAuthors waits until a file's commits are by these authors, oldest first.
+func (s *scenario) awaitAuthors(path string, authors ...string) {
+	s.t.Helper()
+	s.Eventually(func() string {
+		out, _ := s.repo.Git("log", "--reverse", "--no-renames", "--format=%an", "main", "--", s.expand(path))
+		return strings.TrimSpace(out)
+	}).Should(Equal(strings.Join(authors, "\n")), path)
+}
+
+func (s *scenario) kubectl(c *fleet.Cluster, user string, args ...string) {
+	s.t.Helper()
+	binary, err := fleet.Tool(s.ctx, "kubectl", os.Stderr)
+	s.Expect(err).NotTo(HaveOccurred())
+	out, err := exec.CommandContext(s.ctx, binary, append([]string{"--kubeconfig", c.KubeconfigPath, "--token", c.Token(user),
+		"--cache-dir", filepath.Join(world.Dir, "kubectl"), "--namespace", s.ns}, args...)...).CombinedOutput()
+	s.Expect(err).NotTo(HaveOccurred(), string(out))
+}

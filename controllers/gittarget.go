@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -25,9 +26,10 @@ import (
 
 // targetView is what a GitTarget's reconcile found. It never changes once stored.
 type targetView struct {
-	ready   finding
-	running bool
-	watch   watch.Status
+	ready    finding
+	running  bool
+	identity watch.Identity
+	watch    watch.Status
 	// rules are by UID.
 	rules map[string]ruleVerdict
 }
@@ -89,10 +91,15 @@ func (h *targetReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctr
 		status := mirror.Status()
 		view.running, view.watch = true, status.Watch
 		t.Status.LastHandledReconcileAt = spec.Request
-		if spec.ClusterID != "" {
-			t.Status.ClusterID = spec.ClusterID
+		if view.identity.UID != "" || view.identity.Succeeds(identityOf(t)) {
+			t.Status.ClusterID, t.Status.ClusterServer = view.identity.UID, view.identity.Server
 		}
 		reportMirror(t, r, status)
+		for _, rule := range view.rules {
+			if rule.authorized.reason == api.CheckingSourceNamespacePolicyReason {
+				r.note(rule.authorized)
+			}
+		}
 	}
 	view.ready = r.ready
 	h.views.set(key, view)
@@ -114,7 +121,8 @@ func (h *targetReconciler) specOf(ctx context.Context, t *api.GitTarget, r *repo
 	if err == nil {
 		err = h.claimFolder(ctx, t, a)
 	}
-	identity, connected := h.engine.Identity(t.Spec.ClusterProviderRef.Name)
+	identity := h.engine.Identity(t.Spec.ClusterProviderRef.Name)
+	view.identity = identity
 	if err == nil {
 		err = checkIdentity(t, identity, spec.Request)
 	}
@@ -147,13 +155,17 @@ func (h *targetReconciler) specOf(ctx context.Context, t *api.GitTarget, r *repo
 		return spec, lacks(meta.SuspendedReason, "spec.suspend is set")
 	case repo == nil || repo.uid != a.provider.UID || mirror == nil && !hasCredentials(t, a.provider):
 		return spec, pending(meta.DependencyNotReadyReason, "waiting for the GitProvider")
-	case !connected:
+	case identity.Server == "":
 		return spec, pending(meta.DependencyNotReadyReason, "waiting for the source cluster")
 	}
-	spec.Place = engine.Place{UID: string(t.UID), Cluster: a.cluster.Name, ClusterID: identity,
+	spec.Place = engine.Place{UID: string(t.UID), Cluster: a.cluster.Name, ClusterID: identity.UID,
 		Repository: string(repo.uid), Branch: t.Spec.Branch, Path: a.path}
 	spec.Settings, spec.Rules, spec.NamespaceLabels = repo.settings, rules.rules, rules.needsLabels
 	spec.Layout, spec.Prune, spec.Encrypted = layoutOf(t), pruneOf(t), isEncrypted(t)
+	if identity.UID == "" && t.Status.ClusterID != "" {
+		// The cluster can no longer be told from another, so absences prove nothing.
+		spec.Prune = min(spec.Prune, commit.PruneOnEvent)
+	}
 	for _, ignore := range t.Spec.IgnoreFields {
 		spec.Ignore = append(spec.Ignore, manifest.Ignore(ignore))
 	}
@@ -165,16 +177,19 @@ func wasSuspended(t *api.GitTarget) bool {
 	return conditions.GetReason(t, api.StreamsRunningCondition) == meta.SuspendedReason
 }
 
+func identityOf(t *api.GitTarget) watch.Identity {
+	return watch.Identity{UID: t.Status.ClusterID, Server: t.Status.ClusterServer}
+}
+
 // checkIdentity keeps a rebuilt, empty cluster from emptying its own mirror.
-func checkIdentity(t *api.GitTarget, identity, request string) error {
-	known := t.Status.ClusterID
-	if known == "" || known == watch.NoSystemNamespace || identity == "" || identity == known ||
-		request != "" && request != t.Status.LastHandledReconcileAt {
+func checkIdentity(t *api.GitTarget, identity watch.Identity, request string) error {
+	known := identityOf(t)
+	if known.UID == watch.NoSystemNamespace || !identity.Succeeds(known) || request != "" && request != t.Status.LastHandledReconcileAt {
 		return nil
 	}
 	return refused(api.ClusterIdentityChangedReason,
 		"the ClusterProvider %s now leads to another cluster (the UID of kube-system was %s, and is %s); to mirror that one, set a new %s annotation on this target",
-		t.Spec.ClusterProviderRef.Name, known, identity, meta.ReconcileRequestAnnotation)
+		t.Spec.ClusterProviderRef.Name, known.UID, cmp.Or(identity.UID, "not readable"), meta.ReconcileRequestAnnotation)
 }
 
 func pruneOf(t *api.GitTarget) commit.Prune {

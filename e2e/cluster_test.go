@@ -142,3 +142,26 @@ func TestALeastPrivilegeCredential(t *testing.T) {
 	s.awaitStalled("WatchRule", "live", "SourceNamespaceAuthorized=False/SourceNamespacePolicyUnavailable")
 	s.Expect(s.files()).To(HaveLen(5))
 }
+
+func TestAnotherClusterThatCannotBeIdentifiedChangesNothing(t *testing.T) {
+	s := newScenario(t)
+	s.cluster(s.source.Kubeconfig(s.source.Token(fleet.Admin)), "")
+	s.set("a", "one")
+	s.mirror("prune: {mode: Always}, clusterProviderRef: {name: $ns}", "")
+
+	// A narrower credential for the same server is believed.
+	s.grant(s.ns, "configmaps", reader)
+	s.cluster(s.readerKubeconfig(), "")
+	s.barrier()
+	before := s.git("rev-parse", "main")
+
+	s.source = world.west
+	s.namespace(s.source, s.ns, "")
+	s.set("b", "one")
+	s.grant(s.ns, "configmaps", reader)
+	s.cluster(s.readerKubeconfig(), "")
+	s.awaitStalled("GitTarget", "live", "Validated=False/ClusterIdentityChanged")
+	s.Expect(s.git("rev-parse", "main")).To(Equal(before))
+	s.requestSnapshot("accept")
+	s.awaitEqual()
+}

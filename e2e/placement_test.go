@@ -1,12 +1,14 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 const deployment = `
@@ -78,5 +80,22 @@ func TestIgnoredFields(t *testing.T) {
 
 	s.patch(s.source, web, "metadata: {labels: {edited: here}}")
 	s.Expect(s.awaitFile(file, "edited: here")).To(And(ContainSubstring("replicas: 2"), Not(ContainSubstring("sidecar")), Not(ContainSubstring("noisy"))))
+	s.Expect(s.commits()).To(Equal(2))
+}
+
+func TestIgnoringAFieldIgnoresNoMore(t *testing.T) {
+	s := newScenario(t)
+	const file = "live/$ns/apps/deployments/web.yaml"
+	web := &appsv1.Deployment{ObjectMeta: s.meta("web")}
+	pinned := strings.Replace(deployment, `image: "example.com/web:1"`, `image: "example.com/web:latest", imagePullPolicy: IfNotPresent`, 1)
+	s.push(map[string]string{file: pinned})
+	s.apply(s.source, pinned)
+	s.mirror("ignoreFields: [{managers: [injector]}, {group: apps, kind: Deployment, paths: [/spec/template/spec/containers/*/image]}]", "{resources: [deployments]}")
+
+	// The injector makes the map of labels, and then loses its only entry.
+	s.patch(client.WithFieldOwner(s.source, "injector"), web, "metadata: {labels: {taken: one}}")
+	s.apply(s.source, strings.Replace(pinned, "web:latest", "web:2", 1))
+	s.patch(s.source, web, "metadata: {labels: {taken: two}}")
+	s.Expect(s.awaitFile(file, "taken: two")).To(And(ContainSubstring("web:latest"), ContainSubstring("imagePullPolicy: IfNotPresent")))
 	s.Expect(s.commits()).To(Equal(2))
 }

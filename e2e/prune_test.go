@@ -105,3 +105,27 @@ func TestSuspend(t *testing.T) {
 	s.awaitReady("GitTarget", "live")
 	s.Expect(s.files()).To(And(HaveKeyWithValue(s.path("a"), s.document("a", "two")), HaveKeyWithValue(s.path("edited"), s.document("edited", "one"))))
 }
+
+func TestSuspendKeepsADeleteThatWasWaiting(t *testing.T) {
+	s := newScenario(t)
+	s.provider("push: {commitWindow: 1h}")
+	s.set("a", "one")
+	s.mirror("", "")
+	s.unset("a")
+	s.target("live", "suspend: true")
+	s.awaitCondition("GitTarget", "live", "Ready=False/Suspended")
+	s.target("live", "")
+	s.awaitGone(s.path("a"))
+}
+
+func TestARewindRedoesTheDeleteOfAnObjectThatLeftItsSelector(t *testing.T) {
+	s := newScenario(t)
+	s.set("leaving", "one")
+	s.mirror("", "{resources: [configmaps], objectSelector: {matchExpressions: [{key: skip, operator: DoesNotExist}]}}")
+	start := s.git("rev-parse", "main")
+	s.patch(s.source, s.configMap("leaving", ""), "metadata: {labels: {skip: it}}")
+	s.barrier()
+	s.git("update-ref", "refs/heads/main", start)
+	s.barrier()
+	s.awaitGone(s.path("leaving"))
+}

@@ -151,3 +151,19 @@ func TestSIGTERMPushesOpenWindows(t *testing.T) {
 	s.Expect(world.soloHub.Terminate()).To(BeZero())
 	s.Expect(s.files()).To(HaveKey(s.path("barrier")))
 }
+
+func TestARestartOwesWhatWasSkippedAndNotWhatWasFiltered(t *testing.T) {
+	s := newSoloScenario(t)
+	s.set("twice", "one")
+	s.set("filtered", "one")
+	s.mirror("", "{resources: [configmaps], operations: [CREATE, DELETE]}")
+	s.push(map[string]string{"live/copy.yaml": s.document("twice", "one")})
+	s.set("filtered", "two")
+	s.unset("twice")
+	s.Eventually(s.status).Should(HaveField("Skipped", And(Not(BeNil()), HaveField("Sample", ConsistOf(ContainSubstring("copy.yaml:1"))))))
+
+	s.Expect(world.soloHub.Terminate()).To(BeZero())
+	s.push(map[string]string{"live/copy.yaml": ""})
+	s.restarted()
+	s.Expect(s.files()).To(ConsistOf(s.document("filtered", "one")))
+}

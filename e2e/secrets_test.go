@@ -72,6 +72,10 @@ func TestSecretsAreEncryptedOrNotWritten(t *testing.T) {
 	s.Expect(s.awaitFile(s.secretPath("db"), recipient)).To(And(ContainSubstring("password: ENC["), ContainSubstring("example.com/owner: payments")))
 	s.awaitFile("live/$ns/vault.example.com/credentials/api.sops.yaml", "token: ENC[")
 	s.awaitFile("live/.sops.yaml", recipient)
+
+	// The annotation now holds a value that the Secret no longer has.
+	s.patch(s.source, &corev1.Secret{ObjectMeta: s.meta("db")}, "{metadata: {labels: {rotated: now}}, stringData: {password: another}}")
+	s.awaitFile(s.secretPath("db"), "rotated: now")
 	s.expectNoPlaintext()
 }
 
@@ -103,6 +107,25 @@ func TestOnlyChangedSecretsAreRewritten(t *testing.T) {
 		s.awaitFile(path, second.Recipient().String())
 	}
 	s.Expect(s.files()).To(HaveKeyWithValue("live/.sops.yaml", "# Theirs.\n"))
+	s.expectNoPlaintext()
+}
+
+func TestCopiesOfValuesThatAreLeftOutStayOut(t *testing.T) {
+	t.Parallel()
+	s := startScenario(t, world.home, world.solo)
+	s.apply(s.source, strings.ReplaceAll(`
+apiVersion: v1
+kind: Secret
+metadata: {name: ignored, namespace: $ns, annotations: {copy: "a $value", meta.helm.sh/release-name: postgres}}
+stringData: {password: $value, username: postgres}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: token, namespace: $ns, annotations: {copy: "a $value", kubernetes.io/service-account.name: default}}
+type: kubernetes.io/service-account-token
+stringData: {token: $value}`, "$value", plaintext))
+	s.mirror(encryptedTo(s.ageKey())+", ignoreFields: [{kind: Secret, paths: [/data/password]}]", "{resources: [secrets]}")
+	s.awaitFile(s.secretPath("ignored"), "meta.helm.sh/release-name: postgres")
 	s.expectNoPlaintext()
 }
 

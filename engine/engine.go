@@ -131,12 +131,12 @@ func (e *Engine) release(c *cluster) {
 }
 
 // Identity is watch.Source.Identity of the named cluster.
-func (e *Engine) Identity(name string) (string, bool) {
+func (e *Engine) Identity(name string) watch.Identity {
 	e.mu.Lock()
 	c := e.clusters[name]
 	e.mu.Unlock()
 	if c == nil {
-		return "", false
+		return watch.Identity{}
 	}
 	return c.source.Identity()
 }
@@ -182,7 +182,7 @@ func (e *Engine) start(ctx context.Context, key types.NamespacedName, spec Spec)
 	if err != nil {
 		return nil, err
 	}
-	if resume != nil && (spec.Fresh || resume.UID != spec.UID || resume.ClusterID != spec.ClusterID) {
+	if resume != nil && (resume.UID != spec.UID || resume.ClusterID != spec.ClusterID) {
 		resume = nil
 	}
 

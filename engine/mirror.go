@@ -20,7 +20,7 @@ import (
 type Place struct {
 	// UID tells apart two mirrors that had one name.
 	UID string
-	// ClusterID is what Identity gave for the cluster.
+	// ClusterID is the UID that Identity gave for the cluster.
 	Cluster, ClusterID string
 	// Repository stands for a URL with its credentials. Each has its own writers.
 	Repository, Branch, Path string
@@ -42,7 +42,7 @@ type Spec struct {
 	Sealer    *seal.Sealer
 	// Request forces a snapshot whenever it changes.
 	Request string
-	// Fresh starts the mirror without its checkpoint.
+	// Fresh forces the first snapshots, also where there is a checkpoint.
 	Fresh bool
 }
 
@@ -97,7 +97,7 @@ func (m *Mirror) update(spec Spec) {
 	}
 	// Before the rules, so that a restart's first snapshots are the forced ones.
 	switch {
-	case epoch.Request != m.applied.Request && epoch.Request != "" || epoch.Sweeps && !m.applied.Sweeps:
+	case old == nil && spec.Fresh || epoch.Request != m.applied.Request && epoch.Request != "" || epoch.Sweeps && !m.applied.Sweeps:
 		m.subscription.Resnapshot(func(catalog.Type) bool { return true })
 	case epoch.Recipients != m.applied.Recipients && m.applied.Recipients != "":
 		m.subscription.Resnapshot(m.sensitive.Has)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/watch"
 )
 
 // dequeue removes batches from the queue.
@@ -41,7 +42,10 @@ func (w *Writer) limitBacklog() {
 			k := key{b.target, b.target.idOf(c.object)}
 			later := latest[k]
 			if later == nil {
-				latest[k] = b
+				// A delete that will keep the file must not swallow the last edit.
+				if c.op != watch.Delete || c.prune != PruneNever {
+					latest[k] = b
+				}
 				return false
 			}
 			if later.seq = min(later.seq, b.seq); later.author != b.author {
@@ -62,4 +66,20 @@ func (w *Writer) limitBacklog() {
 		w.paused = true
 		w.notifyAll()
 	}
+}
+
+// supersede drops the queued relists that a new snapshot makes pointless, so
+// that they do not pile up while the remote is down.
+func (w *Writer) supersede(next *batch) {
+	w.dequeue(func(b *batch) bool {
+		s := b.snapshot
+		covered := s != nil && b.target == next.target && *s.Type == *next.snapshot.Type && len(s.Deleted)+len(s.Dropped) == 0 &&
+			slices.EqualFunc(s.Listed, next.snapshot.Listed, func(old, l watch.Listing) bool {
+				return old.Namespace == l.Namespace && !old.First && !old.Forced && old.ResumeFrom == ""
+			})
+		if covered {
+			next.seq = min(next.seq, b.seq)
+		}
+		return covered
+	})
 }

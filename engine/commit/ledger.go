@@ -9,7 +9,8 @@ import (
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
 
-// maxTombstones is how many deletes are remembered, to make them again on a rewound branch.
+// maxTombstones is how many deletes are remembered, to make them again on a
+// rewound branch, or after a restart if they could not be written.
 const maxTombstones = 4096
 
 // ledger is what the remote is known to hold of a target's objects.
@@ -45,8 +46,9 @@ type failure struct {
 
 func (l *ledger) set(id manifest.ID, r record) {
 	// Only an object that comes or goes can change the tombstones.
-	if old := l.records[id]; r.removed || r.held || r.object != nil && old.object == nil {
-		l.bury(id, r.removed)
+	owed := r.failure != nil && r.object == nil && !r.failure.change.unobserved
+	if old := l.records[id]; r.removed || owed || r.held || r.object != nil && old.object == nil {
+		l.bury(id, r.removed || owed)
 	}
 	r.removed = false
 	if delete(l.notable, id); r != (record{object: r.object}) {

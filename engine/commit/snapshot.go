@@ -27,6 +27,13 @@ func (st *step) applySnapshot(tree *remote.Tree) {
 		for _, obj := range st.absent(l) {
 			st.sweep(l, obj, standing[st.idOf(obj)])
 		}
+		// An object that left its selector was deleted too, as far as the folder goes.
+		for _, name := range l.Others {
+			obj := (&manifest.Object{Type: s.Type, Namespace: l.Namespace, Name: name}).Bare()
+			if id := st.idOf(obj); st.target.folder.Text(id) != "" && st.wasDeleted(id) {
+				st.sweep(l, obj, false)
+			}
+		}
 	}
 	if len(s.Listed) > 0 {
 		st.target.folder.WriteSOPSConfig()
@@ -46,7 +53,7 @@ func (st *step) putListed(l watch.Listing, obj *manifest.Object, standing bool) 
 		op = watch.Create
 	}
 	touched := !watch.NotAfter(obj.ResourceVersion, l.ResumeFrom)
-	if standing || touched && l.Operations&op == 0 {
+	if standing || l.Operations&op == 0 && (touched || op == watch.Update) {
 		st.records[id] = record{object: obj, held: standing}
 		return
 	}
@@ -60,13 +67,16 @@ func (st *step) sweep(l watch.Listing, obj *manifest.Object, standing bool) {
 		return
 	}
 	held := standing || r.held && r.object == nil && !l.First && !l.Forced
-	if held || l.Operations&watch.Delete == 0 {
+	if held || l.Doubtful || l.Operations&watch.Delete == 0 {
 		st.records[id] = record{held: held, retained: true}
 		return
 	}
-	// A rewritten branch can bring back what we saw deleted.
-	observed := r.removed || slices.Contains(st.target.tombstones, hashID(id))
-	st.remove(change{op: watch.Delete, object: obj, prune: st.batch.prune, unobserved: !observed})
+	st.remove(change{op: watch.Delete, object: obj, prune: st.batch.prune, unobserved: !st.wasDeleted(id)})
+}
+
+// wasDeleted reports whether a delete was observed, which a rewritten branch may have undone.
+func (st *step) wasDeleted(id manifest.ID) bool {
+	return st.record(id).removed || slices.Contains(st.target.tombstones, hashID(id))
 }
 
 // absent lists the objects that have a document in a listed namespace, and do not exist.

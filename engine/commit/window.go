@@ -164,6 +164,8 @@ func (t *Target) Snapshot(s watch.Snapshot) {
 		})
 	})
 	w.seq++
-	w.queue = append(w.queue, &batch{target: t, when: time.Now(), seq: w.seq, snapshot: &s, prune: t.prune})
+	b := &batch{target: t, when: time.Now(), seq: w.seq, snapshot: &s, prune: t.prune}
+	w.supersede(b)
+	w.queue = append(w.queue, b)
 	w.signal()
 }

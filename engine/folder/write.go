@@ -147,7 +147,7 @@ func (f *Folder) render(obj *manifest.Object, doc *document, rewrite bool) (Resu
 	if err != nil {
 		return Unchanged, "", err
 	}
-	if ignored.Restore(want, have); manifest.Equivalent(have, want) {
+	if ignored.LeaveAlone(want, have); manifest.Equivalent(have, want) {
 		return Unchanged, "", nil
 	}
 	return Updated, preamble(doc.text) + withLineEnds(manifest.Encode(want), doc.text), nil
@@ -157,17 +157,21 @@ func (f *Folder) renderSealed(obj *manifest.Object, doc *document, rewrite bool)
 	if f.Sealer == nil {
 		return Unchanged, "", errors.New("it is sensitive, and the target's encryption does not work")
 	}
-	want, err := f.View(obj, nil)
+	want, err := manifest.Decode(obj.YAML())
 	if err != nil {
 		return Unchanged, "", errors.New("its content cannot be read back")
 	}
-	result := Created
+	result, previous := Created, ""
 	if doc != nil {
-		result = Updated
+		result, previous = Updated, doc.text
 	}
+	// Before the ignored fields go, since an annotation may hold a copy of one.
+	withheld := f.Sealer.Withhold(want, previous)
+	obj.Ignored(f.Ignore).Restore(want, nil)
 	if doc != nil && doc.sealed {
+		noted := !slices.ContainsFunc(withheld, func(comment string) bool { return !strings.Contains(previous, comment) })
 		switch verdict := f.Sealer.Compare(doc.text, want); {
-		case verdict == seal.Current:
+		case verdict == seal.Current && noted:
 			return Unchanged, "", nil
 		case verdict == seal.Unverified && !rewrite:
 			return Unverified, "", nil
@@ -176,7 +180,7 @@ func (f *Folder) renderSealed(obj *manifest.Object, doc *document, rewrite bool)
 		}
 	}
 	text, err := f.Sealer.Seal(want)
-	return result, text, err
+	return result, strings.Join(append(withheld, text), "\n"), err
 }
 
 // View returns an object without its ignored fields, and without those of
@@ -186,8 +190,8 @@ func (c Config) View(obj, other *manifest.Object) (manifest.Map, error) {
 	if err != nil {
 		return nil, err
 	}
-	if obj.Ignored(c.Ignore).Restore(view, nil); other != nil {
-		other.Ignored(c.Ignore).Restore(view, nil)
+	if obj.Ignored(c.Ignore).LeaveAlone(view, manifest.Map{}); other != nil {
+		other.Ignored(c.Ignore).LeaveAlone(view, manifest.Map{})
 	}
 	return view, nil
 }

@@ -63,6 +63,8 @@ func dropAllocated(group, kind string, obj Map, m managed) {
 		unlessChosen("podCIDR", "podCIDRs", "taints")
 	case "/Endpoints":
 		visit(obj, "subsets.addresses.targetRef", func(ref Map) { drop(ref, "uid", "resourceVersion") })
+	case "discovery.k8s.io/EndpointSlice":
+		visit(obj, "endpoints.targetRef", func(ref Map) { drop(ref, "uid", "resourceVersion") })
 	case "networking.k8s.io/Ingress":
 		unlessChosen("ingressClassName")
 	}

@@ -1,5 +1,11 @@
 package manifest
 
+import (
+	"encoding/base64"
+	"maps"
+	"strings"
+)
+
 // clean removes what is never intent, whoever wrote it, and then the defaults.
 // It needs no managedFields, so it also fits documents that are read from Git.
 func clean(group, kind string, obj Map) {
@@ -22,6 +28,13 @@ func clean(group, kind string, obj Map) {
 	case "/Secret":
 		if obj["type"] == "kubernetes.io/service-account-token" {
 			// The token controller fills these in, and they are void elsewhere.
+			encoded := text(child(obj, "data"), "token")
+			if token, _ := base64.StdEncoding.DecodeString(encoded); len(token) > 0 {
+				annotations := child(meta, "annotations")
+				maps.DeleteFunc(annotations, func(key string, _ any) bool {
+					return strings.Contains(text(annotations, key), string(token)) || strings.Contains(text(annotations, key), encoded)
+				})
+			}
 			drop(child(obj, "data"), "token", "ca.crt", "namespace")
 			dropEmpty(obj, "data")
 		}

@@ -1,6 +1,9 @@
 package manifest
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // The defaults are those of pkg/apis/*/v1/defaults.go in Kubernetes. Only ones
 // that come back the same on every cluster are listed.
@@ -148,6 +151,9 @@ func dropContainerDefaults(c Map) {
 	defaults{"scheme": "HTTP"}.drop(c, "lifecycle.preStop.httpGet")
 }
 
+// imagePattern is the grammar of an image's name and tag, without the digest.
+var imagePattern = regexp.MustCompile(`^([a-z0-9.-]+(:\d+)?/)?[a-z0-9]+((\.|__?|-+|/)[a-z0-9]+)*(:latest)?$`)
+
 // pullPolicy is the default for an image. It is empty, and so matches nothing,
 // for a name that the server may fail to parse.
 func pullPolicy(image string) string {
@@ -156,8 +162,31 @@ func pullPolicy(image string) string {
 	if tag != "latest" && (tagged || pinned) {
 		return "IfNotPresent"
 	}
-	if image == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789._-/:") != "" {
+	if !imagePattern.MatchString(name) {
 		return ""
 	}
 	return "Always"
+}
+
+// LeaveAlone is Restore for a whole clean object. A default that follows from an
+// ignored field, as the pull policy does from the image, keeps its live value.
+func (f Fields) LeaveAlone(obj, from Map) {
+	if len(f) == 0 {
+		return
+	}
+	id, _ := Identify(obj)
+	pin := func(m Map, key string, value any) {
+		if m[key] == nil && value != nil && value != "" {
+			m[key] = value
+		}
+	}
+	if path := podTemplatePath(id.Group, id.Kind); path != "" {
+		for _, list := range []string{".spec.containers", ".spec.initContainers"} {
+			visit(obj, path+list, func(c Map) { pin(c, "imagePullPolicy", pullPolicy(text(c, "image"))) })
+		}
+	} else if id.Group == "" && id.Kind == "Service" {
+		visit(obj, "spec.ports", func(port Map) { pin(port, "targetPort", scalar(port["port"])) })
+	}
+	f.Restore(obj, from)
+	dropDefaults(id.Group, id.Kind, obj)
 }

@@ -79,8 +79,21 @@ func (m managed) ownedBy(managers []string) map[string]Fields {
 			if owned == nil {
 				owned = map[string]Fields{}
 			}
-			owned[e.manager] = owned[e.manager].union(fieldsOf(e.fields))
+			owned[e.manager] = owned[e.manager].union(m.withoutShells(fieldsOf(e.fields)))
 		}
 	}
 	return owned
+}
+
+// withoutShells drops each leaf that has fields below it. Its manager made that
+// map, and has since lost all that is in it to others.
+func (m managed) withoutShells(fields Fields, path ...string) Fields {
+	for step, sub := range fields {
+		at := append(slices.Clip(path), step)
+		filled := slices.ContainsFunc(m, func(e managedEntry) bool { return len(child(e.fields, at...)) > 0 })
+		if len(m.withoutShells(sub, at...)) == 0 && filled {
+			delete(fields, step)
+		}
+	}
+	return fields
 }

@@ -3,6 +3,7 @@ package seal
 import (
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,6 +14,30 @@ import (
 // shortValue is the length below which a value, such as "1", turns up inside
 // other text by chance. Only an annotation that equals or quotes it is a copy.
 const shortValue = 4
+
+// Withhold removes from an object the annotations that hold one of its values,
+// or did when previous, its file, was written: a copy of a rotated password is
+// still a password. It returns the comment lines that remember them.
+func (s *Sealer) Withhold(obj manifest.Map, previous string) (comments []string) {
+	annotationsOf := func(obj manifest.Map) (meta, annotations manifest.Map) {
+		meta, _ = obj["metadata"].(manifest.Map)
+		annotations, _ = meta["annotations"].(manifest.Map)
+		return meta, annotations
+	}
+	_, harmless := annotationsOf(scrub(obj))
+	meta, annotations := annotationsOf(obj)
+	for _, key := range slices.Sorted(maps.Keys(annotations)) {
+		comment := fmt.Sprintf("# backflow-withheld: %x", s.Digest("withheld", key, fmt.Sprint(annotations[key]))[:8])
+		if harmless[key] == nil || strings.Contains(previous, comment) {
+			delete(annotations, key)
+			comments = append(comments, comment)
+		}
+	}
+	if len(annotations) == 0 {
+		delete(meta, "annotations")
+	}
+	return comments
+}
 
 // scrub returns the object without the annotations that hold one of its values.
 func scrub(obj manifest.Map) manifest.Map {
@@ -26,9 +51,11 @@ func scrub(obj manifest.Map) manifest.Map {
 		values = appendSpellings(values, obj[key], isSecret(obj))
 	}
 	obj, meta, annotations = maps.Clone(obj), maps.Clone(meta), maps.Clone(annotations)
-	maps.DeleteFunc(annotations, func(_ string, annotation any) bool {
+	maps.DeleteFunc(annotations, func(key string, annotation any) bool {
 		text, _ := annotation.(string)
-		return slices.ContainsFunc(values, func(value string) bool {
+		// These hold names, which are no secret, and the object is of no use without them.
+		named := key == "meta.helm.sh/release-name" || key == "meta.helm.sh/release-namespace" || key == "kubernetes.io/service-account.name"
+		return !named && slices.ContainsFunc(values, func(value string) bool {
 			if len(value) < shortValue {
 				return text == value || strings.Contains(text, `"`+value+`"`)
 			}

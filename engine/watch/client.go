@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -33,6 +34,7 @@ const (
 // dynamic client makes several passes over a whole page.
 type client struct {
 	ctx       context.Context
+	server    string
 	discovery discovery.DiscoveryInterface
 	// Only lists are throttled, as in client-go.
 	lists, others *rest.RESTClient
@@ -53,7 +55,8 @@ func newClient(ctx context.Context, config *rest.Config, h *http.Client) (*clien
 	bounded := *h
 	bounded.Timeout = requestTimeout
 	d, err := discovery.NewDiscoveryClientForConfigAndClient(config, &bounded)
-	return &client{ctx, d, lists, others}, err
+	// A hash, because tenants get to see it.
+	return &client{ctx, fmt.Sprintf("%.6x", sha256.Sum256([]byte(config.Host))), d, lists, others}, err
 }
 
 func request(c *rest.RESTClient, t *catalog.Type, namespace string) *rest.Request {

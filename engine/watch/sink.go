@@ -53,6 +53,8 @@ type Listing struct {
 	// First is true for a namespace that was never mirrored, and Forced for a
 	// snapshot that was asked for.
 	First, Forced bool
+	// Doubtful is true where the cluster can no longer be told from another, so absences prove nothing.
+	Doubtful bool
 	// ResumeFrom is the checkpoint's version, in the first listing after a restart.
 	ResumeFrom string
 }

@@ -29,9 +29,11 @@ type Source struct {
 	rediscover chan struct{}
 
 	// mu guards all of the source, its feeds and its subscriptions.
-	mu            sync.Mutex
-	client        *client
-	identity      string
+	mu       sync.Mutex
+	client   *client
+	identity Identity
+	// unproven is true while the UID, once read, may not be read again.
+	unproven      bool
 	registry      *catalog.Registry
 	discoveryErr  error
 	feeds         map[catalog.Type]*feed
@@ -56,12 +58,28 @@ func (s *Source) Connect(ctx context.Context, config *rest.Config, h *http.Clien
 	return err
 }
 
-// Identity returns the UID of the cluster's kube-system, which is empty if that
-// may not be read. It reports false until the cluster has answered.
-func (s *Source) Identity() (string, bool) {
+// Identity is what is known of which cluster a source leads to.
+type Identity struct {
+	// UID is that of kube-system. It is empty if that could never be read.
+	UID string
+	// Server stands for the address. It is empty until the cluster has answered.
+	Server string
+}
+
+// Succeeds reports whether this is another cluster than an earlier one. A
+// credential that may no longer read the UID is believed only at the same address.
+func (i Identity) Succeeds(earlier Identity) bool {
+	if i.UID == "" {
+		return earlier.UID != "" && i.Server != "" && earlier.Server != "" && i.Server != earlier.Server
+	}
+	return earlier.UID != "" && i.UID != earlier.UID
+}
+
+// Identity returns which cluster the source leads to.
+func (s *Source) Identity() Identity {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.identity, s.client != nil
+	return s.identity
 }
 
 func (s *Source) run(c *client) {
@@ -126,7 +144,7 @@ func (s *Source) setRegistry(c *client, registry *catalog.Registry, err error) {
 // verify makes sure that c leads to the cluster that the caches came from, and
 // puts it to use. If not, everything known is dropped and each subscription ends.
 func (s *Source) verify(ctx context.Context, c *client) error {
-	identity, err := c.identity(ctx)
+	uid, err := c.identity(ctx)
 	if err != nil {
 		return err
 	}
@@ -135,18 +153,18 @@ func (s *Source) verify(ctx context.Context, c *client) error {
 	if err := c.ctx.Err(); err != nil {
 		return err
 	}
-	replaced := identity != "" && s.identity != "" && identity != s.identity
-	if replaced {
+	identity := Identity{uid, c.server}
+	if identity.Succeeds(s.identity) {
 		s.notifyAll()
 		clear(s.subscriptions)
 		s.registry = nil
 		err = errReplaced
+	} else if uid == "" {
+		identity.UID = s.identity.UID
 	}
-	if s.client != c || identity != "" && identity != s.identity {
-		s.client = c
-		if identity != "" {
-			s.identity = identity
-		}
+	s.unproven = uid != identity.UID
+	if s.client != c || identity != s.identity {
+		s.client, s.identity = c, identity
 		s.arrange()
 		s.changed()
 	}

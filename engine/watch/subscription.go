@@ -52,7 +52,7 @@ type Subscription struct {
 func (s *Source) Subscribe(identity string, sink Sink, resume Positions, notify func()) *Subscription {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if identity != s.identity {
+	if identity != s.identity.UID {
 		return nil
 	}
 	sub := &Subscription{source: s, sink: sink, notify: notify, created: time.Now(), resume: resume,
@@ -207,6 +207,7 @@ func (sub *Subscription) deliver(f *feed, hurry bool) {
 			gaps[namespace] = gap{sc, sc.filters, sc.resumeFrom, f.version(namespace)}
 		}
 		snapshot.Deleted = append(snapshot.Deleted, sc.fill(&l, p)...)
+		l.Doubtful = sub.source.unproven
 		snapshot.Listed = append(snapshot.Listed, l)
 		sc.delivered, sc.started, sc.force = true, true, false
 	}

@@ -119,6 +119,10 @@ type GitTargetStatus struct {
 	// +optional
 	ClusterID string `json:"clusterID,omitempty"`
 
+	// ClusterServer is a hash of the address at which that cluster was last seen.
+	// +optional
+	ClusterServer string `json:"clusterServer,omitempty"`
+
 	// LastPushTime is when a commit of this target last reached the remote.
 	// +optional
 	LastPushTime *metav1.Time `json:"lastPushTime,omitempty"`

@@ -326,6 +326,10 @@ spec:
                 description: ClusterID is the UID of the kube-system Namespace that
                   this folder mirrors.
                 type: string
+              clusterServer:
+                description: ClusterServer is a hash of the address at which that
+                  cluster was last seen.
+                type: string
               conditions:
                 description: Conditions always include Ready, Reconciling and Stalled.
                 items:

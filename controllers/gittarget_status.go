@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/fluxcd/pkg/apis/meta"
@@ -48,7 +49,7 @@ func reportMirror(t *api.GitTarget, r *report, s engine.Status) {
 	t.Status.Streams = &streams.StreamsStatus
 	r.set(api.StreamsRunningCondition, running)
 	r.set(api.GitPathAcceptedCondition, pathFinding(s.Commit))
-	r.set(api.RenderMatchesLiveCondition, holds(meta.SucceededReason, "no object is known to differ from its document"))
+	r.set(api.RenderMatchesLiveCondition, renderFinding(s.Commit))
 	r.set(api.PushedCondition, pushFinding(s.Commit))
 	if !s.Checkpointed && s.CheckpointErr != nil {
 		r.note(retrying(meta.ProgressingWithRetryReason, "cannot store the checkpoint in the hub's namespace: %v", s.CheckpointErr))
@@ -68,14 +69,40 @@ func encryptionFinding(t *api.GitTarget, s watch.Status) finding {
 	return holds(meta.SucceededReason, "no rule names a sensitive type, so no encryption is needed")
 }
 
+// causes lists, in order, the skipped objects whose error fits.
+func causes(s commit.Status, fits func(error) bool) (list []string) {
+	for id, err := range s.Skipped {
+		if fits(err) {
+			list = append(list, fmt.Sprintf("%.500s", fmt.Sprint(id, ": ", err)))
+		}
+	}
+	slices.Sort(list)
+	return list
+}
+
+func sample(list []string) []string { return list[:min(len(list), sampleSize)] }
+
 func pathFinding(s commit.Status) finding {
+	hidden := causes(s, func(err error) bool { return errors.Is(err, folder.ErrHidden) })
 	switch {
-	case s.Refusal == nil:
-		return holds(meta.SucceededReason, "the folder can be written")
 	case errors.Is(s.Refusal, folder.ErrBoundary):
 		return refused(api.WriteBoundaryRefusedReason, "%v", s.Refusal)
+	case s.Refusal != nil:
+		return refused(api.UnsupportedContentReason, "%v", s.Refusal)
+	case len(hidden) > 0:
+		return refused(api.IgnoreShadowsManagedPathReason, "%s", hidden[0])
+	case len(s.Problems) > 0:
+		return holds(meta.SucceededReason, "%d unreadable document(s) are left alone: %s", len(s.Problems), strings.Join(sample(s.Problems), "; "))
 	}
-	return refused(api.UnsupportedContentReason, "%v", s.Refusal)
+	return holds(meta.SucceededReason, "the folder can be written")
+}
+
+// renderFinding does not touch Ready: the rest of the folder is still followed.
+func renderFinding(s commit.Status) finding {
+	if differing := causes(s, func(err error) bool { return errors.As(err, &folder.Mismatch{}) }); len(differing) > 0 {
+		return lacks(api.RenderDoesNotMatchLiveReason, "%d object(s) differ from Git. %s", len(differing), strings.Join(sample(differing), ". "))
+	}
+	return holds(meta.SucceededReason, "what Git renders matches the live objects")
 }
 
 func pushFinding(s commit.Status) finding {
@@ -114,12 +141,7 @@ func copyCommitStatus(t *api.GitTarget, s commit.Status) {
 	status.Unverified = int32(s.Unverified)
 	status.Retention = &api.Retention{Mode: cmp.Or(t.Spec.Prune.Mode, api.PruneOnEvent), RetainedDocuments: int32(s.Retained), ObservedTime: inSeconds(s.Compared)}
 	if status.Skipped = nil; len(s.Skipped) > 0 {
-		var causes []string
-		for id, err := range s.Skipped {
-			causes = append(causes, fmt.Sprintf("%.500s", fmt.Sprint(id, ": ", err)))
-		}
-		slices.Sort(causes)
-		status.Skipped = &api.Skipped{Count: int32(len(causes)), Sample: causes[:min(len(causes), sampleSize)]}
+		status.Skipped = &api.Skipped{Count: int32(len(s.Skipped)), Sample: sample(causes(s, func(error) bool { return true }))}
 	}
 }
 

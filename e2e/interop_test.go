@@ -37,19 +37,6 @@ func (s *scenario) run(input string, env []string, name string, args ...string) 
 	return string(out)
 }
 
-// checkout writes files to a new folder.
-func (s *scenario) checkout(files map[string]string) string {
-	s.t.Helper()
-	dir := s.t.TempDir()
-	for name, content := range files {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil || os.WriteFile(path, []byte(content), 0o600) != nil {
-			s.t.Fatalf("cannot write %s", path)
-		}
-	}
-	return dir
-}
-
 // sshKey returns a new private key and its public one.
 func (s *scenario) sshKey(kind, passphrase string) (private, public string) {
 	s.t.Helper()

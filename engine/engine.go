@@ -182,7 +182,8 @@ func (e *Engine) start(ctx context.Context, key types.NamespacedName, spec Spec)
 	if err != nil {
 		return nil, err
 	}
-	if resume != nil && (resume.UID != spec.UID || resume.ClusterID != spec.ClusterID) {
+	// A cluster that cannot be identified is the same one, unless a person has just said otherwise.
+	if resume != nil && (resume.UID != spec.UID || resume.ClusterID != spec.ClusterID && (spec.ClusterID != "" || resume.Request != spec.Request)) {
 		resume = nil
 	}
 

@@ -46,6 +46,19 @@ type Spec struct {
 	Fresh bool
 }
 
+// namespace returns the only one that the rules watch, or nothing.
+func (s *Spec) namespace() (only string) {
+	for _, rule := range s.Rules {
+		for _, namespace := range rule.Namespaces {
+			if only != "" && only != namespace {
+				return ""
+			}
+			only = namespace
+		}
+	}
+	return only
+}
+
 // Mirror is one cluster's objects on their way into one folder.
 type Mirror struct {
 	key          types.NamespacedName
@@ -90,10 +103,10 @@ func (m *Mirror) update(spec Spec) {
 	if epoch.Recipients == "" {
 		epoch.Recipients = m.applied.Recipients
 	}
-	reconfigured := old == nil || old.Prune != spec.Prune || !spec.Sealer.Equal(old.Sealer) ||
+	reconfigured := old == nil || old.Prune != spec.Prune || old.namespace() != spec.namespace() || !spec.Sealer.Equal(old.Sealer) ||
 		!reflect.DeepEqual(old.Layout, spec.Layout) || !reflect.DeepEqual(old.Ignore, spec.Ignore)
 	if reconfigured {
-		m.target.Configure(folder.Config{Layout: spec.Layout, Ignore: spec.Ignore, Sensitive: m.sensitive, Sealer: spec.Sealer}, spec.Prune)
+		m.target.Configure(folder.Config{Namespace: spec.namespace(), Layout: spec.Layout, Ignore: spec.Ignore, Sensitive: m.sensitive, Sealer: spec.Sealer}, spec.Prune)
 	}
 	// Before the rules, so that a restart's first snapshots are the forced ones.
 	switch {

@@ -24,7 +24,8 @@ type benchmark struct {
 }
 
 func benchmarks() []benchmark {
-	return []benchmark{{"folder", benchFolder}, {"secrets", benchSecrets}, {"authors", benchAuthors}}
+	return []benchmark{{"folder", benchFolder}, {"secrets", benchSecrets}, {"authors", benchAuthors},
+		{"handwritten", benchHandWritten}, {"overlay", benchOverlay}}
 }
 
 func main() {

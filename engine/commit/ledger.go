@@ -42,7 +42,12 @@ type failure struct {
 	change change
 	author Author
 	err    error
+	// partial is true where all was written that ever will be.
+	partial bool
 }
+
+// owed reports whether a change is still to be written.
+func (r record) owed() bool { return r.failure != nil && !r.failure.partial }
 
 func (l *ledger) set(id manifest.ID, r record) {
 	// Only an object that comes or goes can change the tombstones.

@@ -1,6 +1,7 @@
 package commit
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -42,6 +43,10 @@ type step struct {
 	batch   batch
 	message string
 
+	// asked are the changes for the folder, and intents what each was to the writer.
+	asked   []folder.Change
+	intents []change
+
 	written []change
 	commit  remote.Hash
 	// err is the first object's that could not be written.
@@ -72,6 +77,7 @@ func (w *Writer) plan(s Settings) (*plan, error) {
 		for _, c := range st.batch.changes {
 			st.applyChange(c)
 		}
+		st.write()
 		after, err := st.target.folder.Tree()
 		if err != nil {
 			return nil, err
@@ -116,21 +122,14 @@ func (st *step) applyChange(c change) {
 func (st *step) put(c change, override, changed bool) {
 	f, id := st.target.folder, st.idOf(c.object)
 	r := st.record(id)
-	if r.object != nil && r.failure == nil && (r.held || r.unverified) && !override {
+	if r.object != nil && !r.owed() && (r.held || r.unverified) && !override {
 		if changed = !f.Same(r.object, c.object); !changed {
 			r.object = c.object
 			st.records[id] = r
 			return
 		}
 	}
-	result, err := f.Put(c.object, changed)
-	st.records[id] = record{object: c.object, unverified: result == folder.Unverified, failure: st.failure(c, err)}
-	if c.op = watch.Update; result == folder.Created {
-		c.op = watch.Create
-	}
-	if err == nil && (result == folder.Created || result == folder.Updated) {
-		st.written = append(st.written, c)
-	}
+	st.asked, st.intents = append(st.asked, folder.Change{Object: c.object, Previous: r.object, Rewrite: changed}), append(st.intents, c)
 }
 
 // remove deletes a document if the prune mode, then and now, allows it.
@@ -140,21 +139,26 @@ func (st *step) remove(c change) {
 		st.records[id] = record{retained: f.Text(id) != ""}
 		return
 	}
-	removed, err := f.Delete(id)
-	st.records[id] = record{removed: err == nil, failure: st.failure(c, err)}
-	if removed {
-		st.written = append(st.written, c)
-	}
+	st.asked, st.intents = append(st.asked, folder.Change{Object: c.object, Delete: true}), append(st.intents, c)
 }
 
-func (st *step) failure(c change, err error) *failure {
-	if err == nil {
-		return nil
+// write hands the folder all changes at once, so that it renders once for them.
+func (st *step) write() {
+	for i, outcome := range st.target.folder.Apply(st.asked) {
+		c, r := st.intents[i], record{removed: outcome.Err == nil}
+		if !st.asked[i].Delete {
+			r = record{object: c.object, unverified: outcome.Result == folder.Unverified}
+		}
+		if err := cmp.Or(outcome.Err, outcome.Note); err != nil {
+			r.failure = &failure{c, st.batch.author, err, outcome.Err == nil}
+		}
+		st.records[st.idOf(c.object)], st.err = r, cmp.Or(st.err, outcome.Err)
+		if op, wrote := map[folder.Result]watch.Op{folder.Created: watch.Create, folder.Updated: watch.Update, folder.Deleted: watch.Delete}[outcome.Result]; wrote {
+			c.op = op
+			st.written = append(st.written, c)
+		}
 	}
-	if st.err == nil {
-		st.err = err
-	}
-	return &failure{c, st.batch.author, err}
+	st.asked, st.intents = nil, nil
 }
 
 // settle takes account of a plan that the remote holds.

@@ -127,5 +127,6 @@ func (t *Target) join(history *remote.History, committer remote.Person) error {
 // inspect copies what the folder knows to the status.
 func (t *Target) inspect() {
 	t.status.Refusal, t.status.Kustomize = t.folder.Check(), t.folder.HasKustomization()
+	t.status.Problems = t.folder.Problems()
 	t.options.Notify()
 }

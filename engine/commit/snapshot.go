@@ -20,6 +20,8 @@ func (st *step) applySnapshot(tree *remote.Tree) {
 			st.remove(change{op: watch.Delete, object: obj, prune: st.batch.prune})
 		}
 	}
+	// The sweep must not meet these again.
+	st.write()
 	for _, l := range s.Listed {
 		for _, obj := range l.Selected {
 			st.putListed(l, obj, standing[st.idOf(obj)])

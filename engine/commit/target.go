@@ -104,6 +104,8 @@ type Status struct {
 	// Refusal is why nothing can be written to the folder.
 	Refusal   error
 	Kustomize bool
+	// Problems are the files that cannot be read.
+	Problems []string
 
 	Commit             remote.Hash
 	PushedAt, Compared time.Time
@@ -141,7 +143,7 @@ func (t *Target) Status() Status {
 func (t *Target) retrySkipped() {
 	byAuthor := map[Author]*batch{}
 	for _, id := range slices.SortedFunc(maps.Keys(t.notable), compareIDs) {
-		if f := t.records[id].failure; f != nil {
+		if f := t.records[id].failure; t.records[id].owed() {
 			if byAuthor[f.author] == nil {
 				byAuthor[f.author] = &batch{target: t, author: f.author, when: time.Now(), retry: true}
 			}

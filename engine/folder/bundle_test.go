@@ -14,7 +14,7 @@ func TestNeighboursInABundleKeepTheirBytes(t *testing.T) {
 		put, remove string
 		want        string
 	}{
-		"an update": {put: "middle", want: first + marker + live(configMaps, "middle").YAML() + last},
+		"an update": {put: "middle", want: first + strings.Replace(middle, "shop}\n", "shop}\ndata:\n  k: live\n", 1) + last},
 		"an insert": {put: "new", want: first + middle + last + "---\n" + live(configMaps, "new").YAML()},
 		"a delete":  {remove: "middle", want: first + last},
 	} {
@@ -23,7 +23,7 @@ func TestNeighboursInABundleKeepTheirBytes(t *testing.T) {
 			if c.put != "" {
 				put(t, f, live(configMaps, c.put))
 			} else {
-				_, err := f.Delete(f.ID(configMaps, "shop", c.remove))
+				err := f.Apply([]Change{{Object: live(configMaps, c.remove), Delete: true}})[0].Err
 				check(t, err)
 			}
 			if got, want := read(t, f)["all.yaml"], strings.ReplaceAll(c.want, "\n", lineEnd); got != want {
@@ -36,7 +36,7 @@ func TestNeighboursInABundleKeepTheirBytes(t *testing.T) {
 func TestASecretLeavesItsBundle(t *testing.T) {
 	neighbour := byHand(configMaps, "a")
 	f := open(t, Layout{}, contents{"all.yaml": neighbour + "---\n" + byHand(secrets, "db")})
-	_, err := f.Put(live(secrets, "db"), false)
+	err := f.Apply([]Change{{Object: live(secrets, "db")}})[0].Err
 	check(t, err)
 	if got := read(t, f); got["all.yaml"] != neighbour || !strings.Contains(got["shop/secrets/db.sops.yaml"], "ENC[") {
 		t.Errorf("got %q", got)

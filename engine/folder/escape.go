@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/backflow-hub/backflow/engine/folder/render"
 )
 
 const maxSegment = 255
@@ -71,7 +73,7 @@ func escapeSegment(segment string, isFile, sensitive bool) string {
 		}
 	}
 	special := stem == "" || stem[0] == '.' || strings.TrimRight(segment, ". ") != segment || devicePattern.MatchString(segment) ||
-		isKustomization(strings.ToLower(segment)) || strings.EqualFold(segment, "kustomization") || isFile && strings.HasSuffix(stem, ".sops")
+		render.IsKustomization(strings.ToLower(segment)) || strings.EqualFold(segment, "kustomization") || isFile && strings.HasSuffix(stem, ".sops")
 	if !special && len(segment) <= maxSegment {
 		return segment
 	}

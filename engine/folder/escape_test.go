@@ -4,6 +4,8 @@ import (
 	"path"
 	"strings"
 	"testing"
+
+	"github.com/backflow-hub/backflow/engine/folder/render"
 )
 
 func TestCleanPath(t *testing.T) {
@@ -45,7 +47,7 @@ func TestEveryNameGetsAPortablePathOfItsOwn(t *testing.T) {
 					t.Fatalf("%s gives %q for %q: %v", layout, got, name, err)
 				}
 				folded := strings.ToLower(got)
-				if strings.Contains("/"+got, "/.") || isKustomization(folded) || isKustomization(path.Dir(folded)) ||
+				if strings.Contains("/"+got, "/.") || render.IsKustomization(folded) || render.IsKustomization(path.Dir(folded)) ||
 					!isYAML(got) || strings.HasSuffix(got, ".sops.yaml") != sensitive {
 					t.Errorf("%s gives %q for %q, which a tool would mistake", layout, got, name)
 				}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -29,6 +28,8 @@ type document struct {
 	sealed bool
 	err    error
 	home   home
+	// body is set once the document has been read as a patch.
+	body manifest.Map
 }
 
 func (d *document) isObject() bool { return d.id.Name != "" }
@@ -36,12 +37,17 @@ func (d *document) isObject() bool { return d.id.Name != "" }
 // parseFile takes from the file's old version, which may be nil, the documents
 // that have not changed.
 func parseFile(name string, e *remote.Entry, old *file) *file {
-	f := &file{name: name}
 	content, ok := e.Content()
 	if !ok {
+		f := &file{name: name}
 		f.docs = []*document{{file: f, err: errors.New("the file is larger than 8 MiB")}}
 		return f
 	}
+	return parseText(name, content, old)
+}
+
+func parseText(name, content string, old *file) *file {
+	f := &file{name: name}
 	if !utf8.ValidString(content) {
 		f.docs = []*document{{file: f, text: content, err: errors.New("the file is not UTF-8; save it in that encoding")}}
 		return f
@@ -52,7 +58,7 @@ func parseFile(name string, e *remote.Entry, old *file) *file {
 			known[doc.text] = doc
 		}
 	}
-	for _, text := range splitDocuments(content) {
+	for _, text := range manifest.Split(content) {
 		var doc document
 		if same := known[text]; same != nil {
 			doc = *same
@@ -70,26 +76,13 @@ func parseDocument(text string) document {
 	doc := document{err: err, sealed: seal.IsSealed(obj), blank: len(preamble(text)) == len(text)}
 	if id, ok := manifest.Identify(obj); ok {
 		doc.id = id
+	} else if obj["kind"] == "List" && obj["items"] != nil {
+		doc.err = errors.New("the items of a List are not edited; make each a document")
 	}
 	return doc
 }
 
-func splitDocuments(content string) []string {
-	var docs []string
-	start, at := 0, 0
-	for line := range strings.Lines(content) {
-		if at > 0 && isMarker(line) {
-			docs, start = append(docs, content[start:at]), at
-		}
-		at += len(line)
-	}
-	return append(docs, content[start:])
-}
-
-func isMarker(line string) bool {
-	rest, ok := strings.CutPrefix(line, "---")
-	return ok && (rest == "" || strings.ContainsRune(" \t\r\n", rune(rest[0])))
-}
+const bom = "\ufeff"
 
 var preamblePattern = regexp.MustCompile(`\A\x{FEFF}?((---)?[ \t]*(#.*)?\r?(\n|\z))*`)
 
@@ -156,17 +149,7 @@ func (d *document) position() string {
 	return fmt.Sprintf("%s:%d", d.file.name, d.line()+strings.Count(preamble(d.text), "\n"))
 }
 
-var errorLine = regexp.MustCompile(`^yaml: line (\d+): `)
-
-// problem gives a broken document's error, with its line counted from the top of the file.
-func (d *document) problem() error {
-	message, line := d.err.Error(), d.line()
-	if m := errorLine.FindStringSubmatch(message); m != nil {
-		offset, _ := strconv.Atoi(m[1])
-		message, line = message[len(m[0]):], line+offset-1
-	}
-	return fmt.Errorf("%s:%d: %.200s", d.file.name, line, message)
-}
+func (d *document) problem() error { return manifest.Locate(d.err, d.file.name, d.line()) }
 
 // withLineEnds gives text the line ends of like.
 func withLineEnds(text, like string) string {

@@ -6,12 +6,14 @@ package folder
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
 	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/engine/folder/render"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/remote"
 	"github.com/backflow-hub/backflow/engine/seal"
@@ -21,6 +23,8 @@ import (
 type Config struct {
 	Layout Layout
 	Ignore []manifest.Ignore
+	// Namespace is that of documents which state none. It is empty unless only one is mirrored.
+	Namespace string
 	// Sensitive types are written by Sealer, or not at all.
 	Sensitive catalog.Names
 	Sealer    *seal.Sealer
@@ -33,11 +37,20 @@ type Folder struct {
 	root *remote.Tree
 
 	// All paths are relative to dir.
-	files          map[string]*file
-	groups         map[groupKey]*group
-	broken         map[*document]bool
-	kustomizations map[string]bool
-	edited         map[string]bool
+	files  map[string]*file
+	groups map[groupKey]*group
+	// odd are the documents that are broken, or whose identity holds a variable.
+	odd map[*document]bool
+	// capitalized counts, in lower case, the files that have capitals in their path.
+	capitalized                      map[string]int
+	kustomizations, consumed, edited map[string]bool
+	ignore                           []gitignore.Pattern
+
+	// roots are the kustomizations to build, by their paths in the tree.
+	roots         []string
+	builds, spare []*render.Build
+	built         map[manifest.ID][]*built
+	templated     []manifest.ID
 }
 
 // group is the documents of one kind in one namespace.
@@ -54,41 +67,71 @@ func keyOf(id manifest.ID) groupKey { return groupKey{id.Group, id.Kind, id.Name
 // New returns an empty folder at a path that CleanPath has accepted.
 func New(dir string) *Folder {
 	return &Folder{dir: dir, files: map[string]*file{}, groups: map[groupKey]*group{},
-		broken: map[*document]bool{}, kustomizations: map[string]bool{}, edited: map[string]bool{}}
+		odd: map[*document]bool{}, capitalized: map[string]int{}, kustomizations: map[string]bool{}, edited: map[string]bool{}}
 }
 
 // Follow moves the folder to another root tree, and returns the objects whose
 // documents differ there. Edits must have been taken by Tree first.
 func (f *Folder) Follow(root *remote.Tree) []manifest.ID {
+	if root == f.root {
+		return nil
+	}
 	before, after := map[manifest.ID]string{}, map[manifest.ID]string{}
-	remote.Diff(f.root.Dir(f.dir), root.Dir(f.dir), func(name string, e *remote.Entry) {
-		if delete(f.kustomizations, name); e.IsFile() && isKustomization(name) {
-			f.kustomizations[name] = true
+	from, to := f.root.Dir(f.dir), root.Dir(f.dir)
+	reroot := false
+	read := func(name string, e *remote.Entry) {
+		visible := e.IsFile() && !f.hidden(name)
+		if render.IsKustomization(name) {
+			if delete(f.kustomizations, name); visible {
+				f.kustomizations[name] = true
+			}
+			reroot = true
 		}
 		old := f.files[name]
 		old.collect(before)
 		var next *file
-		if e.IsFile() && isYAML(name) {
+		if visible && isYAML(name) {
 			next = parseFile(name, e, old)
 		}
 		next.collect(after)
 		f.replace(name, next)
-	})
-	f.root = root
+	}
+	if rules := to.Find(ignoreFile); !rules.Same(from.Find(ignoreFile)) {
+		text, _ := rules.Content()
+		f.ignore = parseIgnore(text)
+		remote.Diff(from, nil, read)
+		from = nil
+	}
+	remote.Diff(from, to, read)
+	if f.root = root; reroot {
+		f.roots = f.findRoots()
+	}
+	f.rebuild(before, after)
+
 	var changed []manifest.ID
 	for id, text := range before {
 		if after[id] != text {
-			changed = append(changed, id)
+			changed = f.appendAliases(changed, id)
 		}
 		delete(after, id)
 	}
-	changed = slices.AppendSeq(changed, maps.Keys(after))
-	for i, id := range changed {
-		if changed[i].Version = ""; f.Layout.anyVersioned() {
-			changed = append(changed, id)
-		}
+	for id := range after {
+		changed = f.appendAliases(changed, id)
 	}
 	return changed
+}
+
+// appendAliases adds each identity under which a document may be looked for.
+func (f *Folder) appendAliases(ids []manifest.ID, stated manifest.ID) []manifest.ID {
+	for _, namespace := range slices.Compact([]string{stated.Namespace, cmp.Or(stated.Namespace, f.Namespace)}) {
+		id := stated
+		if id.Namespace = namespace; f.Layout.anyVersioned() {
+			ids = append(ids, id)
+		}
+		id.Version = ""
+		ids = append(ids, id)
+	}
+	return ids
 }
 
 // Tree returns the root tree with the edits made so far.
@@ -114,54 +157,8 @@ func (f *Folder) Tree() (*remote.Tree, error) {
 	}
 	clear(f.edited)
 	f.root = root
+	f.rebuild(map[manifest.ID]string{}, map[manifest.ID]string{})
 	return root, nil
-}
-
-// ID is the identity by which an object's document is found.
-func (c Config) ID(t *catalog.Type, namespace, name string) manifest.ID {
-	id := manifest.ID{Group: t.Group, Kind: t.Kind, Namespace: namespace, Name: name}
-	if c.Layout.PerVersion(*t) {
-		id.Version = t.Version
-	}
-	return id
-}
-
-// Names lists, in order, the objects of a type and namespace that have a document.
-func (f *Folder) Names(t *catalog.Type, namespace string) []string {
-	var names []string
-	if g := f.groups[groupKey{t.Group, t.Kind, namespace}]; g != nil {
-		for name := range g.byName {
-			if len(f.find(f.ID(t, namespace, name))) > 0 {
-				names = append(names, name)
-			}
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-// Text returns the text of an object's documents, which is empty if it has none.
-func (f *Folder) Text(id manifest.ID) string {
-	var text string
-	for _, doc := range f.find(id) {
-		text += doc.text
-	}
-	return text
-}
-
-// HasKustomization reports whether Kustomize builds any part of the folder.
-func (f *Folder) HasKustomization() bool { return len(f.kustomizations) > 0 }
-
-func (f *Folder) find(id manifest.ID) []*document {
-	g := f.groups[keyOf(id)]
-	if g == nil {
-		return nil
-	}
-	docs := g.byName[id.Name]
-	if id.Version != "" {
-		docs = slices.DeleteFunc(slices.Clone(docs), func(d *document) bool { return d.id.Version != id.Version })
-	}
-	return docs
 }
 
 // replace puts a file, or nil, in the place of the one at a path.
@@ -170,18 +167,28 @@ func (f *Folder) replace(name string, next *file) {
 		for _, doc := range old.docs {
 			f.unindex(doc)
 		}
+		f.countCapitals(name, -1)
 	}
 	if delete(f.files, name); next != nil {
 		f.files[name] = next
+		f.countCapitals(name, 1)
 		for _, doc := range next.docs {
 			f.index(doc)
 		}
 	}
 }
 
+func (f *Folder) countCapitals(name string, change int) {
+	if lower := strings.ToLower(name); lower != name {
+		if f.capitalized[lower] += change; f.capitalized[lower] == 0 {
+			delete(f.capitalized, lower)
+		}
+	}
+}
+
 func (f *Folder) index(doc *document) {
-	if doc.err != nil {
-		f.broken[doc] = true
+	if doc.err != nil || isTemplated(doc.id) {
+		f.odd[doc] = true
 	}
 	if !doc.isObject() {
 		return
@@ -198,7 +205,7 @@ func (f *Folder) index(doc *document) {
 }
 
 func (f *Folder) unindex(doc *document) {
-	if delete(f.broken, doc); !doc.isObject() {
+	if delete(f.odd, doc); !doc.isObject() {
 		return
 	}
 	g := f.groups[keyOf(doc.id)]
@@ -217,9 +224,4 @@ func (f *Folder) unindex(doc *document) {
 func isYAML(name string) bool {
 	ext := strings.ToLower(path.Ext(name))
 	return ext == ".yaml" || ext == ".yml"
-}
-
-func isKustomization(name string) bool {
-	base := path.Base(name)
-	return base == "kustomization.yaml" || base == "kustomization.yml" || base == "Kustomization"
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/engine/folder/render"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/remote"
 	"github.com/backflow-hub/backflow/engine/seal"
@@ -70,14 +71,16 @@ func read(t *testing.T, f *Folder) contents {
 	return files
 }
 
-// put writes an object, and returns the one file that this changes.
+// put writes an object, and returns the one file that this changes, besides a kustomization.
 func put(t *testing.T, f *Folder, obj *manifest.Object) string {
 	t.Helper()
 	before := read(t, f)
-	_, err := f.Put(obj, false)
+	err := f.Apply([]Change{{Object: obj}})[0].Err
 	check(t, err)
 	changed := read(t, f)
-	maps.DeleteFunc(changed, func(name, content string) bool { return before[name] == content })
+	maps.DeleteFunc(changed, func(name, content string) bool {
+		return before[name] == content || render.IsKustomization(name)
+	})
 	if len(changed) != 1 {
 		t.Fatalf("%s changes %q", obj.Name, changed)
 	}

@@ -60,7 +60,7 @@ func TestNothingJoinsAnEncryptedFile(t *testing.T) {
 func TestABlockedPathIsAnErrorThatChangesNothing(t *testing.T) {
 	for name, content := range (contents{"shop": "a file where a folder belongs", "shop/configmaps/new.yaml": "broken: ["}) {
 		f := open(t, Layout{}, contents{name: content})
-		_, err := f.Put(live(configMaps, "new"), false)
+		err := f.Apply([]Change{{Object: live(configMaps, "new")}})[0].Err
 		if got := read(t, f); err == nil || len(got) != 1 || got[name] != content {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}

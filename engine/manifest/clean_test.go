@@ -51,11 +51,11 @@ func TestEquivalentLooksPastDefaultsOnly(t *testing.T) {
 	short := parse(t, service+"spec: {ports: [{port: 80}]}")
 	const spelledOut = service + "spec: {type: ClusterIP, ports: [{port: 80, targetPort: 80, protocol: TCP}]}"
 	long := parse(t, spelledOut)
-	if !Equivalent(short, long) {
+	if Difference(short, long, nil) != "" {
 		t.Error("defaults make a difference")
 	}
 	assertSame(t, long, parse(t, spelledOut))
-	if Equivalent(short, parse(t, service+"spec: {ports: [{port: 80, protocol: UDP}]}")) {
+	if Difference(short, parse(t, service+"spec: {ports: [{port: 80, protocol: UDP}]}"), nil) != "spec.ports[0].protocol" {
 		t.Error("the protocol makes no difference")
 	}
 }

@@ -3,6 +3,8 @@ package manifest
 import (
 	"regexp"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
 )
 
 // The defaults are those of pkg/apis/*/v1/defaults.go in Kubernetes. Only ones
@@ -187,6 +189,6 @@ func (f Fields) LeaveAlone(obj, from Map) {
 	} else if id.Group == "" && id.Kind == "Service" {
 		visit(obj, "spec.ports", func(port Map) { pin(port, "targetPort", scalar(port["port"])) })
 	}
-	f.Restore(obj, from)
+	f.Restore(obj, runtime.DeepCopyJSON(from))
 	dropDefaults(id.Group, id.Kind, obj)
 }

@@ -20,14 +20,30 @@ type Ordered []Pair
 //
 // The YAML libraries will not do: they fold text with trailing spaces into one
 // line, misquote by one version's rules, and take most of a snapshot's CPU time.
-func Encode(doc any) string {
-	var e encoder
+func Encode(doc any) string { return Style{MapIndent: 2}.Encode(doc) }
+
+// Style is how far a map and a list are indented below their key.
+type Style struct{ MapIndent, ListIndent int }
+
+// Encode is the package's Encode in another style. It also takes a list.
+func (s Style) Encode(doc any) string {
+	e := encoder{Style: s}
 	e.Grow(1024)
-	e.pairs(pairsOf(doc, ""), 0, false)
+	if list, ok := doc.([]any); ok {
+		e.list(list, 0, false)
+	} else {
+		e.pairs(pairsOf(doc, ""), 0, false)
+	}
 	return e.String()
 }
 
-type encoder struct{ strings.Builder }
+// Order returns a map's entries in the order that Encode writes them.
+func Order(m Map) Ordered { return pairsOf(m, "") }
+
+type encoder struct {
+	Style
+	strings.Builder
+}
 
 func (e *encoder) indent(n int) {
 	for range n {
@@ -52,10 +68,10 @@ func (e *encoder) pairs(pairs Ordered, indent int, inline bool) {
 		e.WriteByte(':')
 		if sub := pairsOf(p.Value, p.Key); len(sub) > 0 {
 			e.WriteByte('\n')
-			e.pairs(sub, indent+2, false)
+			e.pairs(sub, indent+e.MapIndent, false)
 		} else if list, _ := p.Value.([]any); len(list) > 0 {
 			e.WriteByte('\n')
-			e.list(list, indent, false)
+			e.list(list, indent+e.ListIndent, false)
 		} else {
 			e.WriteByte(' ')
 			e.leaf(p.Value, indent+2)
@@ -108,7 +124,7 @@ var keyRank = func() map[string]int {
 		type group names scope schedule serviceName replicas selector podSelector
 		image imagePullPolicy command args port containerPort targetPort key operator host path
 		apiGroups serviceAccountName initContainers containers requests`)
-	last := strings.Fields(`template jobTemplate volumes volumeClaimTemplates schema`)
+	last := strings.Fields(`template jobTemplate volumes volumeClaimTemplates schema patches`)
 	rank := map[string]int{}
 	for i, key := range first {
 		rank[key] = i - len(first)

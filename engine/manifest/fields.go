@@ -207,33 +207,3 @@ func selects(step string, index int, item any) (Map, bool) {
 	}
 	return keys, true
 }
-
-// Counterpart finds in list the item that stands for item, which is at index in
-// a list of its own. It goes by merge key, else by value or position, and
-// returns -1 if there is none.
-func Counterpart(list []any, item any, index int) int {
-	m, isMap := item.(Map)
-	if !isMap {
-		if index < len(list) && reflect.DeepEqual(list[index], item) {
-			return index
-		}
-		return slices.IndexFunc(list, func(other any) bool { return reflect.DeepEqual(other, item) })
-	}
-	for _, key := range []string{"mountPath", "name", "containerPort", "port", "ip"} {
-		if scalar(m[key]) == nil {
-			continue
-		}
-		same := func(other any) bool {
-			o, _ := other.(Map)
-			return o[key] == m[key]
-		}
-		if index < len(list) && same(list[index]) {
-			return index
-		}
-		return slices.IndexFunc(list, same)
-	}
-	if index < len(list) {
-		return index
-	}
-	return -1
-}

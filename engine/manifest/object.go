@@ -45,6 +45,9 @@ type Object struct {
 	NameGenerated bool
 	Created       int64
 
+	// Schema is set, before the object is shared, for a custom resource with defaults.
+	Schema *Schema
+
 	yaml   unique.Handle[string]
 	writes []Write
 	// autoscaled is what the HorizontalPodAutoscaler set.

@@ -28,12 +28,11 @@ func visit(node any, path string, fn func(Map)) {
 			visit(item, path, fn)
 		}
 	case Map:
-		if path == "" {
+		if key, rest, _ := strings.Cut(path, "."); path != "" {
+			visit(node[key], rest, fn)
+		} else if node != nil {
 			fn(node)
-			return
 		}
-		key, rest, _ := strings.Cut(path, ".")
-		visit(node[key], rest, fn)
 	}
 }
 

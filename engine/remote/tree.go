@@ -47,6 +47,11 @@ func (e *Entry) Content() (string, bool) {
 	return e.content.Value(), true
 }
 
+// Same reports whether two entries, of which either may be nil, have the same content.
+func (e *Entry) Same(other *Entry) bool {
+	return e == other || e != nil && other != nil && e.hash == other.hash && e.mode == other.mode
+}
+
 // sortKey gives Git's order, in which a folder's name ends in a slash.
 func (e *Entry) sortKey() string {
 	if e.mode == filemode.Dir {

@@ -31,6 +31,11 @@ type stream struct {
 	watching bool
 	expired  bool
 	err      error
+
+	// These belong to the stream's goroutine.
+	schema        *manifest.Schema
+	schemaExpires time.Time
+	schemaWait    time.Duration
 }
 
 func (s *Source) startStream(f *feed, namespace string) {
@@ -162,7 +167,7 @@ func (st *stream) handle(e event) {
 	st.locked(func() { wanted, managers = st.feed.parts[namespace] != nil, st.feed.managers })
 	var obj *manifest.Object
 	if wanted && e.Type != kwatch.Bookmark {
-		obj = manifest.New(st.feed.typ, e.Object, managers)
+		obj = st.clean(e.Object, managers)
 	}
 	st.locked(func() {
 		st.version = version
@@ -222,7 +227,7 @@ func (st *stream) list(namespace string, parts map[string]*part, managers []stri
 	}
 	version, err := st.client.list(st.ctx, st.feed.typ, namespace, func(item manifest.Map) {
 		if objects := listed[event{Object: item}.meta("namespace")]; objects != nil {
-			obj := manifest.New(st.feed.typ, item, managers)
+			obj := st.clean(item, managers)
 			objects[obj.Name] = obj
 		}
 	})

@@ -1,0 +1,160 @@
+package e2e
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/backflow-hub/backflow/e2e/fleet"
+)
+
+// checkout writes files to a new folder.
+func (s *scenario) checkout(files map[string]string) string {
+	s.t.Helper()
+	dir := s.t.TempDir()
+	for name, content := range files {
+		path := filepath.Join(dir, name)
+		s.Expect(os.MkdirAll(filepath.Dir(path), 0o700)).To(Succeed())
+		s.Expect(os.WriteFile(path, []byte(content), 0o600)).To(Succeed())
+	}
+	return dir
+}
+
+func TestAdoptionChangesNothing(t *testing.T) {
+	s := newScenario(t)
+	s.apply(s.source, `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: tuners.defaults.example.com}
+spec:
+  group: defaults.example.com
+  scope: Namespaced
+  names: {plural: tuners, kind: Tuner}
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            properties:
+              size: {type: integer}
+              mode: {type: string, default: auto}
+              bands: {type: array, items: {type: object, properties: {name: {type: string}, gain: {type: integer, default: 3}}}}`)
+	s.Eventually(s.source.Clientset.RESTClient().Get().AbsPath("/openapi/v3/apis/defaults.example.com/v1").DoRaw).WithArguments(s.ctx).Should(ContainSubstring("auto"))
+	text, err := os.ReadFile("testdata/by-hand.yaml")
+	s.Expect(err).NotTo(HaveOccurred())
+	files := map[string]string{"live/app.yaml": "\ufeff" + strings.ReplaceAll(string(text), "\n", "\r\n"), "live/broken.yaml": "a: 1\nb: c: d\n"}
+	s.push(files)
+	s.kubectl(s.source, fleet.Admin, "apply", "-f", filepath.Join(s.checkout(files), "live/app.yaml"))
+
+	s.mirror("prune: {mode: Always}", `{resources: ["*"]}`)
+	s.Expect(s.git("log", "--patch", "--author=GitOps", "main")).To(BeEmpty())
+	s.Expect(s.awaitCondition("GitTarget", "live", "GitPathAccepted=True")).To(ContainSubstring("broken.yaml:2"))
+	s.Expect(s.status().Skipped).To(BeNil())
+
+	s.kubectl(s.source, fleet.Admin, "set", "image", "deployment/web", "main=example.com/web:2")
+	s.kubectl(s.source, fleet.Admin, "patch", "tuner/radio", "--type=merge", "-p", `{"spec": {"size": 2}}`)
+	files["live/app.yaml"] = strings.NewReplacer("web:1", "web:2", "size: 1", "size: 2").Replace(files["live/app.yaml"])
+	s.Eventually(s.files).Should(Equal(files))
+}
+
+var overlay = map[string]string{
+	"base/kustomization.yaml": "resources: [web.yaml, service.yaml]\n",
+	"base/web.yaml":           strings.Replace(deployment, ", namespace: $ns", "", 1),
+	"base/service.yaml":       "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec: {selector: {app: web}, ports: [{port: 80}]}\n",
+	"live/settings.yaml":      "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata:\n  value: one # for now\n",
+	"live/kustomization.yaml": `namespace: $ns
+namePrefix: prod-
+labels: [{pairs: {env: prod}, includeSelectors: true}]
+resources:
+  - ../base
+  - settings.yaml
+images:
+  - name: example.com/web
+    newTag: "2" # the release
+configMapGenerator: [{name: flags, literals: [a=b]}]
+`,
+}
+
+// gitOps does what a GitOps tool would with the folder live.
+func (s *scenario) gitOps() {
+	s.t.Helper()
+	s.kubectl(s.source, fleet.Admin, "apply", "-k", filepath.Join(s.checkout(s.files()), "live"))
+}
+
+// hotfixOverlay makes one of each kind of change under an overlay, and waits until Git has them.
+func (s *scenario) hotfixOverlay() {
+	s.t.Helper()
+	s.push(overlay)
+	s.gitOps()
+	s.mirror("", `{resources: ["*"]}`)
+	s.Expect(s.commits()).To(Equal(1))
+	s.Expect(s.status().Layout).To(Equal("Kustomize"))
+
+	s.kubectl(s.source, fleet.Admin, "set", "image", "deployment/prod-web", "main=example.com/web:3")
+	s.kubectl(s.source, fleet.Admin, "set", "env", "deployment/prod-web", "DEBUG=on")
+	s.patch(s.source, s.configMap("prod-settings", ""), "data: {value: two}")
+	s.Expect(s.source.Delete(s.ctx, &corev1.Service{ObjectMeta: s.meta("prod-web")})).To(Succeed())
+	s.apply(s.source, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: prod-extra, namespace: $ns, labels: {env: prod}}\ndata: {value: new}")
+	s.Eventually(s.commits).Should(Equal(1 + 5))
+}
+
+func TestAnOverlayTakesHotfixesWithNoPingPong(t *testing.T) {
+	s := newScenario(t)
+	s.hotfixOverlay()
+	files := s.files()
+	s.Expect(s.commits("base")).To(Equal(1))
+	s.Expect(files).To(HaveKeyWithValue("live/settings.yaml", HaveSuffix("value: two # for now\n")))
+	s.Expect(files).To(HaveKeyWithValue("live/kustomization.yaml", And(ContainSubstring(`newTag: "3" # the release`), ContainSubstring("  - extra.yaml\n"))))
+	s.Expect(files).To(HaveKeyWithValue("live/web-deployment-patch.yaml", ContainSubstring("name: DEBUG")))
+	s.Expect(files).To(HaveKeyWithValue("live/web-service-patch.yaml", ContainSubstring("$patch: delete")))
+
+	// A person changes the base, the overlay and a generator's input, and the tool applies it all.
+	edits := maps.Clone(files)
+	for name, change := range map[string][2]string{"base/web.yaml": {"replicas: 2", "replicas: 4"}, "live/settings.yaml": {"two", "three"}, "live/kustomization.yaml": {"a=b", "a=c"}} {
+		edits[name] = strings.Replace(edits[name], change[0], change[1], 1)
+	}
+	s.push(edits)
+	s.gitOps()
+	s.requestSnapshot("after-the-tool")
+	s.Expect(s.files()).To(Equal(edits))
+	s.Expect(s.commits()).To(Equal(1 + 5 + 1))
+	s.awaitCondition("GitTarget", "live", "RenderMatchesLive=True")
+
+	web := &appsv1.Deployment{ObjectMeta: s.meta("prod-web")}
+	s.patch(s.source, web, "metadata: {labels: {env: dev}}")
+	s.Expect(s.awaitCondition("GitTarget", "live", "RenderMatchesLive=False/RenderDoesNotMatchLive")).To(And(ContainSubstring("prod-web"), ContainSubstring("metadata.labels.env")))
+	s.patch(s.source, s.configMap("prod-settings", ""), "data: {value: four}")
+	s.awaitFile("live/settings.yaml", "four")
+	s.patch(s.source, web, "metadata: {labels: {env: prod}}")
+	s.awaitCondition("GitTarget", "live", "RenderMatchesLive=True")
+	s.Expect(s.commits()).To(Equal(1 + 5 + 1 + 1))
+}
+
+func TestARefusedFolderHeals(t *testing.T) {
+	s := newScenario(t)
+	s.push(map[string]string{"live/kustomization.yaml": "helmCharts: [{name: web}]\n"})
+	s.set("a", "one")
+	s.target("live", "")
+	s.rule("live", "{resources: [configmaps]}")
+	s.Expect(s.awaitStalled("GitTarget", "live", "GitPathAccepted=False/UnsupportedContent")).To(ContainSubstring("Helm"))
+	s.Expect(s.commits()).To(Equal(1))
+
+	s.push(map[string]string{"live/kustomization.yaml": "", "live/.gittargetignore": "configmaps/\n"})
+	s.set("a", "two")
+	s.awaitStalled("GitTarget", "live", "GitPathAccepted=False/IgnoreShadowsManagedPath")
+
+	s.push(map[string]string{"live/.gittargetignore": ""})
+	s.barrier()
+	s.awaitEqual()
+}

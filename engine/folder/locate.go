@@ -1,0 +1,167 @@
+package folder
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/engine/manifest"
+)
+
+// ID is the identity by which an object's document is found.
+func (c Config) ID(t *catalog.Type, namespace, name string) manifest.ID {
+	id := manifest.ID{Group: t.Group, Kind: t.Kind, Namespace: namespace, Name: name}
+	if c.Layout.PerVersion(*t) {
+		id.Version = t.Version
+	}
+	return id
+}
+
+// Names lists, in order, the objects of a type and namespace that the folder holds.
+func (f *Folder) Names(t *catalog.Type, namespace string) []string {
+	var names []string
+	for _, key := range []groupKey{{t.Group, t.Kind, namespace}, {t.Group, t.Kind, ""}} {
+		if g := f.groups[key]; g != nil {
+			names = slices.AppendSeq(names, maps.Keys(g.byName))
+		}
+	}
+	for key := range f.built {
+		if key.Group == t.Group && key.Kind == t.Kind {
+			names = append(names, key.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		id := f.ID(t, namespace, name)
+		return strings.Contains(name, "${") || len(f.find(id))+len(f.findBuilt(id)) == 0
+	})
+}
+
+// Text stands for what the folder holds of an object. It is empty if that is nothing.
+func (f *Folder) Text(id manifest.ID) string {
+	var text string
+	for _, doc := range f.find(id) {
+		text += doc.text
+	}
+	for _, b := range f.findBuilt(id) {
+		text += b.YAML
+	}
+	return text
+}
+
+// find returns an object's documents, but for those that Kustomize reads.
+func (f *Folder) find(id manifest.ID) (docs []*document) {
+	if g := f.groups[keyOf(id)]; g != nil {
+		for _, doc := range g.byName[id.Name] {
+			if (id.Version == "" || doc.id.Version == id.Version) && !f.consumed[doc.file.name] {
+				docs = append(docs, doc)
+			}
+		}
+	}
+	if len(docs) == 0 && id.Namespace != "" && id.Namespace == f.Namespace {
+		id.Namespace = ""
+		return f.find(id)
+	}
+	return docs
+}
+
+func (f *Folder) findBuilt(id manifest.ID) (found []*built) {
+	for _, b := range f.built[nameKey(id)] {
+		if f.renders(b.ID, id) {
+			found = append(found, b)
+		}
+	}
+	return found
+}
+
+func nameKey(id manifest.ID) manifest.ID {
+	return manifest.ID{Group: id.Group, Kind: id.Kind, Name: id.Name}
+}
+
+// renders reports whether a rendered identity is an object's. Kustomize gives a
+// namespace to every kind that it does not know, also a cluster-scoped one.
+func (f *Folder) renders(rendered, id manifest.ID) bool {
+	return nameKey(rendered) == nameKey(id) &&
+		(id.Namespace == "" || id.Namespace == rendered.Namespace || rendered.Namespace == "" && id.Namespace == f.Namespace)
+}
+
+// locate returns an object's one document or rendered resource, or neither.
+func (f *Folder) locate(id manifest.ID) (*document, *built, error) {
+	docs, rendered := f.find(id), f.findBuilt(id)
+	switch {
+	case len(rendered) > 1:
+		return nil, nil, fmt.Errorf("it is defined twice, by %s and %s; point the target at one of them", rendered[0].build.Path, rendered[1].build.Path)
+	case len(rendered) == 1:
+		return nil, rendered[0], nil
+	case len(docs) > 1:
+		return nil, nil, fmt.Errorf("it is defined twice, at %s and %s; remove one", docs[0].position(), docs[1].position())
+	case len(docs) == 1:
+		return docs[0], nil, nil
+	}
+	return nil, nil, f.obscured(id)
+}
+
+// obscured returns an error if the folder may hold an object that cannot be
+// found. A new document would then be a second one.
+func (f *Folder) obscured(id manifest.ID) error {
+	const ambiguous = "has no namespace, and the target mirrors several; state one there"
+	bare := id
+	if bare.Namespace = ""; id.Namespace != "" && f.Namespace == "" {
+		if docs := f.find(bare); len(docs) > 0 {
+			return fmt.Errorf("%s %s", docs[0].position(), ambiguous)
+		}
+		if at := slices.IndexFunc(f.built[nameKey(id)], func(b *built) bool { return b.ID.Namespace == "" }); at >= 0 {
+			return fmt.Errorf("%s %s", f.built[nameKey(id)][at].build.Path, ambiguous)
+		}
+	}
+	templated := slices.Clone(f.templated)
+	for doc := range f.odd {
+		if doc.isObject() {
+			templated = append(templated, doc.id)
+		} else if mentions(doc.text, "kind", id.Kind) && mentions(doc.text, "name", id.Name) &&
+			(!strings.Contains(doc.text, "namespace:") || id.Namespace == "" || mentions(doc.text, "namespace", id.Namespace)) {
+			return doc.problem()
+		}
+	}
+	for _, t := range templated {
+		if t.Group == id.Group && t.Kind == id.Kind && couldBecome(t.Name, id.Name) && (t.Namespace == "" || couldBecome(t.Namespace, id.Namespace)) {
+			return Mismatch{"metadata", fmt.Sprintf("of %s holds a Flux variable, which is never replaced by its value; edit that document in Git", t)}
+		}
+	}
+	return nil
+}
+
+func isTemplated(id manifest.ID) bool { return strings.Contains(id.Namespace+id.Name, "${") }
+
+func couldBecome(pattern, value string) bool {
+	parts := substitution.Split(pattern, -1)
+	for i := range parts {
+		parts[i] = regexp.QuoteMeta(parts[i])
+	}
+	matched, _ := regexp.MatchString("^"+strings.Join(parts, ".*")+"$", value)
+	return matched
+}
+
+func mentions(text, key, value string) bool {
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"',{}", r) })
+	for i := 1; i < len(words); i++ {
+		if words[i-1] == key+":" && words[i] == value {
+			return true
+		}
+	}
+	return false
+}
+
+// Problems lists, in order, the files that cannot be read. A Helm template is no problem.
+func (f *Folder) Problems() (problems []string) {
+	for doc := range f.odd {
+		if doc.err != nil && !strings.Contains(doc.text, "{{") && !f.consumed[doc.file.name] {
+			problems = append(problems, doc.problem().Error())
+		}
+	}
+	slices.Sort(problems)
+	return problems
+}

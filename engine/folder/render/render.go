@@ -1,0 +1,102 @@
+// Package render runs Kustomize on a Git tree, in memory.
+//
+// Kustomize clones repositories and fetches URLs whatever file system it is
+// given, so each kustomization is screened as it is read, before it can act.
+package render
+
+import (
+	"fmt"
+	"path"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/remote"
+)
+
+// Build is the result of one kustomization. All paths are from the root of the tree.
+type Build struct {
+	// Path is the kustomization's file.
+	Path      string
+	Resources []*Resource
+	// Kustomizations are all that took part, by their files.
+	Kustomizations map[string]*types.Kustomization
+	// Inputs is what was at each path that Kustomize looked at.
+	Inputs map[string]*remote.Entry
+	// Err is why there are no resources.
+	Err error
+}
+
+// Resource is one rendered object.
+type Resource struct {
+	ID   manifest.ID
+	YAML string
+	// File and Source say which document it came from. They are zero if that is not known.
+	File   string
+	Source manifest.ID
+	// Generated is true for the output of a generator.
+	Generated bool
+}
+
+// Dir is the kustomization's folder.
+func (b *Build) Dir() string { return path.Dir(b.Path) }
+
+// Current reports whether the build would be the same in another tree.
+func (b *Build) Current(tree *remote.Tree) bool {
+	for name, was := range b.Inputs {
+		if !was.Same(tree.Find(name)) {
+			return false
+		}
+	}
+	return true
+}
+
+// kustomize is held during a build, because the library keeps its schemas in globals.
+var kustomize sync.Mutex
+
+// Run builds the kustomization in a file.
+func Run(tree *remote.Tree, file string) (b *Build) {
+	b = &Build{Path: file, Kustomizations: map[string]*types.Kustomization{}, Inputs: map[string]*remote.Entry{}}
+	fs := &treeFS{tree: tree, build: b, listed: map[string]bool{}, generated: map[string]bool{}}
+	kustomize.Lock()
+	defer kustomize.Unlock()
+	defer func() {
+		// A person's file must cost only its own folder.
+		if recover() != nil {
+			b.Resources, b.Err = nil, fmt.Errorf("%s: Kustomize crashed on it", file)
+		}
+	}()
+	// As in Flux, a file may be outside the kustomization's folder. Plugins are off.
+	options := &krusty.Options{Reorder: krusty.ReorderOptionNone, LoadRestrictions: types.LoadRestrictionsNone, PluginConfig: types.DisabledPluginConfig()}
+	built, err := krusty.MakeKustomizer(options).Run(fs, "/"+b.Dir())
+	if fs.refusal != nil {
+		b.Err = fs.refusal
+		return b
+	} else if err != nil {
+		b.Err = fmt.Errorf("%s does not build: %s", file, summary(err))
+		return b
+	}
+	for _, r := range built.Resources() {
+		var obj manifest.Map
+		data, err := r.MarshalJSON()
+		if err != nil || json.Unmarshal(data, &obj) != nil {
+			b.Resources, b.Err = nil, fmt.Errorf("%s renders %s %s as something that is not JSON", file, r.GetKind(), r.GetName())
+			return b
+		}
+		b.Resources = append(b.Resources, fs.resource(obj))
+	}
+	return b
+}
+
+// summary is an error's first line, up to where Kustomize starts to quote objects, which may be Secrets.
+func summary(err error) string {
+	text, _, _ := strings.Cut(err.Error(), "\n")
+	for _, quoting := range []string{"map[", `{"`, "literal sources", "apiVersion:"} {
+		text, _, _ = strings.Cut(text, quoting)
+	}
+	return text
+}

@@ -1,0 +1,107 @@
+package render
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/backflow-hub/backflow/engine/manifest"
+)
+
+// remotePattern matches all that Kustomize might clone or fetch.
+var remotePattern = regexp.MustCompile(`(?i)^(git::|github\.com[/:]|[a-z][a-z0-9+.-]*:|[^/]*@)|://`)
+
+// screen refuses a kustomization that needs more than the tree, and notes what it lists.
+func (t *treeFS) screen(file, text string) error {
+	k := &types.Kustomization{}
+	if _, err := manifest.Decode(text); err != nil {
+		return manifest.Locate(err, file, 1)
+	} else if err := k.Unmarshal([]byte(text)); err != nil {
+		return fmt.Errorf("%s: %s", file, summary(err))
+	}
+	k.FixKustomization()
+	t.build.Kustomizations[file] = k
+	switch {
+	case len(k.HelmCharts)+len(k.HelmChartInflationGenerator) > 0:
+		return fmt.Errorf("%s uses a Helm chart, which cannot be rendered offline; commit its output instead", file)
+	case len(k.Generators)+len(k.Validators) > 0:
+		return fmt.Errorf("%s uses generators or validators, which are plugins and are never run", file)
+	case len(k.OpenAPI) > 0:
+		return fmt.Errorf("%s sets openapi, which would change how every other folder is built", file)
+	}
+	for _, reference := range t.references(k) {
+		target := path.Join(path.Dir(file), reference)
+		switch {
+		case remotePattern.MatchString(reference):
+			// The reference is not quoted, since a URL may hold a token.
+			return fmt.Errorf("%s refers to a remote base or file, which cannot be rendered offline; copy it into the repository", file)
+		case path.IsAbs(reference) || target == ".." || strings.HasPrefix(target, "../"):
+			return fmt.Errorf("%s refers to %q, which is outside the repository", file, reference)
+		case !t.Exists(target):
+			return fmt.Errorf("%s refers to %.100q, which is missing, a symlink or a submodule", file, reference)
+		}
+	}
+	for _, resource := range k.Resources {
+		t.listed[path.Join(path.Dir(file), resource)] = true
+	}
+	for _, transformer := range k.Transformers {
+		if !strings.Contains(transformer, "\n") {
+			transformer, _ = t.find(path.Join(path.Dir(file), transformer)).Content()
+		}
+		if !isPlainTransformer(transformer) {
+			return fmt.Errorf("%s lists a plugin under transformers, which is never run; use the kustomization's own fields", file)
+		}
+	}
+	return nil
+}
+
+// references lists every path that a kustomization would load.
+func (t *treeFS) references(k *types.Kustomization) []string {
+	paths := slices.Concat(k.Resources, k.Components, k.Crds, k.Configurations)
+	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // People still write the old fields.
+		paths = append(paths, patch.Path)
+	}
+	for _, replacement := range k.Replacements {
+		paths = append(paths, replacement.Path)
+	}
+	either := slices.Clone(k.Transformers)
+	for _, patch := range k.PatchesStrategicMerge { //nolint:staticcheck // People still write the old fields.
+		either = append(either, string(patch))
+	}
+	// Kustomize takes these for inline YAML if they parse as objects, and else for paths.
+	for _, entry := range either {
+		obj, _ := manifest.Decode(entry)
+		if _, inline := manifest.Identify(obj); !inline || strings.HasPrefix(strings.ToLower(entry), "http") {
+			paths = append(paths, entry)
+		}
+	}
+	generator := func(kind string, args types.GeneratorArgs) {
+		t.generated[kind+"/"+args.Name] = true
+		for _, source := range args.FileSources {
+			paths = append(paths, source[strings.Index(source, "=")+1:])
+		}
+		paths = append(paths, args.EnvSources...)
+	}
+	for _, g := range k.ConfigMapGenerator {
+		generator("ConfigMap", g.GeneratorArgs)
+	}
+	for _, g := range k.SecretGenerator {
+		generator("Secret", g.GeneratorArgs)
+	}
+	return slices.DeleteFunc(paths, func(p string) bool { return p == "" })
+}
+
+// isPlainTransformer reports whether text configures only built-in transformers that load nothing.
+func isPlainTransformer(text string) bool {
+	plain := []string{"AnnotationsTransformer", "ImageTagTransformer", "LabelTransformer", "NamespaceTransformer",
+		"PrefixSuffixTransformer", "PrefixTransformer", "ReplicaCountTransformer", "SuffixTransformer"}
+	return text != "" && !slices.ContainsFunc(manifest.Split(text), func(doc string) bool {
+		obj, err := manifest.Decode(doc)
+		id, _ := manifest.Identify(obj)
+		return err != nil || obj != nil && (obj["apiVersion"] != "builtin" || !slices.Contains(plain, id.Kind))
+	})
+}

@@ -102,6 +102,9 @@ func renderFinding(s commit.Status) finding {
 	if differing := causes(s, func(err error) bool { return errors.As(err, &folder.Mismatch{}) }); len(differing) > 0 {
 		return lacks(api.RenderDoesNotMatchLiveReason, "%d object(s) differ from Git. %s", len(differing), strings.Join(sample(differing), ". "))
 	}
+	if s.Refusal != nil || !s.Synced {
+		return finding{metav1.ConditionUnknown, meta.ProgressingReason, "the folder has not been compared", harmless}
+	}
 	return holds(meta.SucceededReason, "what Git renders matches the live objects")
 }
 

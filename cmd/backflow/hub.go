@@ -17,7 +17,6 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
-	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/backflow-hub/backflow/controllers"
@@ -120,7 +119,7 @@ func (h *hubFlags) run(ctx context.Context) error {
 
 	metrics := metricsserver.Options{BindAddress: h.metrics, SecureServing: !h.metricsInsecure}
 	if metrics.SecureServing {
-		metrics.FilterProvider = filters.WithAuthenticationAndAuthorization
+		metrics.FilterProvider = authorizedScrapes
 	}
 	base := ctrl.Options{Metrics: metrics, HealthProbeBindAddress: h.probes, PprofBindAddress: h.profiler, WebhookServer: webhooks}
 	mgr, err := controllers.NewManager(ctx, config, base, h.Options)

@@ -68,8 +68,10 @@ func (f *Folder) renderAll(tree *remote.Tree) []*render.Build {
 		// A build that failed may have stopped before it looked at what has now changed.
 		if at := slices.IndexFunc(recent, func(b *render.Build) bool { return b.Path == root && b.Err == nil && b.Current(tree) }); at >= 0 {
 			builds[i] = recent[at]
+		} else if at := slices.IndexFunc(recent, func(b *render.Build) bool { return b.Path == root }); at >= 0 {
+			builds[i] = render.Run(tree, root, recent[at])
 		} else {
-			builds[i] = render.Run(tree, root)
+			builds[i] = render.Run(tree, root, nil)
 		}
 	}
 	return builds

@@ -71,7 +71,7 @@ func (f *Folder) without(b *built, p patchDocument) (*built, manifest.Map) {
 	if err != nil {
 		return nil, nil
 	}
-	for _, r := range render.Run(tree, b.build.Path).Resources {
+	for _, r := range b.build.Narrow(tree, cmp.Or(b.Source, p.id)).Resources {
 		if f.renders(r.ID, b.ID) {
 			obj, _ := manifest.Decode(r.YAML)
 			return &built{r, b.build}, obj

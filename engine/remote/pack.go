@@ -30,9 +30,10 @@ type Pack struct {
 }
 
 type packedTree struct {
-	hash  Hash
-	data  []byte
-	chain int
+	hash Hash
+	// spare is the version before, whose buffer the next one takes.
+	data, spare []byte
+	chain       int
 }
 
 // NewPack starts a line of commits on top of base.
@@ -66,11 +67,12 @@ func (p *Pack) addTree(old, tree *Tree, dir string) {
 			p.addTree(before.subtree(), e.tree, path.Join(dir, e.name))
 		}
 	})
-	next := packedTree{hash: tree.Hash(), data: tree.encode()}
-	if p.written[next.hash] {
+	if p.written[tree.Hash()] {
 		return
 	}
-	if last := p.trees[dir]; len(last.data) > 0 && len(next.data) > 0 && last.chain < maxDeltaChain {
+	last := p.trees[dir]
+	next := packedTree{hash: tree.Hash(), data: tree.encode(last.spare), spare: last.data}
+	if len(last.data) > 0 && len(next.data) > 0 && last.chain < maxDeltaChain {
 		next.chain = last.chain + 1
 		p.add(next.hash, plumbing.REFDeltaObject, last.hash[:], delta(last.data, next.data))
 	} else {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unique"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -177,7 +178,10 @@ func (t *Tree) replace(changed map[string]*Entry) *Tree {
 		return nil
 	}
 	next := &Tree{entries: entries}
-	next.hash = hashOf(plumbing.TreeObject, next.encode())
+	buffer, _ := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer = next.encode(*buffer)
+	next.hash = hashOf(plumbing.TreeObject, *buffer)
 	return next
 }
 
@@ -189,12 +193,12 @@ func (t *Tree) Hash() Hash {
 	return t.hash
 }
 
-func (t *Tree) encode() []byte {
-	size := 0
-	for _, e := range t.list() {
-		size += len("100644 \x00") + len(e.name) + len(e.hash)
-	}
-	data := make([]byte, 0, size)
+// buffers spare a burst of commits in a large folder a copy of its tree each.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// encode writes over data.
+func (t *Tree) encode(data []byte) []byte {
+	data = data[:0]
 	for _, e := range t.list() {
 		if e.mode == filemode.Regular {
 			data = append(data, "100644"...)

@@ -92,7 +92,7 @@ func decrypt(t *testing.T, text string, identity age.Identity) manifest.Map {
 	if check(t, err); fmt.Sprint(stored) != computed {
 		t.Fatalf("the MAC does not hold for:\n%s", text)
 	}
-	return parse(t, manifest.Encode(orderedOf(tree.Branches[0])))
+	return parse(t, manifest.Encode(valueOf(tree.Branches[0])))
 }
 
 func inFileOrder(t *testing.T, node *yamlv3.Node) (value any) {
@@ -113,4 +113,21 @@ func inFileOrder(t *testing.T, node *yamlv3.Node) (value any) {
 	}
 	check(t, node.Decode(&value))
 	return value
+}
+
+// valueOf turns SOPS's tree into what Encode takes.
+func valueOf(node any) any {
+	switch node := node.(type) {
+	case sops.TreeBranch:
+		m := manifest.Map{}
+		for _, item := range node {
+			m[fmt.Sprint(item.Key)] = valueOf(item.Value)
+		}
+		return m
+	case []any:
+		for i, item := range node {
+			node[i] = valueOf(item)
+		}
+	}
+	return node
 }

@@ -17,8 +17,6 @@ import (
 
 	"filippo.io/age"
 	"filippo.io/age/armor"
-	"github.com/getsops/sops/v3"
-	"github.com/getsops/sops/v3/aes"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
@@ -70,20 +68,12 @@ func (s *Sealer) Seal(obj manifest.Map) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	tree := sops.Tree{
-		Branches: sops.TreeBranches{branchOf(obj, regexp.MustCompile(pattern))},
-		// The default MAC covers the metadata too, which Kustomize changes.
-		Metadata: sops.Metadata{EncryptedRegex: pattern, MACOnlyEncrypted: true},
-	}
 	dataKey := make([]byte, 32)
 	rand.Read(dataKey)
-	cipher, now := aes.NewCipher(), time.Now().UTC().Format(time.RFC3339)
-	mac, err := tree.Encrypt(dataKey, cipher)
-	if err == nil {
-		mac, err = cipher.Encrypt(mac, dataKey, now)
-	}
+	now, encrypted := time.Now().UTC().Format(time.RFC3339), regexp.MustCompile(pattern)
+	doc, mac, err := encrypt(ordered(obj, encrypted), encrypted, dataKey, now)
 	if err != nil {
-		return "", errors.New("SOPS cannot encrypt one of its values")
+		return "", err
 	}
 	var keys []any
 	for i, recipient := range s.recipients {
@@ -93,7 +83,7 @@ func (s *Sealer) Seal(obj manifest.Map) (string, error) {
 		}
 		keys = append(keys, manifest.Ordered{{Key: "recipient", Value: s.names[i]}, {Key: "enc", Value: wrapped}})
 	}
-	doc := append(orderedOf(tree.Branches[0]), manifest.Pair{Key: "sops", Value: manifest.Map{
+	doc = append(doc, manifest.Pair{Key: "sops", Value: manifest.Map{
 		"age": keys, "lastmodified": now, "mac": mac, "encrypted_regex": pattern, "mac_only_encrypted": true, "version": formatVersion,
 	}})
 	return s.fingerprint(obj, mac) + manifest.Encode(doc), nil

@@ -25,12 +25,15 @@ const sourceAnnotation = "backflow.dev/source"
 type treeFS struct {
 	// The other methods are never called by a build.
 	filesys.FileSystem
-	tree  *remote.Tree
-	build *Build
+	tree    *remote.Tree
+	build   *Build
+	earlier map[*remote.Entry][]trackedDocument
+	wanted  func(manifest.ID) bool
 
-	// listed are the files named as resources, and generated the kinds and names of generators.
+	// listed are the files named as resources, and generated the kinds and names of
+	// generators, with whether each takes over an object that is there already.
 	listed, generated map[string]bool
-	sources           []Resource
+	sources           map[string]Resource
 	refusal           error
 }
 
@@ -80,7 +83,7 @@ func (t *treeFS) ReadFile(name string) ([]byte, error) {
 	case IsKustomization(name):
 		err = t.screen(name, text)
 	case t.listed[name]:
-		text, err = t.track(name, text)
+		text, err = t.readResources(name, e)
 	default:
 		if err = manifest.CheckAliases(text); err != nil {
 			err = fmt.Errorf("%s: %w", name, err)
@@ -94,40 +97,59 @@ func (t *treeFS) ReadFile(name string) ([]byte, error) {
 	return []byte(text), nil
 }
 
-// track marks each document of a resource file with where it came from.
-func (t *treeFS) track(name, text string) (string, error) {
-	var marked strings.Builder
-	line := 1
-	for _, doc := range manifest.Split(text) {
-		obj, err := manifest.Decode(doc)
-		if err != nil {
-			return "", manifest.Locate(err, name, line)
+// trackedDocument is a document, marked with where it came from.
+type trackedDocument struct {
+	text, mark string
+	id         manifest.ID
+}
+
+func (t *treeFS) readResources(name string, e *remote.Entry) (text string, err error) {
+	docs := t.earlier[e]
+	if len(docs) == 0 || !strings.HasPrefix(docs[0].mark, name+"#") {
+		content, _ := e.Content()
+		if docs, err = track(name, content); err != nil {
+			return "", err
 		}
-		line += strings.Count(doc, "\n")
+	}
+	t.build.tracked[e] = docs
+	var marked strings.Builder
+	for _, doc := range docs {
+		if t.sources[doc.mark] = (Resource{File: name, Source: doc.id}); t.wanted(doc.id) {
+			marked.WriteString(doc.text)
+		}
+	}
+	return marked.String(), nil
+}
+
+func track(name, content string) (docs []trackedDocument, _ error) {
+	line := 1
+	for i, text := range manifest.Split(content) {
+		obj, err := manifest.Decode(text)
+		if err != nil {
+			return nil, manifest.Locate(err, name, line)
+		}
+		line += strings.Count(text, "\n")
+		doc := trackedDocument{text: text, mark: name + "#" + strconv.Itoa(i)}
 		if id, ok := manifest.Identify(obj); ok {
 			meta, _ := obj["metadata"].(manifest.Map)
 			annotations, _ := meta["annotations"].(manifest.Map)
 			if annotations == nil {
 				annotations = manifest.Map{}
 			}
-			annotations[sourceAnnotation], meta["annotations"] = strconv.Itoa(len(t.sources)), annotations
-			t.sources = append(t.sources, Resource{File: name, Source: id})
-			if doc, err = splice.Apply(doc, obj); err != nil {
-				doc = "---\n" + manifest.Encode(obj)
+			doc.id, annotations[sourceAnnotation], meta["annotations"] = id, doc.mark, annotations
+			if doc.text, err = splice.Apply(text, obj); err != nil {
+				doc.text = "---\n" + manifest.Encode(obj)
 			}
 		}
-		marked.WriteString(doc)
+		docs = append(docs, doc)
 	}
-	return marked.String(), nil
+	return docs, nil
 }
 
 func (t *treeFS) resource(obj manifest.Map) *Resource {
-	var r Resource
 	meta, _ := obj["metadata"].(manifest.Map)
 	annotations, _ := meta["annotations"].(manifest.Map)
-	if at, err := strconv.Atoi(fmt.Sprint(annotations[sourceAnnotation])); err == nil && at >= 0 && at < len(t.sources) {
-		r = t.sources[at]
-	}
+	r := t.sources[fmt.Sprint(annotations[sourceAnnotation])]
 	if delete(annotations, sourceAnnotation); len(annotations) == 0 {
 		delete(meta, "annotations")
 	}
@@ -136,7 +158,7 @@ func (t *treeFS) resource(obj manifest.Map) *Resource {
 	// A generator's name is in that of its output, between any prefix and the hash.
 	for generator := range t.generated {
 		kind, name, _ := strings.Cut(generator, "/")
-		if r.ID.Group == "" && r.ID.Kind == kind && (r.Source.Name == name || r.File == "" && strings.Contains(r.ID.Name, name) && len(name) > len(r.Source.Name)) {
+		if r.ID.Group == "" && r.ID.Kind == kind && (r.Source.Name == name && t.generated[generator] || r.File == "" && strings.Contains(r.ID.Name, name) && len(name) > len(r.Source.Name)) {
 			r.Generated, r.Source.Name = true, name
 		}
 	}

@@ -5,6 +5,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -29,6 +30,9 @@ type Build struct {
 	Inputs map[string]*remote.Entry
 	// Err is why there are no resources.
 	Err error
+
+	// tracked saves the next build from parsing the same files.
+	tracked map[*remote.Entry][]trackedDocument
 }
 
 // Resource is one rendered object.
@@ -58,10 +62,38 @@ func (b *Build) Current(tree *remote.Tree) bool {
 // kustomize is held during a build, because the library keeps its schemas in globals.
 var kustomize sync.Mutex
 
-// Run builds the kustomization in a file.
-func Run(tree *remote.Tree, file string) (b *Build) {
-	b = &Build{Path: file, Kustomizations: map[string]*types.Kustomization{}, Inputs: map[string]*remote.Entry{}}
-	fs := &treeFS{tree: tree, build: b, listed: map[string]bool{}, generated: map[string]bool{}}
+// Run builds the kustomization in a file. An earlier build of it, which may be nil, makes that quicker.
+func Run(tree *remote.Tree, file string, earlier *Build) *Build {
+	return run(tree, file, earlier, func(manifest.ID) bool { return true })
+}
+
+// Narrow builds the same kustomization in another tree, as far as one document
+// goes. It leaves out the others, unless something refers to them by name.
+func (b *Build) Narrow(tree *remote.Tree, source manifest.ID) *Build {
+	var mentions strings.Builder
+	for name, e := range b.Inputs {
+		if k := b.Kustomizations[name]; k != nil {
+			rest := *k
+			rest.Resources = nil
+			text, _ := json.Marshal(rest)
+			mentions.Write(text)
+		} else if text, _ := e.Content(); b.tracked[e] == nil {
+			mentions.WriteString(text)
+		}
+	}
+	narrow := run(tree, b.Path, b, func(id manifest.ID) bool {
+		return id.Kind != source.Kind || id.Name == source.Name || strings.Contains(mentions.String(), id.Name)
+	})
+	if narrow.Err != nil {
+		return Run(tree, b.Path, b)
+	}
+	return narrow
+}
+
+func run(tree *remote.Tree, file string, earlier *Build, wanted func(manifest.ID) bool) (b *Build) {
+	b = &Build{Path: file, Kustomizations: map[string]*types.Kustomization{}, Inputs: map[string]*remote.Entry{}, tracked: map[*remote.Entry][]trackedDocument{}}
+	fs := &treeFS{tree: tree, build: b, earlier: cmp.Or(earlier, b).tracked, wanted: wanted,
+		listed: map[string]bool{}, generated: map[string]bool{}, sources: map[string]Resource{}}
 	kustomize.Lock()
 	defer kustomize.Unlock()
 	defer func() {

@@ -13,7 +13,7 @@ import (
 )
 
 // remotePattern matches all that Kustomize might clone or fetch.
-var remotePattern = regexp.MustCompile(`(?i)^(git::|github\.com[/:]|[a-z][a-z0-9+.-]*:|[^/]*@)|://`)
+var remotePattern = regexp.MustCompile(`(?i)^(git::|github\.com[/:]|[a-z][a-z0-9+.-]*:|[^/]*@[^/:]*[/:])|://`)
 
 // screen refuses a kustomization that needs more than the tree, and notes what it lists.
 func (t *treeFS) screen(file, text string) error {
@@ -80,7 +80,7 @@ func (t *treeFS) references(k *types.Kustomization) []string {
 		}
 	}
 	generator := func(kind string, args types.GeneratorArgs) {
-		t.generated[kind+"/"+args.Name] = true
+		t.generated[kind+"/"+args.Name] = t.generated[kind+"/"+args.Name] || args.Behavior == "merge" || args.Behavior == "replace"
 		for _, source := range args.FileSources {
 			paths = append(paths, source[strings.Index(source, "=")+1:])
 		}

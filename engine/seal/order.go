@@ -4,27 +4,21 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/getsops/sops/v3"
 	yamlv2 "go.yaml.in/yaml/v2"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
 
-// branchOf orders an object for SOPS. The MAC follows the order of the encrypted
+// ordered orders an object for SOPS. The MAC follows the order of the encrypted
 // values, so that must be the order in which Kustomize writes them.
-func branchOf(obj manifest.Map, encrypted *regexp.Regexp) sops.TreeBranch {
-	branch, _ := treeOf(obj).(sops.TreeBranch)
+func ordered(obj manifest.Map, encrypted *regexp.Regexp) manifest.Ordered {
+	branch, _ := treeOf(obj).(manifest.Ordered)
 	first := []string{"apiVersion", "kind", "metadata"}
 	if hasKey(obj["metadata"], encrypted) {
 		first = first[:2]
 	}
-	rank := func(item sops.TreeItem) int {
-		if at := slices.IndexFunc(first, func(key string) bool { return item.Key == key }); at >= 0 {
-			return at
-		}
-		return len(first)
-	}
-	slices.SortStableFunc(branch, func(a, b sops.TreeItem) int { return rank(a) - rank(b) })
+	rank := func(p manifest.Pair) int { return slices.Index(append(first[:len(first):len(first)], p.Key), p.Key) }
+	slices.SortStableFunc(branch, func(a, b manifest.Pair) int { return rank(a) - rank(b) })
 	return branch
 }
 
@@ -41,15 +35,17 @@ func hasKey(node any, pattern *regexp.Regexp) bool {
 func treeOf(node any) any {
 	switch node := node.(type) {
 	case manifest.Map:
-		branch := sops.TreeBranch{}
+		branch := manifest.Ordered{}
 		for _, key := range kustomizeOrder(node) {
-			branch = append(branch, sops.TreeItem{Key: key, Value: treeOf(node[key])})
+			branch = append(branch, manifest.Pair{Key: key, Value: treeOf(node[key])})
 		}
 		return branch
 	case []any:
-		return mapItems(node, treeOf)
-	case int64:
-		return int(node)
+		list := make([]any, len(node))
+		for i, item := range node {
+			list[i] = treeOf(item)
+		}
+		return list
 	}
 	return node
 }
@@ -75,31 +71,4 @@ func kustomizeOrder(m manifest.Map) []string {
 		ordered[i] = keys[at]
 	}
 	return ordered
-}
-
-func orderedOf(branch sops.TreeBranch) manifest.Ordered {
-	ordered := make(manifest.Ordered, len(branch))
-	for i, item := range branch {
-		ordered[i].Key, _ = item.Key.(string)
-		ordered[i].Value = valueOf(item.Value)
-	}
-	return ordered
-}
-
-func valueOf(node any) any {
-	switch node := node.(type) {
-	case sops.TreeBranch:
-		return orderedOf(node)
-	case []any:
-		return mapItems(node, valueOf)
-	}
-	return node
-}
-
-func mapItems(list []any, fn func(any) any) []any {
-	out := make([]any, len(list))
-	for i, item := range list {
-		out[i] = fn(item)
-	}
-	return out
 }

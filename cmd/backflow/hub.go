@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -103,6 +104,10 @@ func (h *hubFlags) run(ctx context.Context) error {
 	webhooks, err := h.authors.webhookServer()
 	if err != nil {
 		return err
+	}
+	// Most garbage is short-lived JSON and YAML, so collecting sooner is cheap.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(60)
 	}
 	logger.SetLogger(logger.NewLogger(h.log))
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()

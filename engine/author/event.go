@@ -138,7 +138,7 @@ func (e *event) facts() []*fact {
 		if f.creates && f.blind {
 			// A uid that the client sent is not the one that the object got.
 			f.uid = ""
-		} else if e.Verb == "update" && !f.creates {
+		} else if e.Verb == "update" && !f.creates && ref.ResourceVersion != "0" {
 			f.base = clip(ref.ResourceVersion)
 		}
 		if f.certain = f.creates || f.base != ""; f.base == "" || f.base != f.version {

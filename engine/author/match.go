@@ -44,7 +44,7 @@ func (r *route) prove(s sighting, last bool, ttl time.Duration) *fact {
 	var exact, blind []*fact
 	for _, f := range r.candidates(s) {
 		switch {
-		case time.Since(f.arrived) > ttl || f.uid != "" && f.uid != s.Object.UID:
+		case time.Since(f.arrived) > ttl || f.uid != "" && f.uid != s.Object.UID || f.base != "" && f.base != s.Previous:
 		case f.certain && f.version == deleted && !s.Gone && !f.blind:
 			// This removed an object that someone had already asked to delete.
 		case f.certain && !f.blind:
@@ -108,7 +108,7 @@ func (f *fact) contradicts(s sighting) bool {
 	if s.isDeletion() {
 		return false
 	}
-	if f.creates != (s.Previous == "") && f.blind || f.base != "" && f.base != s.Previous {
+	if f.creates != (s.Previous == "") && f.blind {
 		return true
 	}
 	// These times are all by the API server's clock, and the object's are in seconds.

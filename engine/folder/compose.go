@@ -3,11 +3,6 @@ package folder
 import (
 	"fmt"
 	"reflect"
-	"regexp"
-	"slices"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/backflow-hub/backflow/engine/folder/splice"
 	"github.com/backflow-hub/backflow/engine/manifest"
@@ -33,6 +28,9 @@ func (f *Folder) compose(c Change, doc *document) (string, Outcome) {
 	if err != nil {
 		return "", Outcome{Err: err}
 	}
+	// What the hub wrote stays as it would write it, however it got there.
+	ours := doc.text == manifest.Encode(have)
+	c.Rewrite = c.Rewrite || ours
 	want, outcome := f.follow(have, c)
 	if outcome.Result != Updated {
 		return "", outcome
@@ -40,8 +38,7 @@ func (f *Folder) compose(c Change, doc *document) (string, Outcome) {
 	if doc.sealed && !seal.IsSealed(want) {
 		return "", Outcome{Err: errNotSensitive(doc.file.name)}
 	}
-	// What the hub wrote stays as it would write it, however it got there.
-	if doc.text == manifest.Encode(have) {
+	if ours {
 		return manifest.Encode(want), outcome
 	}
 	return edited(doc.text, want), outcome
@@ -69,10 +66,17 @@ func (f *Folder) follow(have manifest.Map, c Change) (manifest.Map, Outcome) {
 	}
 	copyField(metadataOf(live), metadataOf(have), "namespace")
 	c.Object.Ignored(f.Ignore).LeaveAlone(live, have)
-	substituted, note := withValues(have, live, c.Previous)
+	if have["apiVersion"] != live["apiVersion"] && !c.Rewrite {
+		return have, Outcome{Result: Unverified}
+	}
+	flux := variables{c}
+	substituted, note := flux.withValues(have, live)
 	want := manifest.Update(substituted, live, c.Object.Schema)
 	if note != nil {
 		want = manifest.Rebase(have, substituted, want)
+	}
+	if err := flux.check("", have, want); err != nil {
+		return have, Outcome{Err: err}
 	}
 	if reflect.DeepEqual(have, want) {
 		return have, Outcome{Note: note}
@@ -91,35 +95,6 @@ func copyField(to, from manifest.Map, key string) {
 	} else {
 		delete(to, key)
 	}
-}
-
-var substitution = regexp.MustCompile(`\$\{[A-Za-z_][^}]*\}`)
-
-// withValues returns have with the live value wherever Flux has substituted a
-// variable, and a note that names the first such field. A variable that reaches
-// the cluster as it is, as in a shell script, is plain text.
-func withValues(have, live manifest.Map, previous *manifest.Object) (_ manifest.Map, note error) {
-	substitute := func(path string, value, now any) any {
-		text, _ := value.(string)
-		if !strings.Contains(text, "${") || value == now {
-			return value
-		}
-		variables := substitution.FindAllString(text, -1)
-		// Flux turns $${a} into ${a}, so that one proves nothing.
-		literal := func(v string) bool {
-			return !strings.Contains(text, "$"+v) && (strings.Contains(fmt.Sprint(now), v) || previous != nil && strings.Contains(previous.YAML(), v))
-		}
-		if len(variables) == 0 || slices.ContainsFunc(variables, literal) {
-			return value
-		}
-		if note == nil {
-			note = Mismatch{path, fmt.Sprintf("holds the Flux variable %s, which is never replaced by its value; change it where the variable is set", variables[0])}
-		}
-		return now
-	}
-	result := runtime.DeepCopyJSON(have)
-	manifest.Pairs(result, live, substitute)
-	return result, note
 }
 
 // View returns an object without its ignored fields, and without those of

@@ -78,10 +78,10 @@ func (f *Folder) remove(doc *document) {
 		return
 	}
 	f.unindex(doc)
-	if owner.docs = slices.DeleteFunc(owner.docs, func(d *document) bool { return d == doc }); strings.HasPrefix(doc.text, bom) {
-		owner.docs[0].text = bom + owner.docs[0].text
+	if doc == owner.docs[0] {
+		owner.docs[1].text = header(doc.text) + owner.docs[1].text
 	}
-	if !owner.isBundle() {
+	if owner.docs = slices.DeleteFunc(owner.docs, func(d *document) bool { return d == doc }); !owner.isBundle() {
 		f.replace(owner.name, owner)
 	}
 }

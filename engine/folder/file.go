@@ -71,6 +71,22 @@ func parseText(name, content string, old *file) *file {
 	return f
 }
 
+// parseJSON returns nil unless the file is a manifest. That is never edited, but
+// its object must not get a second document.
+func parseJSON(name string, e *remote.Entry) *file {
+	content, _ := e.Content()
+	if !strings.Contains(content, `"apiVersion"`) {
+		return nil
+	}
+	obj, _ := manifest.Decode(content)
+	if _, ok := manifest.Identify(obj); !ok {
+		return nil
+	}
+	f := &file{name: name}
+	f.docs = []*document{{file: f, text: manifest.Encode(obj), err: errors.New("a JSON manifest is not edited; convert it to YAML")}}
+	return f
+}
+
 func parseDocument(text string) document {
 	obj, err := manifest.Decode(text)
 	doc := document{err: err, sealed: seal.IsSealed(obj), blank: len(preamble(text)) == len(text)}
@@ -89,6 +105,12 @@ var preamblePattern = regexp.MustCompile(`\A\x{FEFF}?((---)?[ \t]*(#.*)?\r?(\n|\
 // preamble is what comes before a document's content: a BOM, its marker,
 // comments and blank lines.
 func preamble(text string) string { return preamblePattern.FindString(text) }
+
+var headerPattern = regexp.MustCompile(`\A\x{FEFF}?((#.*\n|\r?\n)*\r?\n)?`)
+
+// header is what at the top of a file belongs to the file: a BOM, and comments
+// that a blank line sets apart from the first document.
+func header(first string) string { return headerPattern.FindString(first) }
 
 func (f *file) text() string {
 	if len(f.docs) == 1 {

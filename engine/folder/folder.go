@@ -80,7 +80,7 @@ func (f *Folder) Follow(root *remote.Tree) []manifest.ID {
 	from, to := f.root.Dir(f.dir), root.Dir(f.dir)
 	reroot := false
 	read := func(name string, e *remote.Entry) {
-		visible := e.IsFile() && !f.hidden(name)
+		visible := e.IsFile() && !f.hidden(name) && !inChart(to, name)
 		if render.IsKustomization(name) {
 			if delete(f.kustomizations, name); visible {
 				f.kustomizations[name] = true
@@ -92,12 +92,19 @@ func (f *Folder) Follow(root *remote.Tree) []manifest.ID {
 		var next *file
 		if visible && isYAML(name) {
 			next = parseFile(name, e, old)
+		} else if visible && strings.HasSuffix(name, ".json") {
+			next = parseJSON(name, e)
 		}
 		next.collect(after)
 		f.replace(name, next)
 	}
-	if rules := to.Find(ignoreFile); !rules.Same(from.Find(ignoreFile)) {
-		text, _ := rules.Content()
+	// These two kinds of file decide which others are seen.
+	again := false
+	remote.Diff(from, to, func(name string, _ *remote.Entry) {
+		again = again || name == ignoreFile || path.Base(name) == chartFile
+	})
+	if again {
+		text, _ := to.Find(ignoreFile).Content()
 		f.ignore = parseIgnore(text)
 		remote.Diff(from, nil, read)
 		from = nil

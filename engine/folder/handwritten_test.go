@@ -184,3 +184,51 @@ func TestAppendingKeepsAFinalBlock(t *testing.T) {
 		t.Errorf("the neighbour changed:\n%s", read(t, f)["all.yaml"])
 	}
 }
+
+func TestAnEditThatWouldLoseAVariableIsRefused(t *testing.T) {
+	const head = "apiVersion: example.com/v1\nkind: Thing\nmetadata: {name: a, namespace: shop}\n"
+	for _, c := range [][2]string{
+		{head + "args: ['--cluster=${C}', --v=1]", head + "args: [--debug, --cluster=prod, --v=1]"},
+		{head + "ports: [{port: '${P}'}]", head + "ports: [{name: a, port: 80}, {name: b, port: 81}]"},
+		{head + "labels: {'${C}': a}", head + "labels: {prod: a}"},
+		{byHand(secrets, "a") + "stringData: {p: '${C}'}", byHand(secrets, "a") + "data: {p: cHJvZA==}"},
+	} {
+		f := open(t, Layout{}, contents{"a.yaml": c[0]})
+		if err := apply(f, objectFrom(t, c[1])).Err; !errors.As(err, &Mismatch{}) {
+			t.Errorf("%s: %v", c[0], err)
+		}
+		expectFiles(t, f, contents{"a.yaml": c[0]})
+	}
+}
+
+func TestTemplatesAndJSONAreNotEdited(t *testing.T) {
+	f := open(t, Layout{}, contents{"chart/Chart.yaml": "name: a\n", "chart/templates/a.yaml": byHand(configMaps, "a") + "data: {k: '{{ .Values.k }}'}\n",
+		"b.json": `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "b", "namespace": "shop"}}`})
+	if name := put(t, f, live(configMaps, "a")); name != "shop/configmaps/a.yaml" {
+		t.Errorf("the object went to %s", name)
+	}
+	if err := apply(f, live(configMaps, "b")).Err; err == nil || !strings.Contains(err.Error(), "b.json") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnotherAPIVersionStaysUntilItsObjectChanges(t *testing.T) {
+	const doc = "kind: Thing\napiVersion: example.com/v1 # old\nmetadata: {name: a, namespace: shop}\n"
+	f, obj := open(t, Layout{}, contents{"a.yaml": doc}), objectFrom(t, doc, "v1", "v2")
+	if outcome := apply(f, obj); outcome != (Outcome{Result: Unverified}) {
+		t.Errorf("got %+v", outcome)
+	}
+	must(t, f, Change{Object: obj, Rewrite: true})
+	expectFiles(t, f, contents{"a.yaml": strings.Replace(doc, "v1", "v2", 1)})
+}
+
+func TestTheFilesHeaderOutlivesItsFirstDocument(t *testing.T) {
+	const top = "\ufeff# The licence.\n\n"
+	rest := "---\n" + byHand(configMaps, "b")
+	f := open(t, Layout{}, contents{"all.yaml": top + "# About a.\n" + byHand(configMaps, "a") + rest})
+	must(t, f, Change{Object: live(configMaps, "a"), Delete: true})
+	expectFiles(t, f, contents{"all.yaml": top + rest})
+	if put(t, f, live(configMaps, "b")); !strings.HasPrefix(read(t, f)["all.yaml"], top+rest[:20]) {
+		t.Errorf("got %q", read(t, f)["all.yaml"])
+	}
+}

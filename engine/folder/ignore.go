@@ -2,9 +2,12 @@ package folder
 
 import (
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
+	"github.com/backflow-hub/backflow/engine/remote"
 )
 
 // ignoreFile, at the top of the folder, hides paths from the hub.
@@ -28,4 +31,16 @@ func (f *Folder) checkVisible(name string) error {
 		return fmt.Errorf("%w, %s; narrow the pattern, or change spec.placement", ErrHidden, name)
 	}
 	return nil
+}
+
+const chartFile = "Chart.yaml"
+
+// inChart reports whether a file is a Helm template. Some of those parse as YAML.
+func inChart(folder *remote.Tree, name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if path.Base(dir) == "templates" && folder.Find(path.Join(path.Dir(dir), chartFile)).IsFile() {
+			return true
+		}
+	}
+	return false
 }

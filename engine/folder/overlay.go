@@ -16,7 +16,7 @@ import (
 // plan sets the trial's attempts, or its outcome if there is nothing to try. B is nil for a new object.
 func (t *trial) plan(f *Folder, b *built) {
 	t.expect = func(rendered manifest.Map) error {
-		if want, outcome := f.follow(rendered, t.Change); outcome.Result == Updated {
+		if want, outcome := f.follow(rendered, Change{Object: t.Object, Previous: t.Previous, Rewrite: true}); outcome.Result == Updated {
 			return Mismatch{manifest.Difference(rendered, want, nil), "is set by the build, in a way that no edit of the overlay changes"}
 		} else if t.outcome.Note = outcome.Note; outcome.Err != nil {
 			return outcome.Err
@@ -143,6 +143,8 @@ func (t *trial) planSealed(f *Folder, b *built, rendered manifest.Map) {
 		sealed, outcome := f.composeSealed(t.Change, doc, manifest.Rebase(metadataOf(stated), metadataOf(rendered), live))
 		switch *t.outcome = outcome; {
 		case outcome.Result != Updated:
+		case !reflect.DeepEqual(rendered["data"], stated["data"]) || !reflect.DeepEqual(rendered["stringData"], stated["stringData"]):
+			*t.outcome = Outcome{Err: Mismatch{"data", "is changed by a patch, which would undo the edit; move that change into " + b.File}}
 		case !b.own():
 			*t.outcome = Outcome{Err: Mismatch{Cause: "it " + sensitiveBase}}
 		case source.isBundle():

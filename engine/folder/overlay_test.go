@@ -215,25 +215,45 @@ func TestWhatCannotBeRenderedOfflineIsRefused(t *testing.T) {
 		"secretGenerator: [{name: a, env: 'URL/a'}]":        "remote",
 		"replacements: [{path: 'URL/a'}]":                   "remote",
 		"configurations: ['URL/a']":                         "remote",
-		"helmCharts: [{name: a}]":                           "Helm",
-		"generators: [plugin.yaml]":                         "plugins",
-		"transformers: [plugin.yaml]":                       "plugin",
-		"resources: [../../outside]":                        "outside the repository",
-		"resources: [/etc/hostname]":                        "outside the repository",
-		"resources: [missing.yaml]":                         "missing.yaml",
-		"resources: [broken.yaml]":                          "live/broken.yaml:2",
-		"resourcez: []":                                     "resourcez",
+		`transformers: ["URL/r.git?x: 1\napiVersion: builtin\nkind: LabelTransformer\nmetadata: {name: a}"]`: "inline",
+		`patchesStrategicMerge: ["kind: Secret\nstringData: {p: hunter2}"]`:                                  "inline",
+		`patches: [{patch: "- {op: add, path: /p, value: hunter2}"}]`:                                        "kustomize build",
+		"secretGenerator: [{name: a, envs: [latin1.env]}]":                                                   "kustomize build",
+		"helmCharts: [{name: a}]":     "Helm",
+		"generators: [plugin.yaml]":   "plugins",
+		"transformers: [plugin.yaml]": "plugin",
+		"resources: [../../outside]":  "outside the repository",
+		"resources: [/etc/hostname]":  "outside the repository",
+		"resources: [missing.yaml]":   "missing.yaml",
+		"resources: [broken.yaml]":    "live/broken.yaml:2",
+		"resourcez: []":               "resourcez",
 	} {
 		files := contents{
 			"kustomization.yaml":        strings.ReplaceAll(kustomization, "URL", server.URL),
 			"nested/kustomization.yaml": "resources: [" + server.URL + "/a.yaml]",
 			"plugin.yaml":               "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: a}\npath: " + server.URL,
+			"latin1.env":                "P=hunter2\xe9\n",
 			"broken.yaml":               "a: 1\nb: c: d\n",
 		}
 		f := open(t, Layout{}, files)
-		if err := apply(f, live(configMaps, "a")).Err; err == nil || !strings.Contains(err.Error(), want) {
+		if err := apply(f, live(configMaps, "a")).Err; err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", kustomization, err)
 		}
 		expectFiles(t, f, files)
 	}
+
+	// The two parsers disagree on which kind this is, so Kustomize must not get to choose.
+	f := open(t, Layout{}, contents{"kustomization.yaml": "transformers: [t.yaml]",
+		"t.yaml": "apiVersion: builtin\nkind: PatchTransformer\n<<: {kind: LabelTransformer}\nmetadata: {name: a}\npath: " + server.URL})
+	check(t, f.Check())
+}
+
+func TestASecretThatAPatchOverridesIsReported(t *testing.T) {
+	const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: db, namespace: shop}\n"
+	files := contents{"kustomization.yaml": "resources: [db.yaml]\npatches: [{path: p.yaml}]\n", "db.yaml": secret + "data: {p: b25l}\n", "p.yaml": secret + "stringData: {p: two}\n"}
+	f := open(t, Layout{}, files)
+	if err := apply(f, objectFrom(t, secret+"data: {p: dGhyZWU=}")).Err; !errors.As(err, &Mismatch{}) {
+		t.Errorf("got %v", err)
+	}
+	expectFiles(t, f, files)
 }

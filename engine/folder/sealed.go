@@ -30,6 +30,9 @@ func (f *Folder) composeSealed(c Change, doc *document, metadata manifest.Map) (
 			delete(metadataOf(want), "namespace")
 		}
 	}
+	if doc != nil && !doc.sealed && substitution.MatchString(doc.text) {
+		return "", Outcome{Err: Mismatch{Cause: doc.position() + " holds a Flux variable, which is never replaced by its value; make the change where the variable is set"}}
+	}
 	if metadata != nil {
 		want["metadata"] = metadata
 	}

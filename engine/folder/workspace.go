@@ -54,7 +54,7 @@ func (w *workspace) write(name, text string) error {
 
 // free returns a path for a new file: the given one, or one beside it.
 func (w *workspace) free(name string, id manifest.ID) string {
-	if w.changed[name] == nil && !w.taken(local(name, w.dir)) {
+	if text, touched := w.changed[name]; text == nil && (touched || !w.taken(local(name, w.dir))) {
 		return name
 	}
 	return beside(name, id)
@@ -68,8 +68,8 @@ func (w *workspace) replaceDocument(b *built, name string, id manifest.ID, fn fu
 		if found < 0 && strings.Contains(text, id.Name) {
 			obj, _ := manifest.Decode(text)
 			if stated, _ := manifest.Identify(obj); stated == id {
-				if found, docs[i] = i, fn(text, obj); docs[i] == "" && strings.HasPrefix(text, bom) {
-					docs[i] = bom
+				if found, docs[i] = i, fn(text, obj); docs[i] == "" && i == 0 {
+					docs[i] = header(text)
 				}
 			}
 		}

@@ -14,7 +14,7 @@ type Change struct {
 	// Previous is its state before, if that is known.
 	Previous *manifest.Object
 	Delete   bool
-	// Rewrite replaces an encrypted file that cannot be compared.
+	// Rewrite replaces a document that cannot be compared.
 	Rewrite bool
 }
 
@@ -24,7 +24,8 @@ type Result uint8
 // The results. Only the last three change a file.
 const (
 	Unchanged Result = iota
-	// Unverified means that someone else's encrypted file was kept.
+	// Unverified means that a document was kept which cannot be compared: someone
+	// else encrypted it, or wrote it in another API version.
 	Unverified
 	Created
 	Updated

@@ -21,7 +21,7 @@ var (
 	errTooDeep   = errors.New("it is nested more than 200 levels deep")
 	errAliasBomb = errors.New("its aliases expand to more than 16 MiB")
 	// The parser reads only up to an end marker, and would drop the rest in silence.
-	afterEnd  = regexp.MustCompile(`(?m)^\.\.\.[ \t]*(#.*)?\r?\n(\s*#.*\n)*\s*[^\s#]`)
+	afterEnd  = regexp.MustCompile(`(?m)^\.\.\.[ \t]*(#.*)?\r?\n(\s*#.*\n)*\s*[^\s#%]`)
 	errorLine = regexp.MustCompile(`^yaml: line (\d+): `)
 	anchor    = regexp.MustCompile(`(^|[\s\[{,:])&[^\s&]`)
 )

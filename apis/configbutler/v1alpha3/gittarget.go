@@ -149,7 +149,8 @@ type GitTargetStatus struct {
 	// +optional
 	Skipped *Skipped `json:"skipped,omitempty"`
 
-	// Unverified counts encrypted files by others, which cannot be compared.
+	// Unverified counts the documents that cannot be compared, because others
+	// encrypted them or wrote them in another API version.
 	// +optional
 	Unverified int32 `json:"unverified,omitempty"`
 }

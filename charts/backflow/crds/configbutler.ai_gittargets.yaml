@@ -482,8 +482,9 @@ spec:
                 - total
                 type: object
               unverified:
-                description: Unverified counts encrypted files by others, which cannot
-                  be compared.
+                description: |-
+                  Unverified counts the documents that cannot be compared, because others
+                  encrypted them or wrote them in another API version.
                 format: int32
                 type: integer
             type: object

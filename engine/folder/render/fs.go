@@ -33,8 +33,10 @@ type treeFS struct {
 	// listed are the files named as resources, and generated the kinds and names of
 	// generators, with whether each takes over an object that is there already.
 	listed, generated map[string]bool
-	sources           map[string]Resource
-	refusal           error
+	// transformers are the screened texts of the files listed as such.
+	transformers map[string]string
+	sources      map[string]Resource
+	refusal      error
 }
 
 // IsKustomization reports whether Kustomize takes a file for a kustomization.
@@ -80,6 +82,8 @@ func (t *treeFS) ReadFile(name string) ([]byte, error) {
 	switch {
 	case !ok:
 		err = fmt.Errorf("%s is larger than 8 MiB", name)
+	case t.transformers[name] != "" && !IsKustomization(name):
+		text = t.transformers[name]
 	case IsKustomization(name):
 		err = t.screen(name, text)
 	case t.listed[name]:

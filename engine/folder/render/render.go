@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -93,7 +94,7 @@ func (b *Build) Narrow(tree *remote.Tree, source manifest.ID) *Build {
 func run(tree *remote.Tree, file string, earlier *Build, wanted func(manifest.ID) bool) (b *Build) {
 	b = &Build{Path: file, Kustomizations: map[string]*types.Kustomization{}, Inputs: map[string]*remote.Entry{}, tracked: map[*remote.Entry][]trackedDocument{}}
 	fs := &treeFS{tree: tree, build: b, earlier: cmp.Or(earlier, b).tracked, wanted: wanted,
-		listed: map[string]bool{}, generated: map[string]bool{}, sources: map[string]Resource{}}
+		listed: map[string]bool{}, generated: map[string]bool{}, sources: map[string]Resource{}, transformers: map[string]string{}}
 	kustomize.Lock()
 	defer kustomize.Unlock()
 	defer func() {
@@ -124,11 +125,11 @@ func run(tree *remote.Tree, file string, earlier *Build, wanted func(manifest.ID
 	return b
 }
 
-// summary is an error's first line, up to where Kustomize starts to quote objects, which may be Secrets.
+// harmless matches the causes that name only objects and fields.
+var harmless = regexp.MustCompile(`unknown field "[\w.-]+"|kustomization\.yaml is empty|cycle detected|already registered id: [\w./\[\]:-]+|` +
+	`no (resource )?matches (for Id|strategic merge patch) "?[\w./\[\]:-]+"?|resource with name [\w.-]+ does not match a config|ID conflict`)
+
+// summary says what it can of an error. The rest may quote a Secret.
 func summary(err error) string {
-	text, _, _ := strings.Cut(err.Error(), "\n")
-	for _, quoting := range []string{"map[", `{"`, "literal sources", "apiVersion:"} {
-		text, _, _ = strings.Cut(text, quoting)
-	}
-	return text
+	return cmp.Or(harmless.FindString(err.Error()), "run kustomize build to see why")
 }

@@ -36,6 +36,8 @@ func (t *treeFS) screen(file, text string) error {
 	for _, reference := range t.references(k) {
 		target := path.Join(path.Dir(file), reference)
 		switch {
+		case strings.ContainsAny(reference, "\n{"):
+			return fmt.Errorf("%s has an inline transformer, or an inline patch that names no object; move it to a file", file)
 		case remotePattern.MatchString(reference):
 			// The reference is not quoted, since a URL may hold a token.
 			return fmt.Errorf("%s refers to a remote base or file, which cannot be rendered offline; copy it into the repository", file)
@@ -49,10 +51,9 @@ func (t *treeFS) screen(file, text string) error {
 		t.listed[path.Join(path.Dir(file), resource)] = true
 	}
 	for _, transformer := range k.Transformers {
-		if !strings.Contains(transformer, "\n") {
-			transformer, _ = t.find(path.Join(path.Dir(file), transformer)).Content()
-		}
-		if !isPlainTransformer(transformer) {
+		name := path.Join(path.Dir(file), transformer)
+		text, _ := t.find(name).Content()
+		if t.transformers[name] = plainTransformers(text); t.transformers[name] == "" {
 			return fmt.Errorf("%s lists a plugin under transformers, which is never run; use the kustomization's own fields", file)
 		}
 	}
@@ -61,22 +62,18 @@ func (t *treeFS) screen(file, text string) error {
 
 // references lists every path that a kustomization would load.
 func (t *treeFS) references(k *types.Kustomization) []string {
-	paths := slices.Concat(k.Resources, k.Components, k.Crds, k.Configurations)
+	paths := slices.Concat(k.Resources, k.Components, k.Crds, k.Configurations, k.Transformers)
 	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // People still write the old fields.
 		paths = append(paths, patch.Path)
 	}
 	for _, replacement := range k.Replacements {
 		paths = append(paths, replacement.Path)
 	}
-	either := slices.Clone(k.Transformers)
 	for _, patch := range k.PatchesStrategicMerge { //nolint:staticcheck // People still write the old fields.
-		either = append(either, string(patch))
-	}
-	// Kustomize takes these for inline YAML if they parse as objects, and else for paths.
-	for _, entry := range either {
-		obj, _ := manifest.Decode(entry)
-		if _, inline := manifest.Identify(obj); !inline || strings.HasPrefix(strings.ToLower(entry), "http") {
-			paths = append(paths, entry)
+		// Kustomize takes an entry for inline YAML if it parses as an object, and else for a path or a URL.
+		obj, _ := manifest.Decode(string(patch))
+		if _, inline := manifest.Identify(obj); !inline || strings.HasPrefix(strings.ToLower(string(patch)), "http") {
+			paths = append(paths, string(patch))
 		}
 	}
 	generator := func(kind string, args types.GeneratorArgs) {
@@ -95,13 +92,19 @@ func (t *treeFS) references(k *types.Kustomization) []string {
 	return slices.DeleteFunc(paths, func(p string) bool { return p == "" })
 }
 
-// isPlainTransformer reports whether text configures only built-in transformers that load nothing.
-func isPlainTransformer(text string) bool {
+// plainTransformers returns nothing unless text configures only built-in
+// transformers that load nothing. Kustomize is given what this returns, so that
+// it cannot read the text in another way.
+func plainTransformers(text string) (screened string) {
 	plain := []string{"AnnotationsTransformer", "ImageTagTransformer", "LabelTransformer", "NamespaceTransformer",
 		"PrefixSuffixTransformer", "PrefixTransformer", "ReplicaCountTransformer", "SuffixTransformer"}
-	return text != "" && !slices.ContainsFunc(manifest.Split(text), func(doc string) bool {
+	for _, doc := range manifest.Split(text) {
 		obj, err := manifest.Decode(doc)
-		id, _ := manifest.Identify(obj)
-		return err != nil || obj != nil && (obj["apiVersion"] != "builtin" || !slices.Contains(plain, id.Kind))
-	})
+		if id, _ := manifest.Identify(obj); err != nil || obj != nil && (obj["apiVersion"] != "builtin" || !slices.Contains(plain, id.Kind)) {
+			return ""
+		} else if obj != nil {
+			screened += "---\n" + manifest.Encode(obj)
+		}
+	}
+	return screened
 }

@@ -35,7 +35,8 @@ func benchAuthors(b *bench) {
 	client := &http.Client{Transport: &http.Transport{TLSClientConfig: need(audit.CA.Issue(filepath.Join(audit.CertDir, "load"), "bench"))}}
 	object, before := string(need(json.Marshal(need(fleet.Objects(deployment(0)))[0]))), b.cpuTime()
 	for i := range batches {
-		response := need(client.Post("https://"+audit.Address+"/audit-webhook/bench", "application/json", auditBatch(object, i*size, size)))
+		response, err := client.Post("https://"+audit.Address+"/audit-webhook/bench", "application/json", auditBatch(object, i*size, size))
+		must(err)
 		if must(response.Body.Close()); response.StatusCode != http.StatusOK {
 			must(fmt.Errorf("the hub answered %s", response.Status))
 		}

@@ -114,8 +114,6 @@ func (m *Mirror) update(spec Spec) {
 		m.subscription.Resnapshot(func(catalog.Type) bool { return true })
 	case epoch.Recipients != m.applied.Recipients && m.applied.Recipients != "":
 		m.subscription.Resnapshot(m.sensitive.Has)
-	case reconfigured && old != nil:
-		m.subscription.Resnapshot(nil)
 	}
 	m.applied = epoch
 
@@ -128,6 +126,10 @@ func (m *Mirror) update(spec Spec) {
 			wanted.Managers = append(wanted.Managers, ignore.Managers...)
 		}
 		m.subscription.Update(wanted)
+	}
+	// After the rules, so that only what is still wanted is written in the new way.
+	if reconfigured && old != nil && len(old.Rules) > 0 {
+		m.subscription.Resnapshot(nil)
 	}
 }
 

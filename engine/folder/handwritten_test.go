@@ -105,6 +105,9 @@ func TestADocumentWithNoNamespaceAmongSeveral(t *testing.T) {
 	if err := apply(f, objectFrom(t, webLive)).Err; err == nil || !strings.Contains(err.Error(), "web.yaml:2 has no namespace") {
 		t.Errorf("got %v", err)
 	}
+	if f.Namespace = "shop"; len(f.Names(deployments, "shop")) > 0 {
+		t.Error("a sweep would reach a document that may be for another namespace")
+	}
 }
 
 func TestFluxVariablesAreNeverFlattened(t *testing.T) {
@@ -132,6 +135,7 @@ func TestWhatCannotBeReadIsNamedAndLeftAlone(t *testing.T) {
 	files := contents{
 		"broken.yaml": byHand(configMaps, "fine") + "---\n" + byHand(configMaps, "broken") + "data: a: b\n",
 		"bomb.yaml":   bomb,
+		"cr.yaml":     "a: 1\r---\rb: 2\r",
 		"deep.yaml":   "a: " + strings.Repeat("[", 201) + strings.Repeat("]", 201),
 		"ended.yaml":  byHand(configMaps, "first") + "...\n" + byHand(configMaps, "second"),
 		"list.yaml":   "kind: List\nitems:\n- {apiVersion: v1, kind: ConfigMap, metadata: {name: listed}}\n",
@@ -141,7 +145,7 @@ func TestWhatCannotBeReadIsNamedAndLeftAlone(t *testing.T) {
 		"values.yaml": "replicas: 3\n",
 	}
 	f := open(t, Layout{}, files)
-	want := []string{"bomb.yaml:1: its aliases", "broken.yaml:8: ", "deep.yaml:1: it is nested", "ended.yaml:1: a document follows", "list.yaml:1: the items"}
+	want := []string{"bomb.yaml:1: its aliases", "broken.yaml:8: ", "cr.yaml:1: its lines end in CR", "deep.yaml:1: it is nested", "ended.yaml:1: a document follows", "list.yaml:1: the items"}
 	for i, problem := range f.Problems() {
 		if len(f.Problems()) != len(want) || !strings.HasPrefix(problem, want[i]) {
 			t.Fatalf("the problems are %q", f.Problems())

@@ -20,16 +20,16 @@ func (c Config) ID(t *catalog.Type, namespace, name string) manifest.ID {
 	return id
 }
 
-// Names lists, in order, the objects of a type and namespace that the folder holds.
+// Names lists, in order, the objects of a type that the folder places in a
+// namespace. A document that states none is left out: nothing is swept on a guess.
 func (f *Folder) Names(t *catalog.Type, namespace string) []string {
 	var names []string
-	for _, key := range []groupKey{{t.Group, t.Kind, namespace}, {t.Group, t.Kind, ""}} {
-		if g := f.groups[key]; g != nil {
-			names = slices.AppendSeq(names, maps.Keys(g.byName))
-		}
+	if g := f.groups[groupKey{t.Group, t.Kind, namespace}]; g != nil {
+		names = slices.Collect(maps.Keys(g.byName))
 	}
-	for key := range f.built {
-		if key.Group == t.Group && key.Kind == t.Kind {
+	for key, rendered := range f.built {
+		placed := func(b *built) bool { return namespace == "" || b.ID.Namespace == namespace }
+		if key.Group == t.Group && key.Kind == t.Kind && slices.ContainsFunc(rendered, placed) {
 			names = append(names, key.Name)
 		}
 	}

@@ -55,6 +55,10 @@ func Decode(doc string) (Map, error) {
 	if strings.Contains(doc, "\n...") && afterEnd.MatchString(doc) {
 		return nil, errors.New(`a document follows "..." without a "---" line; add one`)
 	}
+	// The parser would see documents here that Split does not.
+	if strings.Contains(doc, "\r---") {
+		return nil, errors.New("its lines end in CR alone; save it with LF or CRLF")
+	}
 	data, err := yaml.YAMLToJSON([]byte(doc))
 	var v any
 	if err == nil {

@@ -105,7 +105,7 @@ func (h *hubFlags) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Most garbage is short-lived JSON and YAML, so collecting sooner is cheap.
+	// A hub is idle most of the time, so it spends some CPU to keep its heap small.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(60)
 	}

@@ -37,6 +37,8 @@ func touch(t *Target, op watch.Op, user, name string) {
 func expectQueue(t *testing.T, w *Writer, want string) {
 	t.Helper()
 	synctest.Wait()
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	var batches []string
 	for _, b := range w.queue {
 		text := b.author.Username + ":"

@@ -126,9 +126,14 @@ func TestAnOverlayTakesHotfixesWithNoPingPong(t *testing.T) {
 	}
 	s.push(edits)
 	s.gitOps()
+	// One more change of each type shows that the hub has seen all that the tool did.
+	s.patch(s.source, s.configMap("prod-extra", ""), "data: {value: seen}")
+	s.kubectl(s.source, fleet.Admin, "set", "image", "deployment/prod-web", "main=example.com/web:4")
+	edits["live/extra.yaml"] = strings.Replace(edits["live/extra.yaml"], "value: new", "value: seen", 1)
+	edits["live/kustomization.yaml"] = strings.Replace(edits["live/kustomization.yaml"], `newTag: "3"`, `newTag: "4"`, 1)
+	s.Eventually(s.files).Should(Equal(edits))
 	s.requestSnapshot("after-the-tool")
-	s.Expect(s.files()).To(Equal(edits))
-	s.Expect(s.commits()).To(Equal(1 + 5 + 1))
+	s.Expect(s.commits()).To(Equal(1 + 5 + 1 + 2))
 	s.awaitCondition("GitTarget", "live", "RenderMatchesLive=True")
 
 	web := &appsv1.Deployment{ObjectMeta: s.meta("prod-web")}
@@ -138,7 +143,7 @@ func TestAnOverlayTakesHotfixesWithNoPingPong(t *testing.T) {
 	s.awaitFile("live/settings.yaml", "four")
 	s.patch(s.source, web, "metadata: {labels: {env: prod}}")
 	s.awaitCondition("GitTarget", "live", "RenderMatchesLive=True")
-	s.Expect(s.commits()).To(Equal(1 + 5 + 1 + 1))
+	s.Expect(s.commits()).To(Equal(1 + 5 + 1 + 2 + 1))
 }
 
 func TestARefusedFolderHeals(t *testing.T) {

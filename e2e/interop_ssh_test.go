@@ -100,7 +100,8 @@ func TestInteropSSH(t *testing.T) {
 	hook := filepath.Join(s.repo.Dir, "hooks", "pre-receive")
 	s.Expect(os.WriteFile(hook, []byte("#!/bin/sh\necho 'not today' >&2\nexit 1\n"), 0o700)).To(Succeed())
 	s.set("a", "two")
-	s.Expect(s.awaitCondition("GitTarget", "live", "Pushed=False/PushFailed")).To(ContainSubstring("not today"))
+	// The status may still show the failure before this one.
+	s.Eventually(func() string { return s.awaitCondition("GitTarget", "live", "Pushed=False/PushFailed") }).Should(ContainSubstring("not today"))
 	s.Expect(os.Remove(hook)).To(Succeed())
 	s.awaitValue("a", "two")
 }

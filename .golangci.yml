@@ -47,7 +47,7 @@ linters:
   exclusions:
     rules:
     # Tests and the local fleet run programs and read files by computed names.
-    - {path: "(^e2e/|_test\\.go$)", linters: [gosec]}
+    - {path: "((^|/)e2e/|_test\\.go$)", linters: [gosec]}
     - {path: "_test\\.go$", linters: [revive], text: dot-imports}
 formatters:
   enable: [gofmt, goimports]

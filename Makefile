@@ -36,6 +36,7 @@ verify: ## Fail if a generated file or go.mod is out of date
 		{ echo "Generated files were out of date. Commit what make generate wrote."; exit 1; }
 	go mod tidy -diff
 
+# A cache shared between checkouts answers with the other checkout's paths, which no exclusion matches.
 lint: ## Run go vet, and golangci-lint from PATH
 	go vet -tags=interop ./...
-	golangci-lint run
+	GOLANGCI_LINT_CACHE=$(CURDIR)/bin/lint-cache golangci-lint run

@@ -15,6 +15,7 @@ func main() {
 		SilenceUsage: true,
 	}
 	root.AddCommand(newHubCommand(), newAuditConfigCommand())
+	root.AddCommand(newCRDsCommand(), newVersionCommand())
 	if root.ExecuteContext(ctrl.SetupSignalHandler()) != nil {
 		os.Exit(1)
 	}

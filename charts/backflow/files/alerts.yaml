@@ -1,0 +1,68 @@
+# A plain Prometheus rule file. While a cluster moves between replicas both may
+# export it, so each rule reduces them to one series.
+groups:
+- name: backflow
+  rules:
+  - alert: BackflowDown
+    expr: absent(up{job="backflow"} == 1)
+    for: 5m
+    labels: {severity: critical}
+    annotations:
+      summary: No replica of the hub answers scrapes.
+      description: Nothing may be reaching Git. Check the hub's pods.
+  - alert: BackflowChangesStuck
+    expr: max by (cluster, gittarget) (backflow_oldest_pending_change_seconds{job="backflow"}) > 600
+    for: 5m
+    labels: {severity: critical}
+    annotations:
+      summary: A change for {{ $labels.gittarget }} has waited {{ $value | humanizeDuration }}.
+      description: Git is behind the cluster {{ $labels.cluster }}. The GitTarget's conditions say why.
+  - alert: BackflowPushesFailing
+    expr: sum(rate(backflow_pushes_total{job="backflow", result="failure"}[5m])) > 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: Pushes keep failing.
+      description: A Git host is down or refuses them. The GitTargets' conditions have its answer.
+  - alert: BackflowClusterUnreachable
+    expr: max by (cluster) (backflow_cluster_reachable{job="backflow"}) == 0
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: The hub cannot reach {{ $labels.cluster }}.
+      description: The cluster does not answer, or rejects the credential. The ClusterProvider's conditions say which.
+  - alert: BackflowTargetNotReady
+    # An unreachable cluster is one alert, however many targets it has.
+    expr: |
+      max by (cluster, gittarget) (backflow_target_ready{job="backflow"}) == 0
+        unless on (cluster) max by (cluster) (backflow_cluster_reachable{job="backflow"}) == 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: The GitTarget {{ $labels.gittarget }} is not ready.
+      description: Its folder may not follow the cluster {{ $labels.cluster }}. Its conditions say why.
+  - alert: BackflowStreamsBlocked
+    expr: |
+      max by (cluster, gittarget) (backflow_streams{job="backflow", state="blocked"}) > 0
+        unless on (cluster) max by (cluster) (backflow_cluster_reachable{job="backflow"}) == 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: Types that {{ $labels.gittarget }} mirrors cannot be watched.
+      description: The credential for {{ $labels.cluster }} may lack a permission. The rules' conditions name the types.
+  - alert: BackflowObjectsSkipped
+    expr: max by (cluster, gittarget) (backflow_skipped_objects{job="backflow"}) > 0
+    for: 30m
+    labels: {severity: warning}
+    annotations:
+      summary: '{{ $labels.gittarget }} skips {{ $value }} object(s).'
+      description: A rule selects them, but they cannot be written. The GitTarget's status says why.
+  - alert: BackflowAuthorsUnresolved
+    expr: |
+      sum(rate(backflow_attributions_total{job="backflow", result="unresolved"}[15m]))
+        / sum(rate(backflow_attributions_total{job="backflow"}[15m])) > 0.5
+    for: 30m
+    labels: {severity: warning}
+    annotations:
+      summary: '{{ $value | humanizePercentage }} of changes have no author.'
+      description: Audit events are missing or late. Check each ClusterProvider's status.lastAuditEventTime, and Valkey.

@@ -1,0 +1,38 @@
+{{- define "backflow.args" -}}
+{{- $mode := include "backflow.mode" . -}}
+{{- with .Values -}}
+- hub
+- --log-level={{ .logLevel }}
+- --health-probe-bind-address=:8081
+{{- if ne $mode "single" }}
+- --{{ $mode }}
+{{- end }}
+{{- if .metrics.enabled }}
+- --metrics-bind-address=:8443
+{{- if .metrics.insecure }}
+- --metrics-insecure
+{{- end }}
+{{- end }}
+{{- if .audit.enabled }}
+- --author-attribution
+- --audit-bind-address=:9444
+- --audit-cert-path=/etc/backflow/audit
+- --audit-client-ca-path=/etc/backflow/audit-clients/ca.crt
+{{- end }}
+{{- if .admission.enabled }}
+- --admission-webhook
+- --admission-webhook-bind-address=:9443
+- --admission-webhook-cert-path=/etc/backflow/admission
+{{- end }}
+{{- if and .audit.enabled .redis.address }}
+{{- range $flag, $value := dict "addr" .redis.address "username" .redis.username "db" (int .redis.db) "key-prefix" .redis.keyPrefix "insecure" .redis.insecure }}
+{{- if $value }}
+- {{ printf "--redis-%s=%v" $flag $value | quote }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- range .extraArgs }}
+- {{ quote . }}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,32 @@
+{{- /* Values that are each valid, and together give a hub that cannot work. */ -}}
+{{- with .Values }}
+{{- if and .audit.enabled (gt (int .replicas) 1) (not .redis.address) }}
+  {{- fail "audit.enabled with more than one replica needs redis.address: an event may reach any replica, and they share it through Valkey" }}
+{{- end }}
+{{- if and .audit.enabled (not .audit.secretName) (not .certManager.enabled) }}
+  {{- fail "audit.enabled needs a certificate: set audit.secretName or certManager.enabled" }}
+{{- end }}
+{{- if and .admission.enabled (not .audit.enabled) }}
+  {{- fail "admission.enabled needs audit.enabled: without authors, no commit window has a submitter to match" }}
+{{- end }}
+{{- if and .admission.enabled (not .admission.secretName) (not .certManager.enabled) }}
+  {{- fail "admission.enabled needs a certificate: set admission.secretName or certManager.enabled" }}
+{{- end }}
+{{- if and .admission.enabled .admission.secretName (not .admission.caBundle) }}
+  {{- fail "admission.secretName needs admission.caBundle, the PEM certificate of the CA that signed it" }}
+{{- end }}
+{{- if and .certManager.auditRoutes (or (not .certManager.enabled) (not .audit.enabled) .audit.secretName .audit.clientCASecretName) }}
+  {{- fail "certManager.auditRoutes needs certManager.enabled and audit.enabled, with no Secret of your own under audit: the listener must trust the chart's CA" }}
+{{- end }}
+{{- if and .defaultClusterProvider.enabled (not .defaultClusterProvider.allowedNamespaces) }}
+  {{- fail "defaultClusterProvider.enabled needs defaultClusterProvider.allowedNamespaces, such as {names: [team]}: without it no GitTarget may use the provider" }}
+{{- end }}
+{{- if and (not .metrics.enabled) (or .metrics.serviceMonitor.enabled .metrics.alerts.enabled .metrics.dashboard.enabled) }}
+  {{- fail "metrics.serviceMonitor, metrics.alerts and metrics.dashboard need metrics.enabled" }}
+{{- end }}
+{{- range .extraArgs }}
+  {{- if regexMatch "^--(leader-elect|sharding)(=|$)" . }}
+    {{- fail (printf "extraArgs must not hold %s: set replicas and sharding instead" .) }}
+  {{- end }}
+{{- end }}
+{{- end }}

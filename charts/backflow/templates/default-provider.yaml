@@ -1,0 +1,20 @@
+{{- with .Values.defaultClusterProvider }}
+{{- if .enabled -}}
+apiVersion: configbutler.ai/v1alpha3
+kind: ClusterProvider
+metadata:
+  name: default
+  labels:
+    {{- include "backflow.labels" $ | nindent 4 }}
+spec:
+  {{- pick . "allowedNamespaces" "allowSourceNamespaceOverride" | toYaml | nindent 2 }}
+{{- /* A provider with no kubeconfig reads with the hub's own account. */}}
+{{- $rules := list }}
+{{- range .read }}
+{{- $rules = append $rules (merge (dict "verbs" (list "list" "watch")) .) }}
+{{- end }}
+{{- if $rules }}
+{{- include "backflow.grant" (dict "root" $ "kind" "ClusterRole" "suffix" "-mirror" "account" "" "rules" $rules) }}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -18,7 +18,9 @@ linters:
         apis:
           files: ["**/apis/**"]
           deny:
-          - {pkg: github.com/backflow-hub/backflow, desc: the kinds depend on nothing of ours}
+          - {pkg: github.com/backflow-hub/backflow/controllers, desc: the kinds depend only on each other}
+          - {pkg: github.com/backflow-hub/backflow/engine, desc: the kinds depend only on each other}
+          - {pkg: github.com/backflow-hub/backflow/providers, desc: the kinds depend only on each other}
         engine:
           files: ["**/engine/**"]
           deny:

@@ -22,6 +22,7 @@ import (
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/engine"
 	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/providers"
 )
 
 const (
@@ -60,6 +61,9 @@ func (s *checkpointStore) Load(ctx context.Context, cluster string) (map[string]
 }
 
 func (s *checkpointStore) Save(ctx context.Context, cluster string, checkpoints map[string]*engine.Checkpoint) error {
+	if !s.owns(cluster) {
+		return providers.ErrFenced
+	}
 	var owner api.ClusterProvider
 	if err := s.Get(ctx, types.NamespacedName{Name: cluster}, &owner); err != nil {
 		return err

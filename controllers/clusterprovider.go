@@ -44,7 +44,14 @@ func (h *hub) reconcileClusterProvider(ctx context.Context, req ctrl.Request) (c
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	r := newReport(p, "the cluster answers")
+	// Any replica may be sent the cluster's audit events.
 	h.followAudit(p)
+	if !h.replicas.Holds(p.Name) {
+		h.provider.Disconnect(p.Name)
+	}
+	if !h.owns(p.Name) {
+		return ctrl.Result{}, nil
+	}
 	config, revision, err := h.sourceConfig(ctx, p)
 	if problem, ok := errors.AsType[finding](err); ok {
 		h.provider.Disconnect(p.Name)

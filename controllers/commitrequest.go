@@ -45,7 +45,7 @@ func (h *requestReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ct
 	if client.IgnoreNotFound(err) != nil {
 		return ctrl.Result{}, err
 	}
-	over := err != nil || cr.DeletionTimestamp != nil || isSettled(cr)
+	over := err != nil || cr.DeletionTimestamp != nil || isSettled(cr) || !h.serves(ctx, targetOf(cr))
 	if run, ok := h.running[key]; ok && (over || run.uid != cr.UID) {
 		run.mirror.Withdraw(string(run.uid))
 		delete(h.running, key)
@@ -59,7 +59,7 @@ func (h *requestReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ct
 		return ctrl.Result{}, err
 	}
 	r := newReport(cr, "")
-	username := h.submitterOf(cr, r)
+	username := h.submitterOf(ctx, cr, r)
 	mirror, view := h.running[key].mirror, h.views.get(targetOf(cr))
 	if mirror == nil {
 		mirror = h.engine.Mirror(targetOf(cr))
@@ -84,11 +84,11 @@ func (h *requestReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ct
 }
 
 // submitterOf returns whose window a request may close.
-func (h *hub) submitterOf(cr *api.CommitRequest, r *report) (username string) {
+func (h *hub) submitterOf(ctx context.Context, cr *api.CommitRequest, r *report) (username string) {
 	attributed := lacks(api.AuthorCaptureDisabledReason, "the admission webhook is off, so the submitter is not known")
 	if h.submitters != nil {
 		attributed = lacks(api.CommitterFallbackReason, "the admission webhook has no record of the submitter")
-		if username = h.submitters.of(cr.UID); username != "" {
+		if username = h.submitters.of(ctx, cr.UID); username != "" {
 			attributed = holds(api.AttributedFromAdmissionReason, "submitted by %s", username)
 		}
 	}

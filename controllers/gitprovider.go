@@ -83,6 +83,10 @@ func (h *hub) reconcileGitProvider(ctx context.Context, req ctrl.Request) (ctrl.
 		h.wakeTargets(ctx, byProvider, req.String())
 	}
 
+	// Every replica needs the settings, and one speaks of them.
+	if !h.replicas.Leads() {
+		return ctrl.Result{}, nil
+	}
 	p.Status.SigningPublicKey = authorizedKey(settings.Signer)
 	if verdict := repo.verdict.Load(); verdict != nil {
 		r.note(*verdict)

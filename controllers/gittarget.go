@@ -70,6 +70,14 @@ func (h *targetReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctr
 		return ctrl.Result{}, err
 	}
 
+	if !h.serves(ctx, key) {
+		if !h.replicas.Holds(t.Spec.ClusterProviderRef.Name) {
+			h.engine.Remove(key)
+			h.views.delete(key)
+		}
+		return ctrl.Result{}, nil
+	}
+
 	r, view := newReport(t, "the folder follows the cluster"), &targetView{}
 	spec, err := h.specOf(ctx, t, r, view)
 	var mirror *engine.Mirror

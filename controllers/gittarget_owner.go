@@ -121,9 +121,13 @@ func (h *targetReconciler) compareAge(a, b *api.GitTarget) int {
 		}
 		return 1
 	}
-	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), idle(a)-idle(b),
-		// A target that the cache has but the observer has not seen wraps around, to last.
-		cmp.Compare(h.arrivals.order.get(a.UID)-1, h.arrivals.order.get(b.UID)-1), cmp.Compare(a.UID, b.UID))
+	// A target that the cache has but the observer has not seen wraps around, to last.
+	seen := cmp.Compare(h.arrivals.order.get(a.UID)-1, h.arrivals.order.get(b.UID)-1)
+	if h.Replica != nil && h.Replica.Sharding {
+		// Replicas must agree, and may have seen them in different orders.
+		seen = 0
+	}
+	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), idle(a)-idle(b), seen, cmp.Compare(a.UID, b.UID))
 }
 
 // arrivals numbers the targets, from 1, in the order that the watch brings them.

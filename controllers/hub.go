@@ -9,6 +9,8 @@ import (
 	"errors"
 	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -24,6 +26,7 @@ import (
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
 	"sigs.k8s.io/multicluster-runtime/pkg/multicluster"
 
+	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/engine"
 	"github.com/backflow-hub/backflow/engine/author"
@@ -34,6 +37,10 @@ import (
 
 // +kubebuilder:rbac:groups=configbutler.ai,resources=clusterproviders;gitproviders;gittargets;watchrules;clusterwatchrules;commitrequests,verbs=get;list;watch
 // +kubebuilder:rbac:groups=configbutler.ai,resources=clusterproviders/status;gitproviders/status;gittargets/status;watchrules/status;clusterwatchrules/status;commitrequests/status,verbs=update
+// +kubebuilder:rbac:groups=configbutler.ai,resources=gittargets;watchrules;clusterwatchrules,verbs=create;update;delete
+// +kubebuilder:rbac:groups=backflow.dev,resources=clustergroups;fleetmirrors,verbs=get;list;watch
+// +kubebuilder:rbac:groups=backflow.dev,resources=clustergroups/status;fleetmirrors/status,verbs=update
+// +kubebuilder:rbac:groups=coordination.k8s.io,namespace=backflow-system,resources=leases,verbs=list;watch;create;patch;delete
 // +kubebuilder:rbac:groups="",resources=namespaces;configmaps,verbs=get;list;watch
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch;create;update
 // +kubebuilder:rbac:groups="",namespace=backflow-system,resources=configmaps,verbs=create;patch
@@ -56,6 +63,9 @@ type Options struct {
 	Commit                 commit.Options
 	// Attribution is nil where the committer is every author.
 	Attribution *Attribution
+	// Replica is nil for a hub that runs alone, and Valkey where facts stay in memory.
+	Replica *providers.Replica
+	Valkey  *author.Valkey
 }
 
 // Attribution configures the audit listener, and the wait for its facts.
@@ -77,14 +87,15 @@ type hub struct {
 	data     *dataReader
 	engine   *engine.Engine
 	provider *providers.Provider
-	// authors and submitters are nil where they are off.
+	// These are nil where they are off.
+	replicas   *providers.Coordinator
 	authors    *author.Book
 	submitters *submitters
 
 	repositories store[types.NamespacedName, *repository]
 	// views are what each GitTarget's last reconcile found, for its rules to report.
 	views store[types.NamespacedName, *targetView]
-	queue struct{ clusters, repositories, targets, rules, clusterRules, requests waker }
+	queue struct{ clusters, repositories, targets, rules, clusterRules, requests, groups, fleets waker }
 }
 
 // NewManager returns a manager that runs the whole hub. It sets the scheme and
@@ -92,27 +103,39 @@ type hub struct {
 // creates each CommitRequest.
 func NewManager(ctx context.Context, config *rest.Config, base manager.Options, options Options) (mcmanager.Manager, error) {
 	base.Scheme = runtime.NewScheme()
-	if err := errors.Join(clientgoscheme.AddToScheme(base.Scheme), api.AddToScheme(base.Scheme)); err != nil {
+	if err := errors.Join(clientgoscheme.AddToScheme(base.Scheme), api.AddToScheme(base.Scheme), fleetapi.AddToScheme(base.Scheme)); err != nil {
 		return nil, err
 	}
 	base.Cache = cache.Options{DefaultTransform: trimForCache}
 
 	h := &hub{Options: options, config: config}
 	h.provider = providers.New(func(name string) { h.queue.clusters.wake(types.NamespacedName{Name: name}) })
-	mgr, err := mcmanager.New(config, h.provider, base)
+	var coordinated []mcmanager.Option
+	if options.Replica != nil {
+		ours, _ := labels.Parse(providers.LeaseLabel)
+		base.Cache.ByObject = map[client.Object]cache.ByObject{&coordinationv1.Lease{}: {Label: ours, Namespaces: map[string]cache.Config{options.Namespace: {}}}}
+		h.replicas = providers.NewCoordinator(*options.Replica, workload{h})
+		coordinated = append(coordinated, mcmanager.WithCoordinator(h.replicas))
+	}
+	mgr, err := mcmanager.New(config, h.provider, base, coordinated...)
 	if err != nil {
 		return nil, err
 	}
 	local := mgr.GetLocalManager()
 	h.Client, h.events = local.GetClient(), local.GetEventRecorder("backflow")
 	h.data = newDataReader(local.GetClient(), local.GetAPIReader())
+	if h.replicas != nil {
+		h.replicas.SetUp(local.GetClient())
+	}
 	if base.WebhookServer != nil {
-		h.submitters = newSubmitters()
+		h.submitters = newSubmitters(options.Valkey)
 		local.GetWebhookServer().Register("/", &admission.Webhook{Handler: h.submitters})
 	}
 	if err := h.setUpAudit(local); err != nil {
 		return nil, err
 	}
+	meter := newHubMetrics(h)
+	options.Commit.Meter, options.Commit.Fence = meter, h.replicas.Fence
 	h.engine = engine.New(engine.Options{
 		Authors:       h.authors,
 		Commit:        options.Commit,
@@ -124,13 +147,16 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 		Log:            local.GetLogger().WithName("engine"),
 	})
 	return mgr, errors.Join(
-		mgr.Add(engineRunnable{h.engine}),
+		metrics.Registry.Register(meter),
+		mgr.Add(engineRunnable{h}),
 		addIndexes(ctx, local.GetFieldIndexer(), options),
 		h.setUpClusterProviders(local),
 		h.setUpGitProviders(local),
 		h.setUpGitTargets(local),
 		h.setUpRules(local),
 		h.setUpCommitRequests(local),
+		h.setUpClusterGroups(local),
+		h.setUpFleetMirrors(local),
 	)
 }
 
@@ -143,7 +169,7 @@ func (h *hub) setUpAudit(mgr manager.Manager) (err error) {
 	if h.authors, err = author.NewBook(author.Options{Grace: a.Grace, TTL: a.TTL, Heard: heard}, metrics.Registry); err != nil {
 		return err
 	}
-	endpoint := author.Endpoint{Book: h.authors, MaxBody: a.MaxBody, RouteAnnotation: a.RouteAnnotation}
+	endpoint := author.Endpoint{Book: h.authors, MaxBody: a.MaxBody, RouteAnnotation: a.RouteAnnotation, Shared: h.Valkey}
 	return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
 		return endpoint.Serve(log.IntoContext(ctx, mgr.GetLogger().WithName("audit")), a.Address, a.TLS)
 	}))
@@ -151,10 +177,11 @@ func (h *hub) setUpAudit(mgr manager.Manager) (err error) {
 
 // engineRunnable hands engaged clusters to the engine. A controller would wait
 // for each one's cache under a lock that all clusters need.
-type engineRunnable struct{ engine *engine.Engine }
+type engineRunnable struct{ *hub }
 
 func (r engineRunnable) Start(ctx context.Context) error {
 	r.engine.Run(ctx)
+	r.replicas.Resign()
 	return nil
 }
 

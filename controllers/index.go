@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 )
 
@@ -25,6 +26,7 @@ const (
 	byNamespace = "namespace"
 	byTarget    = "target"
 	byFolder    = "folder"
+	byFleet     = "fleetMirror"
 )
 
 func index[T client.Object](ctx context.Context, indexer client.FieldIndexer, kind T, name string, values func(T) []string) error {
@@ -75,6 +77,10 @@ func addIndexes(ctx context.Context, i client.FieldIndexer, o Options) error {
 		index(ctx, i, &api.GitTarget{}, byFolder, folderKeys),
 		index(ctx, i, &api.WatchRule{}, byTarget, func(r *api.WatchRule) []string { return []string{targetOf(r).String()} }),
 		index(ctx, i, &api.ClusterWatchRule{}, byTarget, func(r *api.ClusterWatchRule) []string { return []string{targetOf(r).String()} }),
+		index[client.Object](ctx, i, &api.GitTarget{}, byFleet, fleetOf),
+		index[client.Object](ctx, i, &api.WatchRule{}, byFleet, fleetOf),
+		index[client.Object](ctx, i, &api.ClusterWatchRule{}, byFleet, fleetOf),
+		index(ctx, i, &fleetapi.FleetMirror{}, byNamespace, func(m *fleetapi.FleetMirror) []string { return []string{m.Spec.Namespace} }),
 		index(ctx, i, &api.CommitRequest{}, byTarget, func(r *api.CommitRequest) []string {
 			if isSettled(r) {
 				return nil
@@ -101,20 +107,32 @@ func targetOf(obj client.Object) types.NamespacedName {
 	return types.NamespacedName{}
 }
 
-// users lists the objects of a kind that have a value in an index.
-func (h *hub) users(ctx context.Context, list client.ObjectList, index, value string) (requests []reconcile.Request) {
-	err := h.List(ctx, list, client.MatchingFields{index: value}, client.UnsafeDisableDeepCopy)
+// listObjects returns objects that share memory with the cache, and must not be changed.
+func (h *hub) listObjects(ctx context.Context, list client.ObjectList, options ...client.ListOption) (objects []client.Object) {
+	err := h.List(ctx, list, append(options, client.UnsafeDisableDeepCopy)...)
 	if err == nil {
 		err = apimeta.EachListItem(list, func(item runtime.Object) error {
 			obj, _ := item.(client.Object)
-			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(obj)})
+			objects = append(objects, obj)
 			return nil
 		})
 	}
 	if err != nil && ctx.Err() == nil {
-		log.FromContext(ctx).Error(err, "cannot list the users of an object", "index", index, "value", value)
+		log.FromContext(ctx).Error(err, "cannot list from the cache")
+	}
+	return objects
+}
+
+func (h *hub) listKeys(ctx context.Context, list client.ObjectList, options ...client.ListOption) (requests []reconcile.Request) {
+	for _, obj := range h.listObjects(ctx, list, options...) {
+		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(obj)})
 	}
 	return requests
+}
+
+// users lists the objects of a kind that have a value in an index.
+func (h *hub) users(ctx context.Context, list client.ObjectList, index, value string) []reconcile.Request {
+	return h.listKeys(ctx, list, client.MatchingFields{index: value})
 }
 
 // enqueueUsers wakes the objects of a kind that refer to the one that changed.

@@ -48,6 +48,9 @@ func (h *hub) reconcileClusterWatchRule(ctx context.Context, req ctrl.Request) (
 
 func (h *hub) reportRule(ctx context.Context, rule conditions.Setter, status *api.RuleStatus, invalid error) error {
 	r, target, owner := newReport(rule, "the rule's objects are being mirrored"), targetOf(rule), string(rule.GetUID())
+	if !h.serves(ctx, target) {
+		return nil
+	}
 	view := h.views.get(target)
 	if err := h.Get(ctx, target, &api.GitTarget{}); apierrors.IsNotFound(err) {
 		view = &targetView{ready: refused(api.GitTargetNotFoundReason, "the GitTarget %s does not exist; create it", target)}

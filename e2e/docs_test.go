@@ -22,7 +22,7 @@ func TestTheManualsExamplesApply(t *testing.T) {
 		text, err := os.ReadFile(page)
 		s.Expect(err).NotTo(HaveOccurred())
 		for _, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
-			if !strings.Contains(block[1], "apiVersion: configbutler.ai/") {
+			if !strings.Contains(block[1], "apiVersion: configbutler.ai/") && !strings.Contains(block[1], "apiVersion: backflow.dev/") {
 				continue
 			}
 			objects, err := fleet.Objects(block[1])

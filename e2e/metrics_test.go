@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"crypto/tls"
+	"io"
 	"net/http"
 	"testing"
 

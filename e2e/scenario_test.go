@@ -117,13 +117,7 @@ func (s *scenario) object(kind, name, defaults, spec string) *unstructured.Unstr
 }
 
 func (s *scenario) named(kind, name string) *unstructured.Unstructured {
-	obj := &unstructured.Unstructured{}
-	obj.SetAPIVersion(api.Group + "/" + api.Version)
-	obj.SetKind(kind)
-	if obj.SetName(s.expand(name)); !strings.HasPrefix(kind, "Cluster") {
-		obj.SetNamespace(s.ns)
-	}
-	return obj
+	return fleet.Named(kind, s.ns, s.expand(name))
 }
 
 func (s *scenario) try(obj *unstructured.Unstructured) error {

@@ -109,6 +109,10 @@ func (e *Engine) Run(ctx context.Context) {
 func (e *Engine) Connect(ctx context.Context, name string, config *rest.Config, h *http.Client) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	// A connection that has ended must not bring back a cluster that was dropped.
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	c := e.clusters[name]
 	if c == nil {
 		c = e.newCluster(name)
@@ -125,8 +129,9 @@ func (e *Engine) Connect(ctx context.Context, name string, config *rest.Config, 
 
 func (e *Engine) release(c *cluster) {
 	if c.users--; c.users == 0 {
-		c.stop()
-		delete(e.clusters, c.name)
+		if c.stop(); e.clusters[c.name] == c {
+			delete(e.clusters, c.name)
+		}
 	}
 }
 
@@ -229,6 +234,10 @@ func (e *Engine) acquireBranch(spec Spec) *branch {
 func (e *Engine) Remove(key types.NamespacedName) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	e.remove(key)
+}
+
+func (e *Engine) remove(key types.NamespacedName) {
 	m := e.mirrors[key]
 	if m == nil {
 		return

@@ -27,6 +27,7 @@ import (
 type hubFlags struct {
 	controllers.Options
 	authors                               authorFlags
+	replicas                              replicaFlags
 	log                                   logger.Options
 	kubeconfig, metrics, probes, profiler string
 	metricsInsecure                       bool
@@ -60,6 +61,7 @@ func newHubCommand() *cobra.Command {
 	f.Var(&h.backlog, "branch-buffer-max-size", "history that may wait for one branch")
 	f.DurationVar(&h.Commit.PushInterval, "push-interval", time.Second, "least time between pushes to a branch")
 	h.authors.bind(f)
+	h.replicas.bind(f)
 	h.log.BindFlags(f)
 	return cmd
 }
@@ -83,6 +85,9 @@ func (h *hubFlags) validate() (err error) {
 		return err
 	}
 	if h.Attribution, err = h.authors.attribution(); err != nil {
+		return err
+	}
+	if err := h.replicas.configure(&h.Options); err != nil {
 		return err
 	}
 	if h.Commit.MaxBacklog = h.backlog.Value(); h.Commit.MaxBacklog <= 0 {
@@ -121,6 +126,9 @@ func (h *hubFlags) run(ctx context.Context) error {
 	config.QPS, config.UserAgent = -1, "backflow"
 	namespace, _, _ := loader.Namespace()
 	h.Namespace = cmp.Or(os.Getenv("POD_NAMESPACE"), namespace)
+	if h.Replica != nil {
+		h.Replica.Namespace = h.Namespace
+	}
 
 	metrics := metricsserver.Options{BindAddress: h.metrics, SecureServing: !h.metricsInsecure}
 	if metrics.SecureServing {
@@ -129,7 +137,7 @@ func (h *hubFlags) run(ctx context.Context) error {
 	base := ctrl.Options{Metrics: metrics, HealthProbeBindAddress: h.probes, PprofBindAddress: h.profiler, WebhookServer: webhooks}
 	mgr, err := controllers.NewManager(ctx, config, base, h.Options)
 	if apimeta.IsNoMatchError(err) {
-		return errors.New("the hub cluster lacks Backflow's CRDs; run kubectl apply --server-side -f charts/backflow/crds")
+		return errors.New("the hub cluster lacks Backflow's CRDs; run backflow crds | kubectl apply --server-side -f -")
 	} else if err != nil {
 		return err
 	}

@@ -21,6 +21,7 @@ import (
 	"k8s.io/client-go/util/keyutil"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 )
 
@@ -158,7 +159,7 @@ func (c *Cluster) Kubeconfig(token string) []byte {
 // NewClient returns a client that knows Backflow's kinds.
 func NewClient(config *rest.Config) (client.Client, error) {
 	scheme := runtime.NewScheme()
-	if err := errors.Join(clientgoscheme.AddToScheme(scheme), api.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), api.AddToScheme(scheme), fleetapi.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	return client.New(config, client.Options{Scheme: scheme})

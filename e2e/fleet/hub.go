@@ -7,17 +7,24 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/fluxcd/pkg/runtime/conditions"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 )
 
-// HubNamespace is the hub's own.
-const HubNamespace = "backflow-system"
+const (
+	// HubNamespace is the hub's own.
+	HubNamespace = "backflow-system"
+	// ValkeyPassword is what every hub is given, in case it is to use Valkey.
+	ValkeyPassword = "valkey-password"
+)
 
 // Hub is backflow hub as a process, under the ServiceAccount that it ships with.
 type Hub struct {
@@ -25,6 +32,7 @@ type Hub struct {
 	cluster    *Cluster
 	binary     string
 	kubeconfig string
+	name string
 }
 
 const hubBindings = `
@@ -60,18 +68,28 @@ func (c *Cluster) InstallHub(ctx context.Context, binary string) (*Hub, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Hub{cluster: c, binary: binary, kubeconfig: filepath.Join(c.fleet.Dir, c.Name+"-backflow.kubeconfig")}
+	h := &Hub{name: c.Name + "-backflow", cluster: c, binary: binary, kubeconfig: filepath.Join(c.fleet.Dir, c.Name+"-backflow.kubeconfig")}
 	if err := os.WriteFile(h.kubeconfig, c.Kubeconfig(token), 0o600); err != nil {
 		return nil, err
 	}
 	return h, Await(ctx, time.Minute, func() error {
-		served, err := c.Clientset.Discovery().ServerResourcesForGroupVersion("configbutler.ai/v1alpha3")
-		// Each kind is served with its status.
-		if err == nil && len(served.APIResources) < 12 {
-			err = fmt.Errorf("only %d resources are served", len(served.APIResources))
+		served, err := c.Clientset.Discovery().ServerPreferredResources()
+		kinds := 0
+		for _, list := range served {
+			if strings.HasPrefix(list.GroupVersion, api.Group+"/") || strings.HasPrefix(list.GroupVersion, fleetapi.Group+"/") {
+				kinds += len(list.APIResources)
+			}
+		}
+		if err == nil && kinds < len(files) {
+			err = fmt.Errorf("only %d kinds are served", kinds)
 		}
 		return err
 	})
+}
+
+// Replica returns another hub for the same cluster, which has not started. The name is its POD_NAME.
+func (h *Hub) Replica(name string) *Hub {
+	return &Hub{name: name, cluster: h.cluster, binary: h.binary, kubeconfig: h.kubeconfig}
 }
 
 // Start runs the hub with an empty disk, and waits until it is ready.
@@ -81,7 +99,7 @@ func (h *Hub) Start(ctx context.Context, flags ...string) (err error) {
 	if err != nil {
 		return err
 	}
-	h.Process, err = h.cluster.fleet.Run(h.cluster.Name+"-backflow", []string{"POD_NAMESPACE=" + HubNamespace, "HOME=" + home, "TMPDIR=" + home},
+	h.Process, err = h.cluster.fleet.Run(h.name, []string{"POD_NAME=" + h.name, "REDIS_PASSWORD=" + ValkeyPassword, "POD_NAMESPACE=" + HubNamespace, "HOME=" + home, "TMPDIR=" + home},
 		h.binary, append([]string{"hub", "--kubeconfig", h.kubeconfig, "--health-probe-bind-address", probes}, flags...)...)
 	if err != nil {
 		return err
@@ -113,13 +131,25 @@ spec:
 `, name, kubeconfig))
 }
 
+// Named returns an empty object of one of Backflow's kinds. A cluster-scoped one gets no namespace.
+func Named(kind, namespace, name string) *unstructured.Unstructured {
+	obj := &unstructured.Unstructured{}
+	obj.SetAPIVersion(api.Group + "/" + api.Version)
+	if slices.Contains([]string{"ClusterGroup", "FleetMirror", "DriftCheck"}, kind) {
+		obj.SetAPIVersion(fleetapi.Group + "/" + fleetapi.Version)
+	}
+	obj.SetKind(kind)
+	if obj.SetName(name); !strings.HasPrefix(kind, "Cluster") && kind != "FleetMirror" {
+		obj.SetNamespace(namespace)
+	}
+	return obj
+}
+
 // AwaitReady waits until an object of Backflow's is Ready.
 func (c *Cluster) AwaitReady(ctx context.Context, kind, namespace, name string) error {
 	return Await(ctx, 2*time.Minute, func() error {
-		obj := &unstructured.Unstructured{}
-		obj.SetAPIVersion(api.Group + "/" + api.Version)
-		obj.SetKind(kind)
-		if err := c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, obj); err != nil {
+		obj := Named(kind, namespace, name)
+		if err := c.Get(ctx, client.ObjectKeyFromObject(obj), obj); err != nil {
 			return err
 		}
 		ready := conditions.Get(conditions.UnstructuredGetter(obj), "Ready")

@@ -51,6 +51,12 @@ func (p *Process) Kill() {
 	<-p.exited
 }
 
+// Pause freezes the process until Resume.
+func (p *Process) Pause() { _ = p.cmd.Process.Signal(syscall.SIGSTOP) }
+
+// Resume undoes Pause.
+func (p *Process) Resume() { _ = p.cmd.Process.Signal(syscall.SIGCONT) }
+
 // Terminate sends SIGTERM, and returns the exit code.
 func (p *Process) Terminate() int {
 	_ = p.cmd.Process.Signal(syscall.SIGTERM)

@@ -121,7 +121,9 @@ func (b *Book) record(batch map[string][]*fact) {
 			continue
 		}
 		for _, f := range facts {
-			b.add(r, f, now)
+			if f != nil {
+				b.add(r, f, now)
+			}
 		}
 		if r.heard = now; now.Sub(r.announced) >= time.Minute {
 			r.announced = now

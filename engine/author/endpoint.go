@@ -17,6 +17,8 @@ type Endpoint struct {
 	MaxBody int64
 	// RouteAnnotation, if set, names each event's route on the bare path.
 	RouteAnnotation string
+	// Shared, if set, takes the facts to every replica's Book.
+	Shared *Valkey
 }
 
 // Handler serves /audit-webhook and /audit-webhook/<route>.
@@ -80,7 +82,12 @@ func (e Endpoint) serve(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the body is not an audit.k8s.io/v1 EventList in JSON", http.StatusBadRequest)
 		return
 	}
-	e.Book.record(batch)
+	if e.Shared == nil {
+		e.Book.record(batch)
+	} else if len(batch) > 0 && e.Shared.publish(r.Context(), batch, e.Book.options.TTL) != nil {
+		results["unshared"], results["kept"] = results["kept"], 0
+		http.Error(w, "the hub cannot reach Valkey", http.StatusServiceUnavailable)
+	}
 	for result, count := range results {
 		e.Book.events.WithLabelValues(result).Add(float64(count))
 	}

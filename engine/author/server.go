@@ -33,6 +33,9 @@ func (e Endpoint) Serve(ctx context.Context, address string, config *tls.Config)
 	}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	go wait.Until(e.Book.expire, 10*time.Second, ctx.Done())
+	if e.Shared != nil {
+		go e.Shared.follow(ctx, e.Book.record)
+	}
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}

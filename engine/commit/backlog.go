@@ -48,7 +48,7 @@ func (w *Writer) limitBacklog() {
 				}
 				return false
 			}
-			if later.seq = min(later.seq, b.seq); later.author != b.author {
+			if later.standFor(b); later.author != b.author {
 				later.author = Unresolved()
 			}
 			// A request follows its changes.
@@ -78,7 +78,7 @@ func (w *Writer) supersede(next *batch) {
 				return old.Namespace == l.Namespace && !old.First && !old.Forced && old.ResumeFrom == ""
 			})
 		if covered {
-			next.seq = min(next.seq, b.seq)
+			next.standFor(b)
 		}
 		return covered
 	})

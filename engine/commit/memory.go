@@ -31,15 +31,35 @@ func (t *Target) Mark() uint64 {
 	return t.writer.seq
 }
 
+// Reached reports whether nothing up to the mark is still waiting.
+func (t *Target) Reached(mark uint64) bool {
+	t.writer.mu.Lock()
+	defer t.writer.mu.Unlock()
+	return t.reached(mark)
+}
+
+func (t *Target) reached(mark uint64) bool {
+	return !slices.ContainsFunc(t.pending(), func(b *batch) bool { return b.seq <= mark })
+}
+
+// pending lists the target's open windows and queued batches.
+func (t *Target) pending() []*batch {
+	batches := slices.Collect(maps.Values(t.windows))
+	for _, b := range t.writer.queue {
+		if b.target == t {
+			batches = append(batches, b)
+		}
+	}
+	return batches
+}
+
 // Remember returns the target's memory, if the remote holds everything up to the
 // mark. Resuming says that snapshots after a restart were still to come then.
 func (t *Target) Remember(mark uint64, resuming bool) (Memory, bool) {
 	w := t.writer
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	waiting := func(b *batch) bool { return b.target == t && b.seq <= mark }
-	if !t.joined || t.closed || w.rewritten || slices.ContainsFunc(w.queue, waiting) ||
-		slices.ContainsFunc(slices.Collect(maps.Values(t.windows)), waiting) {
+	if !t.joined || t.closed || w.rewritten || !t.reached(mark) {
 		return Memory{}, false
 	}
 	m := Memory{Commit: w.head.Hash.String(), Held: map[uint64]uint64{}, Deleted: slices.Clip(t.tombstones)}

@@ -183,6 +183,11 @@ func (w *Writer) settle(p *plan) {
 				status.Commit = p.tip.Hash
 			}
 		}
+		for _, c := range st.written {
+			if w.options.Meter != nil && !c.since.IsZero() {
+				w.options.Meter.Delivered(now.Sub(c.since))
+			}
+		}
 		for _, r := range st.batch.requests {
 			r.settle(outcome)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/remote"
@@ -22,6 +23,9 @@ func (w *Writer) refresh(ctx context.Context, s Settings) error {
 	}
 	w.mu.Unlock()
 	history, err := s.Remote.Fetch(ctx, w.branch, w.head.Commit, since...)
+	if err == nil && w.options.Fence != nil {
+		err = w.options.Fence()
+	}
 	if err != nil {
 		return err
 	}
@@ -33,7 +37,7 @@ func (w *Writer) refresh(ctx context.Context, s Settings) error {
 		}
 	}
 	if history.Head.Hash != w.head.Hash {
-		w.follow(history, targets)
+		w.follow(history, targets, s.Committer)
 	}
 	w.mu.Lock()
 	w.head = history.Head
@@ -50,11 +54,15 @@ func (w *Writer) refresh(ctx context.Context, s Settings) error {
 }
 
 // follow moves the targets past commits that others made.
-func (w *Writer) follow(history *remote.History, targets []*Target) {
+func (w *Writer) follow(history *remote.History, targets []*Target, committer remote.Person) {
 	w.doubts = nil
 	rewritten := !history.Contains(w.head.Hash)
+	eras := sync.OnceValue(func() []remote.Era {
+		eras, _ := history.Eras(w.head.Hash, committer)
+		return append(eras, remote.Era{Before: history.Head.Tree})
+	})
 	w.mu.Lock()
-	w.rewritten = rewritten
+	w.rewritten = true
 	w.mu.Unlock()
 	for _, t := range targets {
 		if !t.joined {
@@ -62,8 +70,13 @@ func (w *Writer) follow(history *remote.History, targets []*Target) {
 		}
 		t.folder.Follow(w.head.Tree)
 		edited := t.folder.Follow(history.Head.Tree)
+		// Replicas that share a branch move it all the time, each in its own folders.
+		if !rewritten && len(edited) == 0 && !t.changed(w.head.Tree, history.Head.Tree) && len(t.notable) == 0 && !t.folder.HasKustomization() {
+			continue
+		}
+		afresh := rewritten || len(edited) > 0 && t.hasLateCommit(eras())
 		w.mu.Lock()
-		if rewritten {
+		if afresh {
 			t.releaseAll()
 		} else {
 			t.hold(edited)
@@ -71,13 +84,29 @@ func (w *Writer) follow(history *remote.History, targets []*Target) {
 		t.retrySkipped()
 		t.inspect()
 		w.mu.Unlock()
-		if rewritten {
+		if afresh {
 			t.options.Resnapshot()
 		}
 	}
 	w.mu.Lock()
 	w.rewritten, w.head = false, history.Head
 	w.mu.Unlock()
+}
+
+func (t *Target) changed(from, to *remote.Tree) bool {
+	dir := t.options.Path
+	return from.Dir(dir).Hash() != to.Dir(dir).Hash() || (from.CheckDir(dir) == nil) != (to.CheckDir(dir) == nil)
+}
+
+// hasLateCommit reports whether the committer changed the folder, though this
+// writer did not. That is an earlier owner's push, and no person's edit.
+func (t *Target) hasLateCommit(eras []remote.Era) bool {
+	for i, era := range eras {
+		if era.Ours && t.changed(era.Before, eras[i+1].Before) {
+			return true
+		}
+	}
+	return false
 }
 
 // hold lets a person's edits stand until their objects next change.

@@ -97,6 +97,8 @@ type Status struct {
 	Synced bool
 	// Gathering is true while a window is open.
 	Gathering bool
+	// Waited is the age of the oldest change that the remote lacks.
+	Waited time.Duration
 	// Err is why the last fetch or push failed.
 	Err error
 	// Paused is true while the backlog keeps only each object's latest state.
@@ -123,7 +125,12 @@ func (t *Target) Status() Status {
 	s := t.status
 	s.Err, s.Paused, s.Skipped = w.err, w.paused, map[manifest.ID]error{}
 	s.Gathering = len(t.windows) > 0
-	s.Synced = t.joined && !slices.ContainsFunc(w.queue, func(b *batch) bool { return b.target == t && b.snapshot != nil })
+	s.Synced = t.joined
+	for _, b := range t.pending() {
+		if s.Synced = s.Synced && b.snapshot == nil; !b.retry {
+			s.Waited = max(s.Waited, time.Since(b.since))
+		}
+	}
 	for id := range t.notable {
 		r := t.records[id]
 		if r.retained {

@@ -21,8 +21,9 @@ type batch struct {
 	target *Target
 	author Author
 	when   time.Time
-	// seq is that of the earliest intake that the batch stands for.
-	seq uint64
+	// seq and since are those of the earliest intake that the batch stands for.
+	seq   uint64
+	since time.Time
 
 	// Either changes or snapshot is set.
 	changes  []change
@@ -46,6 +47,8 @@ type change struct {
 	prune Prune
 	// unobserved marks a delete that is only known by its absence from a snapshot.
 	unobserved bool
+	// since is when a live change was taken in.
+	since time.Time
 }
 
 // size is about what a waiting change keeps in memory.
@@ -67,7 +70,7 @@ func (t *Target) Change(live watch.Change, author Author) {
 	if t.closed {
 		return
 	}
-	c, id := change{op: live.Op, object: live.Object, manager: live.Manager, prune: t.prune}, t.idOf(live.Object)
+	c, id := change{op: live.Op, object: live.Object, manager: live.Manager, prune: t.prune, since: time.Now()}, t.idOf(live.Object)
 	if c.op == watch.Delete {
 		c.object = c.object.Bare()
 	}
@@ -85,6 +88,7 @@ func (t *Target) Change(live watch.Change, author Author) {
 	}
 	if at, ok := b.index[id]; ok {
 		w.backlog -= b.changes[at].size()
+		c.since = b.changes[at].since
 		b.changes[at] = c
 	} else {
 		b.index[id], b.changes = len(b.changes), append(b.changes, c)
@@ -102,7 +106,7 @@ func (t *Target) Change(live watch.Change, author Author) {
 func (t *Target) openWindow(author Author) *batch {
 	w := t.writer
 	length := w.settings.Window
-	b := &batch{target: t, author: author, seq: w.seq, single: length == 0, index: map[manifest.ID]int{},
+	b := &batch{target: t, author: author, seq: w.seq, since: time.Now(), single: length == 0, index: map[manifest.ID]int{},
 		latest: time.Now().Add(max(longestWindow, windowLengths*length))}
 	if !b.single {
 		b.timer = time.AfterFunc(length, func() {
@@ -139,6 +143,21 @@ func (t *Target) closeWindows(which func(*batch) bool) {
 	}
 }
 
+// Flush closes every window, and returns a mark for everything taken in so far.
+func (t *Target) Flush() uint64 {
+	t.writer.mu.Lock()
+	defer t.writer.mu.Unlock()
+	t.closeWindows(func(*batch) bool { return true })
+	return t.writer.seq
+}
+
+// standFor makes a batch as old as one that it replaces.
+func (b *batch) standFor(earlier *batch) {
+	if earlier.seq < b.seq {
+		b.seq, b.since = earlier.seq, earlier.since
+	}
+}
+
 // Snapshot queues the state of a type at once.
 func (t *Target) Snapshot(s watch.Snapshot) {
 	w := t.writer
@@ -164,7 +183,7 @@ func (t *Target) Snapshot(s watch.Snapshot) {
 		})
 	})
 	w.seq++
-	b := &batch{target: t, when: time.Now(), seq: w.seq, snapshot: &s, prune: t.prune}
+	b := &batch{target: t, when: time.Now(), seq: w.seq, since: time.Now(), snapshot: &s, prune: t.prune}
 	w.supersede(b)
 	w.queue = append(w.queue, b)
 	w.signal()

@@ -25,6 +25,25 @@ type Options struct {
 	PushInterval time.Duration
 	// MaxBacklog is the bytes of history that may wait.
 	MaxBacklog int64
+	// Fence, if set, returns an error while this process may have lost its targets
+	// to another. It closes those that it did lose before it returns nil again.
+	Fence func() error
+	// Meter may be nil.
+	Meter Meter
+}
+
+// Meter takes measurements. It must not block.
+type Meter interface {
+	// Pushed takes the result of an attempt: success, conflict or failure.
+	Pushed(result string)
+	// Delivered takes how long a live change waited until the remote held it.
+	Delivered(time.Duration)
+}
+
+func (w *Writer) count(result string) {
+	if w.options.Meter != nil {
+		w.options.Meter.Pushed(result)
+	}
 }
 
 // Settings are a repository's, and may change at any time.
@@ -56,7 +75,7 @@ type Writer struct {
 
 	// The rest is changed only by the writer's goroutine, which may read it unlocked.
 	head remote.Head
-	// rewritten is true while the snapshots for a rewritten branch are being queued.
+	// rewritten is true while the snapshots for a rewritten branch may still be being queued.
 	rewritten bool
 	// doubts are pushes that failed, and may have landed all the same.
 	doubts []*plan
@@ -136,6 +155,7 @@ func (w *Writer) Run(ctx context.Context, drain <-chan struct{}) {
 		w.report(ctx, err)
 		poll = time.Now().Add(pollInterval)
 		if err != nil {
+			w.count("failure")
 			notBefore = time.Now().Add(backoff.Step())
 		} else if backoff = newBackoff(); pushed && !draining {
 			notBefore = time.Now().Add(w.options.PushInterval)
@@ -169,9 +189,15 @@ func (w *Writer) sync(ctx context.Context) (pushed bool, err error) {
 			return false, err
 		}
 		if !p.pack.Empty() {
-			if err = s.Remote.Push(ctx, w.branch, w.head, p.pack); err == nil {
+			switch err = s.Remote.Push(ctx, w.branch, w.head, p.pack, func() error { return w.mayPush(p) }); {
+			case err == nil:
+				w.count("success")
 				w.settle(p)
 				return true, nil
+			case errors.Is(err, errTargetClosed):
+				continue
+			case errors.Is(err, remote.ErrMoved):
+				w.count("conflict")
 			}
 			p.pack = nil
 			w.doubts = append(w.doubts[max(0, len(w.doubts)-3):], p)
@@ -194,6 +220,26 @@ func (w *Writer) sync(ctx context.Context) (pushed bool, err error) {
 		}
 	}
 	return false, errors.New("others keep pushing to the branch first")
+}
+
+var errTargetClosed = errors.New("a target was closed")
+
+// mayPush is the last check before a plan is sent. Compare-and-swap alone is no
+// fence: a process that wakes from a pause would lose it, fetch, and win with stale changes.
+func (w *Writer) mayPush(p *plan) error {
+	if w.options.Fence != nil {
+		if err := w.options.Fence(); err != nil {
+			return err
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for t := range p.drafts {
+		if t.closed {
+			return errTargetClosed
+		}
+	}
+	return nil
 }
 
 func (w *Writer) report(ctx context.Context, err error) {

@@ -23,7 +23,8 @@ func (r Refusal) Error() string { return string(r) }
 
 // Push moves a branch from head to the tip of a pack that was built on head.
 // After any error but ErrMoved the push may have landed, and only a Fetch can tell.
-func (r *Remote) Push(ctx context.Context, branch string, head Head, pack *Pack) error {
+// The guards are asked at the last moment, and an error of theirs stops the push.
+func (r *Remote) Push(ctx context.Context, branch string, head Head, pack *Pack, guards ...func() error) error {
 	if pack.base.Hash != head.Hash {
 		return errors.New("the commits do not descend from the branch, and would force it")
 	}
@@ -47,7 +48,13 @@ func (r *Remote) Push(ctx context.Context, branch string, head Head, pack *Pack)
 	if err := request.Encode(&body); err != nil {
 		return err
 	}
-	if err := s.send(append(body.Bytes(), pack.encode()...)); err != nil {
+	body.Write(pack.encode())
+	for _, guard := range guards {
+		if err := guard(); err != nil {
+			return err
+		}
+	}
+	if err := s.send(body.Bytes()); err != nil {
 		return err
 	}
 

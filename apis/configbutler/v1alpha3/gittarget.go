@@ -27,6 +27,11 @@ type GitTargetSpec struct {
 	// +optional
 	ClusterProviderRef ClusterProviderReference `json:"clusterProviderRef,omitzero"`
 
+	MirrorOptions `json:",inline"`
+}
+
+// MirrorOptions are the parts of a GitTarget's spec that may change.
+type MirrorOptions struct {
 	// AllowedSourceNamespaces are all the source namespaces that WatchRules may
 	// mirror here. Without it, each rule gets only the one named like its own.
 	// +optional

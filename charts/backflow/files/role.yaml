@@ -36,14 +36,27 @@ rules:
   verbs:
   - create
 - apiGroups:
+  - backflow.dev
+  resources:
+  - clustergroups
+  - fleetmirrors
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - backflow.dev
+  resources:
+  - clustergroups/status
+  - fleetmirrors/status
+  verbs:
+  - update
+- apiGroups:
   - configbutler.ai
   resources:
   - clusterproviders
-  - clusterwatchrules
   - commitrequests
   - gitproviders
-  - gittargets
-  - watchrules
   verbs:
   - get
   - list
@@ -59,6 +72,19 @@ rules:
   - watchrules/status
   verbs:
   - update
+- apiGroups:
+  - configbutler.ai
+  resources:
+  - clusterwatchrules
+  - gittargets
+  - watchrules
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - update
+  - watch
 - apiGroups:
   - events.k8s.io
   resources:
@@ -80,3 +106,13 @@ rules:
   verbs:
   - create
   - patch
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - create
+  - delete
+  - list
+  - patch
+  - watch

@@ -1,0 +1,35 @@
+package v1alpha1
+
+import "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+
+// Reasons of a ClusterGroup and a FleetMirror.
+const (
+	ClustersNotReadyReason     = "ClustersNotReady"
+	NoMatchingClustersReason   = "NoMatchingClusters"
+	ClusterGroupNotFoundReason = "ClusterGroupNotFound"
+	InvalidSelectorReason      = "InvalidSelector"
+	MissingLabelReason         = "MissingLabel"
+	PathConflictReason         = "PathConflict"
+	NamespaceNotFoundReason    = "NamespaceNotFound"
+)
+
+// FleetStatus counts the clusters that an object matches.
+type FleetStatus struct {
+	v1alpha3.Status `json:",inline"`
+
+	// +optional
+	Clusters ClusterCounts `json:"clusters"`
+}
+
+// ClusterCounts stays small however large the fleet is.
+type ClusterCounts struct {
+	// Desired is the number of ClusterProviders that match.
+	Desired int32 `json:"desired"`
+	// Ready is how many of them are ready.
+	Ready int32 `json:"ready"`
+
+	// NotReadySample names a few of the others, each with its cause.
+	// +kubebuilder:validation:MaxItems=5
+	// +optional
+	NotReadySample []string `json:"notReadySample,omitempty"`
+}

@@ -1,0 +1,685 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+  name: fleetmirrors.backflow.dev
+spec:
+  group: backflow.dev
+  names:
+    kind: FleetMirror
+    listKind: FleetMirrorList
+    plural: fleetmirrors
+    singular: fleetmirror
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.target.path
+      name: Path
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.clusters.desired
+      name: Clusters
+      type: integer
+    - jsonPath: .status.clusters.ready
+      name: Mirrored
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: FleetMirror makes and owns a GitTarget and its rules for each
+          cluster that it matches.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: FleetMirrorSpec is a GitTarget and its rules, for many clusters.
+            properties:
+              clusterRules:
+                description: ClusterRules are the items of each cluster's ClusterWatchRule.
+                items:
+                  description: ClusterResourceRule selects objects of cluster-scoped
+                    types.
+                  properties:
+                    apiGroups:
+                      description: |-
+                        APIGroups narrows the names: "" is core and * is all. Without it, a name
+                        must be served by exactly one group.
+                      items:
+                        type: string
+                      type: array
+                    apiVersions:
+                      description: APIVersions defaults to the preferred version;
+                        * is all that are served.
+                      items:
+                        type: string
+                      type: array
+                    exclude:
+                      description: Exclude lists types, as resource or group/resource,
+                        that * leaves out.
+                      items:
+                        pattern: ^([^/*]*/)?[^/*]+$
+                        type: string
+                      type: array
+                    objectSelector:
+                      description: |-
+                        ObjectSelector matches the labels of objects. An object that stops
+                        matching every rule counts as deleted.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    operations:
+                      description: Operations filters live changes, and defaults to
+                        all.
+                      items:
+                        description: Operation is a kind of live change.
+                        enum:
+                        - CREATE
+                        - UPDATE
+                        - DELETE
+                        - '*'
+                        type: string
+                      type: array
+                    resources:
+                      description: Resources are plural names in any letter case,
+                        or *.
+                      items:
+                        pattern: ^(\*|[^/*]+)$
+                        type: string
+                      minItems: 1
+                      type: array
+                    scope:
+                      default: Cluster
+                      description: |-
+                        Scope is deprecated, and can only be Cluster. Use a WatchRule for
+                        namespaced types.
+                      enum:
+                      - Cluster
+                      type: string
+                  required:
+                  - resources
+                  type: object
+                type: array
+              clusters:
+                description: Clusters picks the ClusterProviders that match any item.
+                items:
+                  description: ClusterMatch matches the clusters that fit every field
+                    that it sets.
+                  properties:
+                    clusterGroup:
+                      description: ClusterGroup is the name of a ClusterGroup.
+                      minLength: 1
+                      type: string
+                    clusterName:
+                      description: ClusterName is the name of a ClusterProvider.
+                      minLength: 1
+                      type: string
+                    clusterSelector:
+                      description: ClusterSelector matches the labels of ClusterProviders.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                  type: object
+                  x-kubernetes-validations:
+                  - message: 'set clusterSelector, clusterGroup or clusterName; clusterSelector:
+                      {} matches all'
+                    rule: has(self.clusterSelector) || has(self.clusterGroup) || has(self.clusterName)
+                maxItems: 1000
+                minItems: 1
+                type: array
+              namespace:
+                description: Namespace is the hub namespace for the targets and rules.
+                  It holds the GitProvider.
+                maxLength: 63
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                type: string
+              rules:
+                description: Rules are the items of each cluster's WatchRule.
+                items:
+                  description: NamespacedResourceRule selects objects of namespaced
+                    types.
+                  properties:
+                    apiGroups:
+                      description: |-
+                        APIGroups narrows the names: "" is core and * is all. Without it, a name
+                        must be served by exactly one group.
+                      items:
+                        type: string
+                      type: array
+                    apiVersions:
+                      description: APIVersions defaults to the preferred version;
+                        * is all that are served.
+                      items:
+                        type: string
+                      type: array
+                    exclude:
+                      description: Exclude lists types, as resource or group/resource,
+                        that * leaves out.
+                      items:
+                        pattern: ^([^/*]*/)?[^/*]+$
+                        type: string
+                      type: array
+                    objectSelector:
+                      description: |-
+                        ObjectSelector matches the labels of objects. An object that stops
+                        matching every rule counts as deleted.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    operations:
+                      description: Operations filters live changes, and defaults to
+                        all.
+                      items:
+                        description: Operation is a kind of live change.
+                        enum:
+                        - CREATE
+                        - UPDATE
+                        - DELETE
+                        - '*'
+                        type: string
+                      type: array
+                    resources:
+                      description: Resources are plural names in any letter case,
+                        or *.
+                      items:
+                        pattern: ^(\*|[^/*]+)$
+                        type: string
+                      minItems: 1
+                      type: array
+                    sourceNamespace:
+                      description: |-
+                        SourceNamespace is a name, or * for all that the GitTarget admits. It
+                        defaults to the rule's own namespace.
+                      maxLength: 63
+                      pattern: ^(\*|[a-z0-9]([-a-z0-9]*[a-z0-9])?)$
+                      type: string
+                  required:
+                  - resources
+                  type: object
+                type: array
+              target:
+                description: |-
+                  TargetTemplate is a GitTarget's spec without its cluster. A change of
+                  providerRef, branch or path replaces the targets, and leaves the old folders.
+                properties:
+                  allowedSourceNamespaces:
+                    description: |-
+                      AllowedSourceNamespaces are all the source namespaces that WatchRules may
+                      mirror here. Without it, each rule gets only the one named like its own.
+                    properties:
+                      names:
+                        description: Names are exact namespace names.
+                        items:
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: set
+                      selector:
+                        description: Selector matches the labels of a Namespace.
+                        properties:
+                          matchExpressions:
+                            description: matchExpressions is a list of label selector
+                              requirements. The requirements are ANDed.
+                            items:
+                              description: |-
+                                A label selector requirement is a selector that contains values, a key, and an operator that
+                                relates the key and values.
+                              properties:
+                                key:
+                                  description: key is the label key that the selector
+                                    applies to.
+                                  type: string
+                                operator:
+                                  description: |-
+                                    operator represents a key's relationship to a set of values.
+                                    Valid operators are In, NotIn, Exists and DoesNotExist.
+                                  type: string
+                                values:
+                                  description: |-
+                                    values is an array of string values. If the operator is In or NotIn,
+                                    the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                    the values array must be empty. This array is replaced during a strategic
+                                    merge patch.
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                              required:
+                              - key
+                              - operator
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: |-
+                              matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                              map is equivalent to an element of matchExpressions, whose key field is "key", the
+                              operator is "In", and the values array contains only "value". The requirements are ANDed.
+                            type: object
+                        type: object
+                        x-kubernetes-map-type: atomic
+                    type: object
+                  branch:
+                    description: Branch may hold {cluster} and {label:KEY}.
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: the only variables are {cluster} and {label:KEY}
+                      rule: self.matches('^([^{}]|[{](cluster|label:[^{}]+)[}])*$')
+                  encryption:
+                    description: Encryption must be on for Secrets to be written.
+                    properties:
+                      age:
+                        description: Age configures encryption to age recipients.
+                        properties:
+                          enabled:
+                            default: false
+                            description: 'Enabled false is the same as no encryption:
+                              no Secret is written.'
+                            type: boolean
+                          recipients:
+                            description: AgeRecipients says who can decrypt.
+                            properties:
+                              extractFromSecret:
+                                default: false
+                                description: ExtractFromSecret adds the recipient
+                                  of every key in the Secret.
+                                type: boolean
+                              generateWhenMissing:
+                                default: false
+                                description: GenerateWhenMissing adds a key to the
+                                  Secret if it has none.
+                                type: boolean
+                              publicKeys:
+                                description: PublicKeys are age recipients (age1...).
+                                items:
+                                  type: string
+                                type: array
+                            type: object
+                        type: object
+                      provider:
+                        default: sops
+                        enum:
+                        - sops
+                        type: string
+                      secretRef:
+                        description: SecretRef holds age keys, in entries named *.agekey.
+                        properties:
+                          group:
+                            default: ""
+                            enum:
+                            - ""
+                            type: string
+                          kind:
+                            default: Secret
+                            enum:
+                            - Secret
+                            type: string
+                          name:
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    type: object
+                  ignoreFields:
+                    description: IgnoreFields are left out of new files and left alone
+                      in existing ones.
+                    items:
+                      description: IgnoreFields picks fields of one kind.
+                      properties:
+                        group:
+                          description: 'Group is the API group: empty for core, *
+                            for any.'
+                          type: string
+                        kind:
+                          description: Kind is the kind; empty or * for any.
+                          type: string
+                        managers:
+                          description: Managers are field managers; all that they
+                            own is ignored.
+                          items:
+                            minLength: 1
+                            type: string
+                          type: array
+                        paths:
+                          description: Paths are JSON pointers, in which * is any
+                            list item.
+                          items:
+                            pattern: ^/.+
+                            type: string
+                          type: array
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set paths, managers or both
+                        rule: has(self.paths) || has(self.managers)
+                    type: array
+                  path:
+                    description: Path may hold {cluster} and {label:KEY}.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: the only variables are {cluster} and {label:KEY}
+                      rule: self.matches('^([^{}]|[{](cluster|label:[^{}]+)[}])*$')
+                    - message: path must be relative; drop the leading slash
+                      rule: '!self.startsWith(''/'')'
+                    - message: path must not contain .. or .git
+                      rule: '!self.matches(''(?i)(^|/)([.][.]|[.]git)(/|$)'')'
+                  placement:
+                    description: Placement says where new documents go.
+                    properties:
+                      byType:
+                        additionalProperties:
+                          type: string
+                        description: ByType is keyed like v1/configmaps or apps/v1/deployments.
+                        type: object
+                      default:
+                        description: Default is for the types that byType lacks.
+                        type: string
+                    type: object
+                  providerRef:
+                    description: ProviderRef names the repository.
+                    properties:
+                      group:
+                        default: configbutler.ai
+                        enum:
+                        - configbutler.ai
+                        type: string
+                      kind:
+                        default: GitProvider
+                        enum:
+                        - GitProvider
+                        type: string
+                      name:
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  prune:
+                    description: Prune says when documents are removed.
+                    properties:
+                      mode:
+                        default: OnEvent
+                        description: |-
+                          Mode is Never, OnEvent (deletes that were observed) or Always (also
+                          documents whose object a snapshot lacks).
+                        enum:
+                        - Never
+                        - OnEvent
+                        - Always
+                        type: string
+                    type: object
+                  suspend:
+                    description: Suspend stops writing. Resuming takes a fresh snapshot.
+                    type: boolean
+                required:
+                - branch
+                - path
+                - providerRef
+                type: object
+            required:
+            - clusters
+            - namespace
+            - target
+            type: object
+            x-kubernetes-validations:
+            - message: set rules, clusterRules or both
+              rule: has(self.rules) && size(self.rules) > 0 || has(self.clusterRules)
+                && size(self.clusterRules) > 0
+          status:
+            default:
+              observedGeneration: -1
+            description: FleetStatus counts the clusters that an object matches.
+            properties:
+              clusters:
+                description: ClusterCounts stays small however large the fleet is.
+                properties:
+                  desired:
+                    description: Desired is the number of ClusterProviders that match.
+                    format: int32
+                    type: integer
+                  notReadySample:
+                    description: NotReadySample names a few of the others, each with
+                      its cause.
+                    items:
+                      type: string
+                    maxItems: 5
+                    type: array
+                  ready:
+                    description: Ready is how many of them are ready.
+                    format: int32
+                    type: integer
+                required:
+                - desired
+                - ready
+                type: object
+              conditions:
+                description: Conditions always include Ready, Reconciling and Stalled.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that the conditions
+                  describe.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

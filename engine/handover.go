@@ -1,0 +1,58 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+)
+
+// Flush gets a cluster's changes so far onto the remote, and stores its checkpoints.
+// Its mirrors go on: what comes later is for whoever resumes from those checkpoints.
+func (e *Engine) Flush(ctx context.Context, name string) error {
+	c, mirrors := e.mirrorsOf(name)
+	if c == nil {
+		return nil
+	}
+	marks := make([]chan uint64, len(mirrors))
+	for i, m := range mirrors {
+		marks[i] = make(chan uint64, 1)
+		m.line.After(func() { marks[i] <- m.target.Flush() })
+	}
+	for i, m := range mirrors {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case mark := <-marks[i]:
+			reached := func(context.Context) (bool, error) { return m.target.Reached(mark), nil }
+			if err := wait.PollUntilContextCancel(ctx, 20*time.Millisecond, true, reached); err != nil {
+				return err
+			}
+		}
+	}
+	c.checkpoint(ctx, true)
+	return nil
+}
+
+// Drop stops a cluster's mirrors and forgets all about it, so that it comes back from its stored checkpoints.
+func (e *Engine) Drop(name string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	delete(e.clusters, name)
+	for key, m := range e.mirrors {
+		if m.place.Cluster == name {
+			e.remove(key)
+		}
+	}
+}
+
+func (e *Engine) mirrorsOf(name string) (_ *cluster, mirrors []*Mirror) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, m := range e.mirrors {
+		if m.place.Cluster == name {
+			mirrors = append(mirrors, m)
+		}
+	}
+	return e.clusters[name], mirrors
+}

@@ -1,0 +1,163 @@
+package providers
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/cluster"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/multicluster-runtime/pkg/manager/coordinator/basic"
+	"sigs.k8s.io/multicluster-runtime/pkg/multicluster"
+)
+
+// leadership is claimed like a cluster, under a name that none can have.
+const leadership = ""
+
+// ErrFenced means that another replica may have taken this one's clusters.
+var ErrFenced = errors.New("this replica cannot renew its Lease on the hub cluster, so it must not write")
+
+// Workload is what the replicas share out.
+type Workload interface {
+	Clusters(context.Context) ([]string, error)
+	Elected(context.Context)
+	Gained(ctx context.Context, cluster string)
+	// Flush readies a cluster for another replica. After an error, it stays here for now.
+	Flush(ctx context.Context, cluster string) error
+	// Lost must have dropped the cluster's pending changes by the time it returns.
+	Lost(ctx context.Context, cluster string)
+}
+
+// Replica configures a Coordinator.
+type Replica struct {
+	Namespace, Name string
+	// Sharding spreads the clusters over all replicas. Without it, the leader has them all.
+	Sharding bool
+}
+
+// Coordinator is the multicluster manager's, and gives each cluster to one
+// replica. A nil one stands for a hub that runs alone.
+//
+// Each replica renews one Lease, its heartbeat. A cluster, and the leadership, is
+// claimed with a Lease that names a heartbeat and is never renewed, so a large
+// fleet costs no more writes than a small one. A claim holds for as long as that
+// heartbeat exists. The others delete one that has gone silent, and so a replica
+// whose renewal succeeds knows that it has lost nothing.
+type Coordinator struct {
+	basic.Coordinator
+	replica Replica
+	work    Workload
+	// leases reads from a cache of just those with LeaseLabel.
+	leases   client.Client
+	resigned chan struct{}
+
+	mu sync.Mutex
+	// heartbeat is nil while this replica has none. Each has a new identity.
+	heartbeat  *coordinationv1.Lease
+	validUntil time.Time
+	// validSince is when the current run of renewals began.
+	validSince time.Time
+	held       map[string]*claim
+}
+
+type claim struct {
+	lease *coordinationv1.Lease
+	// leaving is true during a handover.
+	leaving bool
+}
+
+// NewCoordinator returns a coordinator that needs SetUp before it runs.
+func NewCoordinator(replica Replica, work Workload) *Coordinator {
+	return &Coordinator{replica: replica, work: work, resigned: make(chan struct{}), held: map[string]*claim{}}
+}
+
+// SetUp gives the coordinator the client of the manager that was made with it.
+func (c *Coordinator) SetUp(leases client.Client) { c.leases = leases }
+
+// Engage implements the manager's Coordinator. The workload disconnects what it loses.
+func (c *Coordinator) Engage(ctx context.Context, name multicluster.ClusterName, cl cluster.Cluster) error {
+	if !c.Holds(name.String()) {
+		return errors.New("another replica has the cluster")
+	}
+	return c.Coordinator.Engage(ctx, name, cl)
+}
+
+// Runnable implements the manager's Coordinator. It runs until Resign, so that
+// the clusters stay this replica's through its last pushes.
+func (c *Coordinator) Runnable() manager.Runnable {
+	return manager.RunnableFunc(func(ctx context.Context) error {
+		var placing sync.WaitGroup
+		placing.Go(func() { c.place(ctx) })
+		c.beat(context.WithoutCancel(ctx))
+		placing.Wait()
+		return nil
+	})
+}
+
+// Resign lets the others take over at once.
+func (c *Coordinator) Resign() {
+	if c != nil {
+		close(c.resigned)
+	}
+}
+
+// Holds reports whether this replica has claimed a cluster. Unlike Owns, it stays
+// true while the hub cluster is down, so that changes go on being gathered.
+func (c *Coordinator) Holds(cluster string) bool {
+	if c == nil {
+		return true
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.held[cluster] != nil
+}
+
+// Owns reports whether this replica may speak for a cluster now.
+func (c *Coordinator) Owns(cluster string) bool { return c.Fence() == nil && c.Holds(cluster) }
+
+// Leads reports whether this is the one replica that runs what belongs to no cluster.
+func (c *Coordinator) Leads() bool { return c.Owns(leadership) }
+
+// Fence returns ErrFenced unless all that this replica holds is sure to be its own.
+func (c *Coordinator) Fence() error {
+	if c == nil {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Now().After(c.validUntil) {
+		return ErrFenced
+	}
+	return nil
+}
+
+func (c *Coordinator) newIdentity() string {
+	return c.replica.Name + "_" + strings.ToLower(rand.Text()[:10])
+}
+
+// announce tells the workload of something that this replica may now act on.
+func (c *Coordinator) announce(ctx context.Context, name string) {
+	if name == leadership {
+		c.work.Elected(ctx)
+	} else {
+		c.work.Gained(ctx, name)
+	}
+}
+
+// drop stops all work on a claim. Its Lease stays.
+func (c *Coordinator) drop(ctx context.Context, name string, held *claim) {
+	c.mu.Lock()
+	current := c.held[name] == held
+	if current {
+		delete(c.held, name)
+	}
+	c.mu.Unlock()
+	if current && name != leadership {
+		c.work.Lost(ctx, name)
+	}
+}

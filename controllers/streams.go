@@ -40,7 +40,8 @@ func summarizeStreams(s watch.Status, types []watch.TypeStatus) (api.RuleStreams
 	}
 	switch worst.State {
 	case watch.Forbidden:
-		return streams, refused(api.WatchNotPermittedReason, "allow the source's credential to list and watch %s, or take it out of the rule: %v", worst.Type, worst.Err)
+		return streams, refused(api.WatchNotPermittedReason, "allow the source's credential to list and watch %s, or take it out of the rule; "+
+			"if the cluster was joined, run backflow join again, with --all-resources for Secrets: %v", worst.Type, worst.Err)
 	case watch.Failing:
 		return streams, retrying(api.WatchErrorReason, "cannot watch %s: %v", worst.Type, worst.Err)
 	case watch.Expired:

@@ -16,6 +16,7 @@ func main() {
 	}
 	root.AddCommand(newHubCommand(), newAuditConfigCommand())
 	root.AddCommand(newCRDsCommand(), newVersionCommand())
+	root.AddCommand(newJoinCommand(), newLeaveCommand(), newStatusCommand())
 	if root.ExecuteContext(ctrl.SetupSignalHandler()) != nil {
 		os.Exit(1)
 	}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/backflow-hub/backflow/providers"
+)
+
+// endpoint is how the hub reaches the source. Of the administrator's kubeconfig it
+// takes only the address and the CA: even a proxy's URL may hold a password.
+func (j *joinFlags) endpoint(admin *rest.Config, m *membership) (_ *clientcmdapi.Cluster, err error) {
+	stored, refusal := providers.Policy{}.Parse(m.secret.Data[providers.KubeconfigKey])
+	from := admin
+	if refusal == nil && m.noted(ownEndpointAnnotation) == "true" {
+		from = stored
+	}
+	c := &clientcmdapi.Cluster{Server: from.Host, TLSServerName: from.ServerName, CertificateAuthorityData: from.CAData}
+	if j.server != "" {
+		c.Server, c.TLSServerName = j.server, ""
+	}
+	switch {
+	case !strings.HasPrefix(c.Server, "https://"):
+		return nil, errors.New("the hub reaches a source only over TLS; give its https:// address with --cluster-server")
+	case j.caFile != "":
+		c.CertificateAuthorityData, err = os.ReadFile(j.caFile)
+	case from.Insecure:
+		return nil, errors.New("the source's kubeconfig skips TLS checks, which the hub does not; give the source's CA with --cluster-ca-file")
+	case len(from.CAData) == 0 && from.CAFile != "":
+		c.CertificateAuthorityData, err = os.ReadFile(from.CAFile)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the source's CA: %w", err)
+	}
+	if j.server != "" || j.caFile != "" {
+		m.note(ownEndpointAnnotation, "true")
+	}
+	return c, nil
+}
+
+// accountKubeconfig lacks only its token.
+func accountKubeconfig(endpoint *clientcmdapi.Cluster, name, account string) ([]byte, error) {
+	data, err := clientcmd.Write(clientcmdapi.Config{
+		Clusters:       map[string]*clientcmdapi.Cluster{name: endpoint},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{account: {}},
+		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: account}},
+		CurrentContext: name,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if _, refusal := (providers.Policy{}).Parse(data); refusal != nil {
+		return nil, fmt.Errorf("the hub would refuse the kubeconfig (see --cluster-server and --cluster-ca-file): %w", refusal)
+	}
+	return data, nil
+}

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fluxcd/pkg/apis/meta"
+	"github.com/fluxcd/pkg/runtime/conditions"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/providers"
+)
+
+// editProvider changes only what the flags name, so that joining again loses nothing.
+func (j *joinFlags) editProvider(m *membership) error {
+	p := m.provider
+	if p.Spec.KubeConfig == nil {
+		p.Spec.KubeConfig = &meta.KubeConfigReference{SecretRef: &meta.SecretKeyReference{Name: m.secret.Name}}
+	}
+	if j.given("allow-source-namespace-override") {
+		p.Spec.AllowSourceNamespaceOverride = j.override
+	}
+	for _, label := range j.labels {
+		key, value, set := strings.Cut(label, "=")
+		if !set {
+			if key, removed := strings.CutSuffix(label, "-"); removed {
+				delete(p.Labels, key)
+				continue
+			}
+			return fmt.Errorf("--label %q: write KEY=VALUE, or KEY- to remove one", label)
+		}
+		if problems := append(validation.IsQualifiedName(key), validation.IsValidLabelValue(value)...); len(problems) > 0 {
+			return fmt.Errorf("--label %q: %s", label, problems[0])
+		}
+		metav1.SetMetaDataLabel(&p.ObjectMeta, key, value)
+	}
+	for _, namespace := range j.namespaces {
+		name, removed := strings.CutSuffix(namespace, "-")
+		if len(validation.IsDNS1123Label(name)) > 0 {
+			return fmt.Errorf("--allow-namespace %q: write a namespace's exact name, or NAME- to remove one", namespace)
+		}
+		if p.Spec.AllowedNamespaces == nil {
+			p.Spec.AllowedNamespaces = &api.NamespaceMatcher{}
+		}
+		if names := &p.Spec.AllowedNamespaces.Names; removed {
+			*names = slices.DeleteFunc(*names, func(n string) bool { return n == name })
+		} else if !slices.Contains(*names, name) {
+			*names = append(*names, name)
+		}
+	}
+	return nil
+}
+
+// save patches what exists, since the hub writes to both objects meanwhile.
+func save(ctx context.Context, hub client.Client, before, obj client.Object) error {
+	if obj.GetUID() == "" {
+		return hub.Create(ctx, obj)
+	}
+	return hub.Patch(ctx, obj, client.MergeFrom(before))
+}
+
+// awaitHub waits for Ready, and for the hub's first renewal. Ready alone could be
+// left from an earlier join; a renewal proves that this address and account work.
+func (m *membership) awaitHub(ctx context.Context, hub client.Client, timeout time.Duration) error {
+	problem := errors.New("the hub cluster does not answer")
+	err := wait.PollUntilContextTimeout(ctx, 250*time.Millisecond, timeout, true, func(ctx context.Context) (bool, error) {
+		p, secret := &api.ClusterProvider{}, secretMetadata()
+		if err := errors.Join(hub.Get(ctx, client.ObjectKeyFromObject(m.provider), p), hub.Get(ctx, client.ObjectKeyFromObject(m.secret), secret)); err != nil {
+			if deadline, _ := ctx.Deadline(); time.Now().Before(deadline) {
+				problem = err
+			}
+			return false, nil
+		}
+		renew, _ := providers.TokenTimes(secret)
+		switch ready := conditions.Get(p, meta.ReadyCondition); {
+		case ready == nil || ready.ObservedGeneration != p.Generation:
+			problem = errors.New("no hub has looked at it; is backflow hub running?")
+		case ready.Reason == api.ConnectionFailedReason:
+			problem = fmt.Errorf("%s; if the hub reaches it at another address, join again with --cluster-server", ready.Message)
+		case ready.Status != metav1.ConditionTrue:
+			problem = errors.New(ready.Message)
+		case renew.IsZero():
+			problem = errors.New("the hub has not used the new token; see that it runs, and the ClusterProvider's events")
+		default:
+			m.provider, m.secret.ObjectMeta = p, secret.ObjectMeta
+			return true, nil
+		}
+		return false, nil
+	})
+	if err != nil {
+		return fmt.Errorf("%s is joined, but not ready: %w", m.provider.Name, problem)
+	}
+	return nil
+}
+
+func secretMetadata() *metav1.PartialObjectMetadata {
+	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}}
+}

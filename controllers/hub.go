@@ -95,7 +95,7 @@ type hub struct {
 	repositories store[types.NamespacedName, *repository]
 	// views are what each GitTarget's last reconcile found, for its rules to report.
 	views store[types.NamespacedName, *targetView]
-	queue struct{ clusters, repositories, targets, rules, clusterRules, requests, groups, fleets waker }
+	queue struct{ clusters, tokens, repositories, targets, rules, clusterRules, requests, groups, fleets waker }
 }
 
 // NewManager returns a manager that runs the whole hub. It sets the scheme and

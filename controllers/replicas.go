@@ -52,6 +52,7 @@ func (w workload) Gained(ctx context.Context, cluster string) { w.wake(ctx, clus
 
 func (w workload) wake(ctx context.Context, cluster string) {
 	w.queue.clusters.wake(types.NamespacedName{Name: cluster})
+	w.queue.tokens.wake(types.NamespacedName{Name: cluster})
 	w.wakeTargets(ctx, byCluster, cluster)
 }
 

@@ -34,6 +34,7 @@ func (h *hub) setUpTokens(mgr ctrl.Manager) error {
 	return ctrl.NewControllerManagedBy(mgr).Named("token").
 		For(&api.ClusterProvider{}).
 		Watches(metadataOf("Secret"), h.enqueueUsers(&api.ClusterProviderList{}, bySecret)).
+		WatchesRawSource(&h.queue.tokens).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: workers,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](time.Second, 2*time.Minute),
@@ -43,7 +44,7 @@ func (h *hub) setUpTokens(mgr ctrl.Manager) error {
 
 func (r tokenRenewer) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	p := &api.ClusterProvider{}
-	if err := r.Get(ctx, req.NamespacedName, p); err != nil {
+	if err := r.Get(ctx, req.NamespacedName, p); err != nil || !r.owns(p.Name) {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	// A dead source takes no worker. Its status changes when it is back, which brings another reconcile.

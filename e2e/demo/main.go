@@ -1,4 +1,5 @@
 // Demo mirrors a small application from two local clusters, and edits it.
+// With arguments, it runs one step of that for the Tiltfile.
 package main
 
 import (
@@ -8,9 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
-	"time"
 
 	"github.com/go-logr/logr"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -18,64 +17,9 @@ import (
 	"github.com/backflow-hub/backflow/e2e/fleet"
 )
 
-const application = `
-apiVersion: v1
-kind: Namespace
-metadata: {name: shop}
----
-apiVersion: v1
-kind: ConfigMap
-metadata: {name: settings, namespace: shop}
-data: {checkout: "%s"}
----
-apiVersion: v1
-kind: Service
-metadata: {name: api, namespace: shop}
-spec: {selector: {app: api}, ports: [{port: 80}]}
----
-apiVersion: apps/v1
-kind: Deployment
-metadata: {name: api, namespace: shop}
-spec:
-  replicas: 2
-  selector: {matchLabels: {app: api}}
-  template:
-    metadata: {labels: {app: api}}
-    spec: {containers: [{name: api, image: "example.com/api:%s"}]}
-`
-
-const repository = `
-apiVersion: v1
-kind: Namespace
-metadata: {name: shop}
----
-apiVersion: v1
-kind: Secret
-metadata: {name: git, namespace: shop}
-stringData: {username: %s, password: %s}
----
-apiVersion: configbutler.ai/v1alpha3
-kind: GitProvider
-metadata: {name: git, namespace: shop}
-spec: {url: %q, secretRef: {name: git}, allowedBranches: [main], push: {commitWindow: 1s}}
-`
-
-const mirror = `
-apiVersion: configbutler.ai/v1alpha3
-kind: GitTarget
-metadata: {name: %[1]s, namespace: shop}
-spec: {providerRef: {name: git}, clusterProviderRef: {name: %[1]s}, branch: main, path: clusters/%[1]s}
----
-apiVersion: configbutler.ai/v1alpha3
-kind: WatchRule
-metadata: {name: %[1]s, namespace: shop}
-spec: {targetRef: {name: %[1]s}, rules: [{resources: ["*"]}]}
-`
-
 type demo struct {
 	*fleet.Fleet
-	home, east, west *fleet.Cluster
-	repo             *fleet.Repo
+	shop
 }
 
 func main() {
@@ -83,7 +27,12 @@ func main() {
 	flag.Parse()
 	log.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	err := run(ctx, *once)
+	var err error
+	if flag.NArg() > 0 {
+		err = runStep(ctx, flag.Args())
+	} else {
+		err = run(ctx, *once)
+	}
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "The demo failed:", err)
@@ -111,11 +60,12 @@ func run(ctx context.Context, once bool) (err error) {
 Everything stays up until you press Ctrl-C. In another terminal, try:
 
   alias kubectl=%[1]s
-  kubectl --kubeconfig %[2]s -n shop get gittargets,watchrules
+  kubectl --kubeconfig %[2]s -n shop get fleetmirrors,gittargets,watchrules
+  %[6]s status --kubeconfig %[2]s
   kubectl --kubeconfig %[3]s --as carol --as-group system:masters -n shop scale deployment api --replicas=5
   kubectl --kubeconfig %[4]s -n shop delete service api
   git -C %[5]s log --patch -2
-`, kubectl, d.home.KubeconfigPath, d.east.KubeconfigPath, d.west.KubeconfigPath, d.repo.Dir)
+`, kubectl, d.home.KubeconfigPath, d.east.KubeconfigPath, d.west.KubeconfigPath, d.repo.Dir, d.binary)
 	<-ctx.Done()
 	return nil
 }
@@ -148,40 +98,23 @@ func (d *demo) start(ctx context.Context) error {
 		return err
 	}
 
-	fmt.Println("Starting backflow hub, and mirroring the namespace shop of both sources.")
-	err = errors.Join(hub.Start(ctx, audit.HubFlags...), fleet.ApplyYAML(ctx, d.home, fmt.Sprintf(repository, fleet.GitUser, d.Git.Password, d.repo.URL)))
-	for _, c := range []*fleet.Cluster{d.east, d.west} {
-		err = errors.Join(err, fleet.ApplyYAML(ctx, c, fmt.Sprintf(application, "on", "1.0")),
-			hub.Join(ctx, c.Name, c.Kubeconfig(c.Token(fleet.Admin))), fleet.ApplyYAML(ctx, d.home, fmt.Sprintf(mirror, c.Name)))
-	}
-	if err != nil {
+	fmt.Println("Starting backflow hub.")
+	if err := hub.Start(ctx, audit.HubFlags...); err != nil {
 		return err
 	}
-	return errors.Join(d.home.AwaitReady(ctx, "WatchRule", "shop", "east"), d.home.AwaitReady(ctx, "WatchRule", "shop", "west"))
+	d.binary, d.gitPassword = binary, d.Git.Password
+	return d.mirror(ctx)
 }
 
 func (d *demo) edit(ctx context.Context) error {
-	fmt.Println("Alice rolls out a hotfix in east, and Bob switches checkout off in west.")
+	fmt.Println("\nAlice rolls out a hotfix in east, and Bob switches checkout off in west.")
 	if err := errors.Join(fleet.ApplyYAML(ctx, d.east.Users[fleet.Alice], fmt.Sprintf(application, "on", "1.1")),
 		fleet.ApplyYAML(ctx, d.west.Users[fleet.Bob], fmt.Sprintf(application, "off", "1.0"))); err != nil {
 		return err
 	}
-	if err := fleet.Await(ctx, time.Minute, func() error {
-		for user, change := range map[string]string{fleet.Alice: "+        image: example.com/api:1.1", fleet.Bob: `+  checkout: "off"`} {
-			if patch, _ := d.repo.Git("log", "--patch", "--author="+user); !strings.Contains(patch, change) {
-				return fmt.Errorf("the commit by %s has not arrived", user)
-			}
-		}
-		return nil
-	}); err != nil {
+	if err := errors.Join(d.awaitChange(ctx, "+        image: example.com/api:1.1", "--author="+fleet.Alice),
+		d.awaitChange(ctx, `+  checkout: "off"`, "--author="+fleet.Bob)); err != nil {
 		return err
 	}
-	for _, args := range [][]string{{"log", "--format=%h %an: %s"}, {"diff", "main~2", "main"}} {
-		out, err := d.repo.Git(args...)
-		if err != nil {
-			return err
-		}
-		fmt.Printf("\n$ git %s\n%s", args[0], out)
-	}
-	return nil
+	return errors.Join(d.git("log", "--format=%h %an: %s"), d.git("diff", "main~2", "main"))
 }

@@ -81,14 +81,7 @@ func (f *Fleet) StartCluster(ctx context.Context, o ClusterOptions) (*Cluster, e
 		"--service-account-issuer=https://kubernetes.default.svc", "--authorization-mode=RBAC",
 		"--service-cluster-ip-range", cmp.Or(o.ServiceRange, "10.0.0.0/16"),
 	}, o.Flags...)
-	c.Users = map[string]client.Client{}
-	for _, user := range []string{Admin, Alice, Bob} {
-		if c.Users[user], err = NewClient(c.Config(c.Token(user))); err != nil {
-			return nil, err
-		}
-	}
-	c.Client = c.Users[Admin]
-	if c.Clientset, err = kubernetes.NewForConfig(c.Config(c.Token(Admin))); err != nil {
+	if err := c.connect(); err != nil {
 		return nil, err
 	}
 	if err := c.Start(ctx); err != nil || !o.Controllers {
@@ -101,6 +94,18 @@ func (f *Fleet) StartCluster(ctx context.Context, o ClusterOptions) (*Cluster, e
 		"--service-account-private-key-file", file("sa.key"), "--root-ca-file", file("tls.crt"),
 		"--flex-volume-plugin-dir", file("plugins"), "--pvclaimbinder-sync-period=1s")
 	return c, err
+}
+
+func (c *Cluster) connect() (err error) {
+	c.Users = map[string]client.Client{}
+	for _, user := range []string{Admin, Alice, Bob} {
+		if c.Users[user], err = NewClient(c.Config(c.Token(user))); err != nil {
+			return err
+		}
+	}
+	c.Client = c.Users[Admin]
+	c.Clientset, err = kubernetes.NewForConfig(c.Config(c.Token(Admin)))
+	return err
 }
 
 func (c *Cluster) writeCredentials(file func(string) string) error {

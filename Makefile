@@ -17,7 +17,7 @@ test: tools ## Run the unit and end-to-end tests
 	go test $(if $(RACE),-race) $$(go list ./... | grep -v /e2e)
 	BACKFLOW_RACE=$(RACE) go test -count=1 -timeout=30m -parallel=6 ./e2e
 
-test-interop: tools ## Test against sshd, Gitea, sops and kustomize from PATH
+test-interop: tools ## Test against real programs from PATH, such as sshd, Gitea, Helm and Valkey; .ci/run lists them
 	go test -count=1 -timeout=20m -parallel=4 -tags=interop -run=Interop ./e2e
 
 bench: ## Measure the real binary against a real API server and Git server

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,10 +16,15 @@ func (s *scenario) command(name string) string {
 	s.t.Helper()
 	path, err := exec.LookPath(name)
 	if err != nil {
-		source := map[string]string{"sops": "conda-forge's go-sops", "kustomize": "conda-forge's kustomize", "gitea": "conda-forge's gitea"}[name]
-		if source == "" {
-			source = "Debian's openssh-server, which puts sshd in /usr/sbin"
-		}
+		source := cmp.Or(map[string]string{
+			"sshd":                    "Debian's openssh-server, which puts it in /usr/sbin",
+			"ssh-keygen":              "Debian's openssh-client",
+			"prometheus-alertmanager": "Debian's prometheus-alertmanager",
+			"promtool":                "Debian's prometheus",
+			"sops":                    "conda-forge's go-sops",
+			"helm":                    "conda-forge's kubernetes-helm",
+			"kubectl":                 "conda-forge's kubernetes-client",
+		}[name], "conda-forge's "+name)
 		s.t.Fatalf("%s is not on PATH; install %s", name, source)
 	}
 	return path

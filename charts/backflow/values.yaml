@@ -66,6 +66,7 @@ redis:
     name: ""
     key: password
   db: 0
+  # backflow if empty.
   keyPrefix: ""
   # Connects without TLS.
   insecure: false

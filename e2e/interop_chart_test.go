@@ -1,0 +1,133 @@
+//go:build interop
+
+package e2e
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"github.com/backflow-hub/backflow/e2e/fleet"
+)
+
+func (r chartRelease) readFile(path string) string {
+	r.t.Helper()
+	data, err := os.ReadFile(path)
+	r.Expect(err).NotTo(HaveOccurred())
+	return string(data)
+}
+
+func TestInteropChartRendersEveryValue(t *testing.T) {
+	r := chartRelease{newScenario(t)}
+	r.namespace(r.hub, releaseNamespace, "")
+	text := r.readFile("testdata/chart-values.yaml")
+	var defaults, values map[string]any
+	r.Expect(yaml.Unmarshal([]byte(r.readFile(chartDir+"/values.yaml")), &defaults)).To(Succeed())
+	r.Expect(yaml.Unmarshal([]byte(text), &values)).To(Succeed())
+	r.mustHelm(text, "lint", "--strict", chartDir)
+	full := r.mustHelm(text, "template", "hub", chartDir)
+	manual := r.readFile("../docs/install.md") + r.readFile("../docs/monitoring.md")
+	for key := range defaults {
+		r.Expect(manual).To(ContainSubstring("`" + key))
+		r.Expect(values).To(HaveKey(key))
+		// Null would remove the default, so the default is written back.
+		values[key], defaults[key] = defaults[key], values[key]
+		without, _ := yaml.Marshal(values)
+		out, _ := r.helm(string(without), "template", "hub", chartDir)
+		r.Expect(out != full).To(BeTrue(), "%s has no effect", key)
+		values[key] = defaults[key]
+	}
+
+	objects, err := fleet.Objects(full)
+	r.Expect(err).NotTo(HaveOccurred())
+	var issued, foreign []string
+	for _, obj := range objects {
+		if group := obj.GroupVersionKind().Group; group == "cert-manager.io" || group == "monitoring.coreos.com" {
+			secret, _, _ := unstructured.NestedString(obj.Object, "spec", "secretName")
+			issued, foreign = append(issued, secret), append(foreign, obj.GetKind())
+			continue
+		}
+		// Under another name, so that no scenario's object is in the way.
+		obj.SetName("chart-" + obj.GetName())
+		r.Expect(r.hub.Create(r.ctx, obj, client.DryRunAll, client.FieldValidation("Strict"))).To(Succeed())
+	}
+	r.Expect(foreign).To(ContainElements("Issuer", "Certificate", "ServiceMonitor", "PrometheusRule"))
+	r.Expect(issued).To(ContainElement("hub-backflow-route-prod"))
+	for _, mounted := range regexp.MustCompile(`secretName: "(.+)"`).FindAllStringSubmatch(full, -1) {
+		r.Expect(issued).To(ContainElement(mounted[1]))
+	}
+}
+
+func TestInteropChartRefusesBadValues(t *testing.T) {
+	r := chartRelease{newScenario(t)}
+	const audit = "audit: {enabled: true, secretName: tls}, "
+	for values, want := range map[string]string{
+		"replica: 2":  "replica",
+		"replicas: 0": "replicas",
+		"redis: {address: 'redis://valkey:6379'}":                   "address",
+		audit + "replicas: 2":                                       "needs redis.address",
+		"audit: {enabled: true}":                                    "set audit.secretName or certManager.enabled",
+		"admission: {enabled: true}":                                "needs audit.enabled",
+		audit + "admission: {enabled: true}":                        "set admission.secretName or certManager.enabled",
+		audit + "admission: {enabled: true, secretName: tls}":       "needs admission.caBundle",
+		audit + "certManager: {enabled: true, auditRoutes: [prod]}": "must trust the chart's CA",
+		"defaultClusterProvider: {enabled: true}":                   "needs defaultClusterProvider.allowedNamespaces",
+		"metrics: {enabled: false, alerts: {enabled: true}}":        "need metrics.enabled",
+		"extraArgs: [--sharding]":                                   "set replicas and sharding instead",
+	} {
+		out, err := r.helm("{"+values+"}", "template", chartDir)
+		r.Expect(err).To(HaveOccurred(), values)
+		r.Expect(out).To(ContainSubstring(want), values)
+	}
+}
+
+func TestInteropChartUsesOnlyMetricsThatExist(t *testing.T) {
+	r := chartRelease{newScenario(t)}
+	var source strings.Builder
+	r.Expect(filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
+		if path == "../e2e" || path == "../bin" || path == "../.git" {
+			return fs.SkipDir
+		} else if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
+			source.WriteString(r.readFile(path))
+		}
+		return err
+	})).To(Succeed())
+	metric := regexp.MustCompile(`backflow_[a-z_]+`)
+	exported := metric.FindAllString(source.String(), -1)
+	for _, file := range []string{chartDir + "/files/alerts.yaml", chartDir + "/files/dashboard.json", "../docs/monitoring.md"} {
+		used := metric.FindAllString(r.readFile(file), -1)
+		r.Expect(used).NotTo(BeEmpty())
+		for _, name := range used {
+			r.Expect(exported).To(ContainElement(strings.TrimSuffix(name, "_bucket")), file)
+		}
+	}
+}
+
+func TestInteropChartQueriesRunInPrometheus(t *testing.T) {
+	r := chartRelease{newScenario(t)}
+	r.run("", nil, "promtool", "test", "rules", "testdata/alerts.yaml")
+
+	var dashboard struct {
+		Panels []struct{ Targets []struct{ Expr string } }
+	}
+	r.Expect(yaml.Unmarshal([]byte(r.readFile(chartDir+"/files/dashboard.json")), &dashboard)).To(Succeed())
+	var rules []any
+	for _, panel := range dashboard.Panels {
+		for _, target := range panel.Targets {
+			rules = append(rules, map[string]string{"record": "panel", "expr": strings.ReplaceAll(target.Expr, "$__rate_interval", "5m")})
+		}
+	}
+	r.Expect(rules).NotTo(BeEmpty())
+	data, _ := yaml.Marshal(map[string]any{"groups": []any{map[string]any{"name": "dashboard", "rules": rules}}})
+	path := filepath.Join(t.TempDir(), "rules.yaml")
+	r.Expect(os.WriteFile(path, data, 0o600)).To(Succeed())
+	r.run("", nil, "promtool", "check", "rules", "--lint=none", path)
+}

@@ -1,0 +1,126 @@
+//go:build interop
+
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/e2e/fleet"
+)
+
+const withDefaultProvider = "defaultClusterProvider: {enabled: true, allowedNamespaces: {names: [$ns]}}\n"
+
+// TestInteropHelm follows one release through its life, on a cluster that starts with no CRDs.
+func TestInteropHelm(t *testing.T) {
+	t.Parallel()
+	cluster, err := world.StartCluster(t.Context(), fleet.ClusterOptions{Name: "helm"})
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	t.Cleanup(cluster.Stop)
+	r := chartRelease{&scenario{WithT: NewWithT(t), t: t, ctx: t.Context(), hub: cluster}}
+	r.namespace(cluster, releaseNamespace, "pod-security.kubernetes.io/enforce: restricted")
+	r.Expect(r.mustHelm("", "install", "backflow", chartDir)).To(ContainSubstring("backflow join NAME --hub-namespace " + releaseNamespace))
+
+	r = chartRelease{startScenario(t, cluster, cluster)}
+	r.withNoValues()
+	r.withTheDefaultProvider()
+	r.withListeners()
+	r.withReplicas()
+	r.uninstall()
+	r.overAnotherToolsCRDs()
+}
+
+func (r chartRelease) withNoValues() {
+	r.Expect(r.deployment().Strategy.Type).To(Equal(appsv1.RecreateDeploymentStrategyType))
+	r.Expect(r.deployment().Template.Spec.Containers[0].Args).NotTo(ContainElement(BeElementOf("--leader-elect", "--sharding")))
+	r.expectRestricted()
+	r.secretIn(r.hub, releaseNamespace, "helm", map[string]string{"value": string(r.hub.Kubeconfig(r.hub.Token(fleet.Admin)))})
+	r.put("ClusterProvider", "helm", "kubeConfig: {secretRef: {name: helm}}, allowedNamespaces: {names: [$ns]}", "")
+	pod := r.startPod()
+	r.mirror("", "")
+	r.barrier()
+	r.stopPod(pod)
+	var stored corev1.ConfigMapList
+	r.Expect(r.hub.List(r.ctx, &stored, client.InNamespace(releaseNamespace))).To(Succeed())
+	r.Expect(stored.Items).To(ContainElement(HaveField("Name", HavePrefix("backflow-checkpoint-"))))
+}
+
+func (r chartRelease) expectRestricted() {
+	r.t.Helper()
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: releaseNamespace, Name: "hub"}, Spec: r.deployment().Template.Spec}
+	r.Expect(r.hub.Create(r.ctx, pod.DeepCopy(), client.DryRunAll)).To(Succeed())
+	pod.Spec.SecurityContext = nil
+	r.Expect(r.hub.Create(r.ctx, pod, client.DryRunAll)).To(MatchError(ContainSubstring("violates PodSecurity")))
+}
+
+func (r chartRelease) withTheDefaultProvider() {
+	r.Expect(r.upgrade(withDefaultProvider)).To(ContainSubstring("backflow crds | kubectl apply"))
+	pod := r.startPod()
+	// The hub's own role has no rule for this type.
+	r.apply(r.hub, "{apiVersion: v1, kind: LimitRange, metadata: {name: small, namespace: $ns}, spec: {limits: [{type: Pod, max: {cpu: 1}}]}}")
+	r.target("own", "clusterProviderRef: null")
+	r.rule("own", "{resources: [limitranges]}")
+	r.awaitFile("own/$ns/limitranges/small.yaml", "kind: LimitRange")
+	r.stopPod(pod)
+}
+
+// uninstall leaves the hub running meanwhile, as a pod that is being stopped would be.
+func (r chartRelease) uninstall() {
+	pod := r.startPod()
+	r.barrier()
+	r.awaitReady("GitTarget", "own")
+	head := r.git("rev-parse", "main")
+	r.mustHelm("", "uninstall", "backflow")
+	pod.Terminate()
+	r.Expect(r.git("rev-parse", "main")).To(Equal(head))
+	for name, obj := range map[string]client.Object{"backflow": &appsv1.Deployment{}, "backflow-mirror": &rbacv1.ClusterRoleBinding{}, "default": &api.ClusterProvider{}} {
+		r.Expect(r.get(name, obj)).To(MatchError(apierrors.IsNotFound, "IsNotFound"))
+	}
+	for _, obj := range []*unstructured.Unstructured{r.named("ClusterProvider", "helm"), r.named("GitProvider", "git"), r.named("GitTarget", "own"), r.named("WatchRule", "live")} {
+		r.Expect(r.hub.Get(r.ctx, client.ObjectKeyFromObject(obj), obj)).To(Succeed())
+		r.Expect(obj.GetDeletionTimestamp()).To(BeNil())
+	}
+	r.Expect(r.secretData("helm")).To(HaveKey("value"))
+}
+
+func (r chartRelease) overAnotherToolsCRDs() {
+	kubectl := func(input string, args ...string) {
+		r.t.Helper()
+		r.run(input, []string{"KUBECONFIG=" + r.hub.KubeconfigPath, "HOME=" + r.t.TempDir()}, "kubectl", args...)
+	}
+	crds := r.run("", nil, world.binary, "crds")
+	trySuspend := func() error {
+		target := r.object("GitTarget", "trial", "providerRef: {name: git}, branch: main, path: trial, suspend: true", "")
+		return r.hub.Create(r.ctx, target, client.DryRunAll, client.FieldValidation("Strict"))
+	}
+	// An older schema lacks a field, and another manager owns it.
+	makeOlder := func(flags ...string) {
+		kubectl(strings.ReplaceAll(crds, " suspend:\n", " paused:\n"), append([]string{"apply", "-f", "-"}, flags...)...)
+		r.Eventually(trySuspend).Should(MatchError(ContainSubstring(`unknown field "spec.suspend"`)))
+	}
+	upgradeCRDs := func() {
+		kubectl(crds, "apply", "--server-side", "--force-conflicts", "-f", "-")
+		r.Eventually(trySuspend).Should(Succeed())
+	}
+	makeOlder("--server-side", "--force-conflicts", "--field-manager=kustomize-controller")
+	upgradeCRDs()
+	r.mustHelm(withDefaultProvider, "install", "backflow", chartDir)
+
+	makeOlder()
+	r.upgrade(withDefaultProvider)
+	r.Expect(trySuspend()).NotTo(Succeed(), "Helm now upgrades CRDs, so the manual's step is needless")
+	upgradeCRDs()
+	pod := r.startPod()
+	r.barrier()
+	r.stopPod(pod)
+}

@@ -1,0 +1,47 @@
+# For promtool test rules.
+rule_files: [../../charts/backflow/files/alerts.yaml]
+tests:
+- name: a healthy hub, with one replica down and some conflicts
+  interval: 1m
+  input_series:
+  - {series: 'up{job="backflow", pod="a"}', values: 1x60}
+  - {series: 'up{job="backflow", pod="b"}', values: 0x60}
+  - {series: 'backflow_cluster_reachable{job="backflow", cluster="east"}', values: 1x60}
+  - {series: 'backflow_target_ready{job="backflow", cluster="east", gittarget="team/east"}', values: 1x60}
+  - {series: 'backflow_oldest_pending_change_seconds{job="backflow", cluster="east", gittarget="team/east"}', values: 5x60}
+  - {series: 'backflow_streams{job="backflow", cluster="east", gittarget="team/east", state="ready"}', values: 3x60}
+  - {series: 'backflow_streams{job="backflow", cluster="east", gittarget="team/east", state="blocked"}', values: 0x60}
+  - {series: 'backflow_skipped_objects{job="backflow", cluster="east", gittarget="team/east"}', values: 0x60}
+  - {series: 'backflow_pushes_total{job="backflow", result="conflict"}', values: 0+5x60}
+  - {series: 'backflow_pushes_total{job="backflow", result="failure"}', values: 0x40 1x20}
+  - {series: 'backflow_attributions_total{job="backflow", result="resolved"}', values: 0+9x60}
+  - {series: 'backflow_attributions_total{job="backflow", result="unresolved"}', values: 0+1x60}
+  promql_expr_test:
+  - {expr: 'count_over_time(ALERTS{alertstate="firing"}[1h])', eval_time: 1h, exp_samples: []}
+
+- name: each fault gives one alert
+  interval: 1m
+  input_series:
+  - {series: 'backflow_cluster_reachable{job="backflow", cluster="east"}', values: 1x60}
+  - {series: 'backflow_cluster_reachable{job="backflow", cluster="dead", pod="a"}', values: 0x60}
+  - {series: 'backflow_cluster_reachable{job="backflow", cluster="dead", pod="b"}', values: 0x60}
+  - {series: 'backflow_target_ready{job="backflow", cluster="dead", gittarget="team/dead"}', values: 0x60}
+  - {series: 'backflow_streams{job="backflow", cluster="dead", gittarget="team/dead", state="blocked"}', values: 1x60}
+  - {series: 'backflow_target_ready{job="backflow", cluster="east", gittarget="team/a"}', values: 0x60}
+  - {series: 'backflow_streams{job="backflow", cluster="east", gittarget="team/b", state="blocked"}', values: 1x60}
+  - {series: 'backflow_skipped_objects{job="backflow", cluster="east", gittarget="team/c"}', values: 2x60}
+  - {series: 'backflow_oldest_pending_change_seconds{job="backflow", cluster="east", gittarget="team/d"}', values: 0+60x60}
+  - {series: 'backflow_pushes_total{job="backflow", result="failure"}', values: 0+1x60}
+  - {series: 'backflow_attributions_total{job="backflow", result="unresolved"}', values: 0+1x60}
+  promql_expr_test:
+  - expr: count by (alertname, cluster, gittarget) (ALERTS{alertstate="firing"})
+    eval_time: 1h
+    exp_samples:
+    - {labels: '{alertname="BackflowDown"}', value: 1}
+    - {labels: '{alertname="BackflowClusterUnreachable", cluster="dead"}', value: 1}
+    - {labels: '{alertname="BackflowTargetNotReady", cluster="east", gittarget="team/a"}', value: 1}
+    - {labels: '{alertname="BackflowStreamsBlocked", cluster="east", gittarget="team/b"}', value: 1}
+    - {labels: '{alertname="BackflowObjectsSkipped", cluster="east", gittarget="team/c"}', value: 1}
+    - {labels: '{alertname="BackflowChangesStuck", cluster="east", gittarget="team/d"}', value: 1}
+    - {labels: '{alertname="BackflowPushesFailing"}', value: 1}
+    - {labels: '{alertname="BackflowAuthorsUnresolved"}', value: 1}

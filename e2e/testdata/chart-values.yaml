@@ -1,0 +1,37 @@
+# Every value, away from its default where the others allow.
+image: {repository: example.com/backflow, tag: other, digest: "sha256:0000000000000000000000000000000000000000000000000000000000000001", pullPolicy: Always}
+imagePullSecrets: [{name: pull}]
+replicas: 3
+sharding: true
+logLevel: debug
+extraArgs: [--push-interval=5s]
+defaultClusterProvider:
+  enabled: true
+  allowedNamespaces: {names: [team], selector: {}}
+  allowSourceNamespaceOverride: true
+  read: [{apiGroups: [apps], resources: [deployments]}]
+audit:
+  enabled: true
+  service: {type: LoadBalancer, port: 443, annotations: {example.com/internal: "true"}}
+admission: {enabled: true}
+certManager: {enabled: true, dnsNames: [backflow.example.com], ipAddresses: [192.0.2.1], auditRoutes: [prod, "7"]}
+redis: {address: "valkey:6379", username: hub, passwordSecret: {name: valkey, key: secret}, db: 2, keyPrefix: "fleet:", insecure: true}
+metrics:
+  enabled: true
+  insecure: true
+  serviceMonitor: {enabled: true, interval: 1m, labels: {release: monitoring}}
+  alerts: {enabled: true, labels: {release: monitoring}}
+  dashboard: {enabled: true, labels: {folder: fleet}}
+resources: {limits: {memory: 1Gi}}
+podSecurityContext: {runAsUser: null, runAsGroup: null}
+serviceAccountAnnotations: {example.com/role: hub}
+podAnnotations: {example.com/note: hub}
+podLabels: {team: platform}
+priorityClassName: important
+nodeSelector: {pool: system}
+tolerations: [{key: system, operator: Exists}]
+affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: Exists}]}]}}}
+topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: ScheduleAnyway}]
+extraEnv: [{name: SSL_CERT_FILE, value: /etc/roots/ca.crt}]
+extraVolumes: [{name: roots, configMap: {name: roots}}]
+extraVolumeMounts: [{name: roots, mountPath: /etc/roots}]

@@ -17,8 +17,8 @@ import (
 // renewDeadline has the rest of leaseDuration to land before anyone takes over.
 const (
 	renewInterval = 2 * time.Second
-	renewDeadline = 8 * time.Second
-	leaseDuration = 12 * time.Second
+	renewDeadline = 10 * time.Second
+	leaseDuration = 15 * time.Second
 )
 
 // LeaseLabel is on every Lease of the replicas. Its value is replica or claim.

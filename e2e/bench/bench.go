@@ -31,15 +31,19 @@ type bench struct {
 	table   io.Writer
 	binary  string
 	// pushed is when the Git server last finished taking a push.
-	pushed atomic.Pointer[time.Time]
+	pushed          atomic.Pointer[time.Time]
+	pushes, serving atomic.Int64
 }
 
 func newBench(ctx context.Context, f *fleet.Fleet, table io.Writer) *bench {
 	b := &bench{ctx: ctx, fleet: f, table: table, binary: need(fleet.Backflow(ctx, false, os.Stdout)), repo: need(f.Git.NewRepo("bench"))}
 	b.pushed.Store(&time.Time{})
 	b.repo.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		b.serving.Add(1)
+		defer b.serving.Add(-1)
 		if next.ServeHTTP(w, r); strings.HasSuffix(r.URL.Path, "git-receive-pack") {
 			b.pushed.Store(new(time.Now()))
+			b.pushes.Add(1)
 		}
 	})
 	return b
@@ -51,7 +55,7 @@ func (b *bench) start(hubFlags ...string) {
 		b.cluster = need(b.fleet.StartCluster(b.ctx, fleet.ClusterOptions{Name: "bench"}))
 	}
 	b.hub = need(b.cluster.InstallHub(b.ctx, b.binary))
-	must(b.hub.Start(b.ctx, append(hubFlags, strings.Fields(os.Getenv("HUB_FLAGS"))...)...))
+	b.startHub(hubFlags...)
 	must(b.hub.Join(b.ctx, "bench", b.cluster.Kubeconfig(b.cluster.Token(fleet.Admin))))
 	b.apply(`
 apiVersion: v1
@@ -61,12 +65,20 @@ metadata: {name: bench}
 apiVersion: v1
 kind: Secret
 metadata: {name: git, namespace: bench, labels: {hub: own}}
-stringData: {password: %s}
----
+stringData: {password: %s}`, b.fleet.Git.Password)
+	b.setWindow("0s")
+}
+
+func (b *bench) startHub(flags ...string) {
+	must(b.hub.Start(b.ctx, append(flags, strings.Fields(os.Getenv("HUB_FLAGS"))...)...))
+}
+
+func (b *bench) setWindow(window string) {
+	b.apply(`
 apiVersion: configbutler.ai/v1alpha3
 kind: GitProvider
 metadata: {name: git, namespace: bench}
-spec: {url: %q, secretRef: {name: git}, allowedBranches: [main], push: {commitWindow: 0s}}`, b.fleet.Git.Password, b.repo.URL)
+spec: {url: %q, secretRef: {name: git}, allowedBranches: [main], push: {commitWindow: %s}}`, b.repo.URL, window)
 }
 
 func (b *bench) apply(format string, args ...any) {
@@ -99,6 +111,16 @@ func (b *bench) expectFiles(want int) {
 
 func (b *bench) commits() int {
 	return need(strconv.Atoi(strings.TrimSpace(need(b.repo.Git("rev-list", "--count", "main")))))
+}
+
+// awaitCommits waits until the branch has that many, and the push of the last has ended.
+func (b *bench) awaitCommits(count int) {
+	must(fleet.Await(b.ctx, 2*time.Minute, func() error {
+		if b.serving.Load() > 0 || b.commits() < count || b.serving.Load() > 0 {
+			return errors.New("the commits have not arrived")
+		}
+		return nil
+	}))
 }
 
 // medianEdit is the time from sending an edit to the end of its push, on an idle branch.

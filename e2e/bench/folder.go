@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -72,12 +71,7 @@ func benchFolder(b *bench) {
 	before := b.commits()
 	concurrently(1000, func(i int) error { return b.setImage(i*3, "2.0.0") })
 	sent := time.Now()
-	must(fleet.Await(b.ctx, 2*time.Minute, func() error {
-		if b.commits() < before+1000 || b.pushed.Load().Before(sent) {
-			return errors.New("the burst has not arrived")
-		}
-		return nil
-	}))
+	b.awaitCommits(before + 1000)
 	b.report("burst of 1,000 edits, last edit to last push", seconds(b.pushed.Load().Sub(sent)), "")
 	b.report("peak resident memory through all that", b.peakMemory(), "under 115 MiB")
 }

@@ -32,7 +32,7 @@ type Hub struct {
 	cluster    *Cluster
 	binary     string
 	kubeconfig string
-	name string
+	name       string
 }
 
 const hubBindings = `

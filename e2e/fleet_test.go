@@ -1,0 +1,143 @@
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/e2e/fleet"
+)
+
+// member makes the ClusterProvider $ns-NAME for the source, labelled fleet: $ns and as given.
+func (s *scenario) member(name, labels, spec string) {
+	s.t.Helper()
+	s.memberWith(s.source.Kubeconfig(s.source.Token(fleet.Admin)), name, labels, spec)
+}
+
+func (s *scenario) memberWith(kubeconfig []byte, name, labels, spec string) {
+	s.t.Helper()
+	name = s.ns + "-" + name
+	s.secretIn(s.hub, fleet.HubNamespace, name, map[string]string{"value": string(kubeconfig)})
+	provider := s.object("ClusterProvider", name, "kubeConfig: {secretRef: {name: "+name+"}}, allowedNamespaces: {names: [$ns]}", spec)
+	provider.Object["metadata"] = s.object("", "", "name: "+name+", labels: {fleet: $ns, "+labels+"}", "").Object["spec"]
+	s.Expect(s.try(provider)).To(Succeed())
+	s.t.Cleanup(func() { _ = s.hub.Delete(context.Background(), provider) })
+}
+
+// fleetMirror mirrors the ConfigMaps of every member, unless spec says otherwise.
+func (s *scenario) fleetMirror(path, spec string) {
+	s.t.Helper()
+	s.put("FleetMirror", "$ns", fmt.Sprintf(`clusters: [{clusterSelector: {matchLabels: {fleet: $ns}}}], namespace: $ns,
+		target: {providerRef: {name: git}, branch: main, path: %q}, rules: [{resources: [configmaps]}]`, path), spec)
+	s.t.Cleanup(func() { _ = s.hub.Delete(context.Background(), s.named("FleetMirror", "$ns")) })
+}
+
+func (s *scenario) awaitCounts(desired, ready int) []string {
+	s.t.Helper()
+	m := &fleetapi.FleetMirror{}
+	s.Eventually(func() (fleetapi.FleetStatus, error) {
+		m = &fleetapi.FleetMirror{}
+		err := s.hub.Get(s.ctx, client.ObjectKey{Name: s.ns}, m)
+		m.Status.ObservedGeneration -= m.Generation
+		return m.Status, err
+	}).Should(And(HaveField("ObservedGeneration", BeZero()), HaveField("Clusters.Desired", int32(desired)), HaveField("Clusters.Ready", int32(ready))))
+	return m.Status.Clusters.NotReadySample
+}
+
+func (s *scenario) targetPaths() (paths []string) {
+	var targets api.GitTargetList
+	s.Expect(s.hub.List(s.ctx, &targets, client.InNamespace(s.ns))).To(Succeed())
+	for _, t := range targets.Items {
+		paths = append(paths, t.Spec.Path)
+	}
+	return paths
+}
+
+func TestAFleetFollowsItsLabels(t *testing.T) {
+	s := newScenario(t)
+	s.set("app", "one")
+	s.member("a", "env: prod, region: eu", "")
+	s.member("b", "tier: edge, region: us", "")
+	s.member("c", "region: us", "")
+	s.member("d", "tier: edge, region: us", "")
+	s.put("ClusterGroup", "$ns", "", "selector: {matchLabels: {fleet: $ns, tier: edge}}")
+	s.fleetMirror("{label:region}/{cluster}", `clusterRules: [{resources: [namespaces], objectSelector: {matchLabels: {kubernetes.io/metadata.name: $ns}}}],
+		clusters: [{clusterSelector: {matchLabels: {fleet: $ns, env: prod}}}, {clusterGroup: $ns, clusterName: $ns-b}]`)
+	s.awaitReady("ClusterGroup", "$ns")
+	s.awaitCounts(2, 2)
+	s.awaitReady("FleetMirror", "$ns")
+	s.Expect(s.files()).To(And(HaveLen(4), HaveKey(s.expand("eu/$ns-a/$ns/configmaps/app.yaml")), HaveKey(s.expand("us/$ns-b/_cluster/namespaces/$ns.yaml"))))
+
+	// One starts matching, one stops, and one moves.
+	s.member("c", "env: prod, region: us", "")
+	s.member("b", "region: us", "")
+	s.member("a", "env: prod, region: asia", "")
+	s.Eventually(s.targetPaths).Should(ConsistOf(s.expand("asia/$ns-a"), s.expand("us/$ns-c")))
+	s.awaitFile("asia/$ns-a/$ns/configmaps/app.yaml", "one")
+	s.set("app", "two")
+	s.awaitFile("asia/$ns-a/$ns/configmaps/app.yaml", "two")
+	s.awaitFile("us/$ns-c/$ns/configmaps/app.yaml", "two")
+	s.awaitFile("eu/$ns-a/$ns/configmaps/app.yaml", "one")
+	s.awaitFile("us/$ns-b/$ns/configmaps/app.yaml", "one")
+
+	// What it owns is put right, and goes with it.
+	var rules api.WatchRuleList
+	s.Expect(s.hub.List(s.ctx, &rules, client.InNamespace(s.ns), client.MatchingLabels{fleetapi.ClusterLabel: s.ns + "-c"})).To(Succeed())
+	s.patch(s.hub, &rules.Items[0], "spec: {rules: [{resources: [services]}]}")
+	s.set("app", "three")
+	s.awaitFile("us/$ns-c/$ns/configmaps/app.yaml", "three")
+	s.Expect(s.hub.Delete(s.ctx, s.named("FleetMirror", "$ns"))).To(Succeed())
+	s.Eventually(s.targetPaths).Should(BeEmpty())
+	s.Expect(s.files()).To(HaveLen(8))
+}
+
+func TestABadClusterCostsOnlyItself(t *testing.T) {
+	s := newScenario(t)
+	s.set("app", "one")
+	s.member("good", "site: good", "")
+	s.member("first", "site: shared", "")
+	s.fleetMirror("{label:site}", "")
+	s.awaitCounts(2, 2)
+
+	s.member("second", "site: shared", "")
+	s.member("unlabelled", "", "")
+	s.member("closed", "site: closed", "allowedNamespaces: {}")
+	host := []byte(s.source.Config("").Host)
+	s.memberWith(bytes.Replace(s.source.Kubeconfig("token"), host, []byte("https://"+fleet.FreeAddress()), 1), "dead", "site: dead", "")
+	s.Eventually(func() []string { return s.awaitCounts(6, 1) }).Should(ConsistOf(
+		ContainSubstring("first: PathConflict"), ContainSubstring("second: PathConflict"), ContainSubstring("unlabelled: MissingLabel"),
+		ContainSubstring("closed: NamespaceNotAuthorized"), ContainSubstring("dead: ConnectionFailed")))
+	s.awaitStalled("FleetMirror", "$ns", "Ready=False/ClustersNotReady")
+	s.put("ClusterGroup", "$ns", "", "selector: {matchLabels: {fleet: $ns}}")
+	s.Expect(s.awaitCondition("ClusterGroup", "$ns", "Ready=False/ClustersNotReady")).To(HavePrefix(s.expand("1 of 6 clusters are not ready; $ns-dead")))
+
+	s.set("app", "two")
+	s.awaitFile("good/$ns/configmaps/app.yaml", "two")
+	s.awaitFile("shared/$ns/configmaps/app.yaml", "two")
+	s.Expect(s.files()).To(HaveLen(2))
+
+	// A mistake in a selector must not read as an empty fleet.
+	s.fleetMirror("{label:site}", "clusters: [{clusterSelector: {matchExpressions: [{key: fleet, operator: Near}]}}]")
+	s.awaitStalled("FleetMirror", "$ns", "Ready=False/InvalidSelector")
+	s.Expect(s.targetPaths()).To(HaveLen(4))
+}
+
+func TestAMalformedFleetMirrorIsRefused(t *testing.T) {
+	s := newScenario(t)
+	const valid = `clusters: [{clusterName: a}], namespace: $ns, target: {providerRef: {name: git}, branch: main, path: a}, rules: [{resources: [pods]}]`
+	for spec, want := range map[string]string{
+		"rules: null":    "set rules, clusterRules or both",
+		"clusters: [{}]": "set clusterSelector",
+		`target: {providerRef: {name: git}, branch: main, path: "{name}"}`:       "the only variables",
+		`target: {providerRef: {name: git}, branch: "{label:}", path: a}`:        "the only variables",
+		`target: {providerRef: {name: git}, branch: main, path: "../{cluster}"}`: "must not contain",
+	} {
+		s.Expect(s.try(s.object("FleetMirror", "$ns", valid, spec))).To(MatchError(ContainSubstring(want)))
+	}
+}

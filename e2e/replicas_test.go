@@ -1,0 +1,219 @@
+package e2e
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/backflow-hub/backflow/e2e/fleet"
+)
+
+// replicated is a scenario on a hub cluster of its own, whose FleetMirror writes each member to a folder of its name.
+type replicated struct {
+	*scenario
+	installed *fleet.Hub
+	flags     []string
+	members   []string
+	replicas  map[string]*fleet.Hub
+}
+
+func newReplicated(t *testing.T, members int, flags ...string) *replicated {
+	t.Parallel()
+	hub, err := world.StartCluster(t.Context(), fleet.ClusterOptions{Name: strings.ToLower(t.Name())})
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	t.Cleanup(hub.Stop)
+	installed, err := hub.InstallHub(t.Context(), world.binary)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	r := &replicated{scenario: startScenario(t, hub, world.east), installed: installed, flags: flags, replicas: map[string]*fleet.Hub{}}
+	for i := range members {
+		r.member(fmt.Sprint(i), "", "")
+		r.members = append(r.members, fmt.Sprint(r.ns, "-", i))
+	}
+	r.fleetMirror("{cluster}", "")
+	return r
+}
+
+func (r *replicated) start(name string, flags ...string) *fleet.Hub {
+	r.t.Helper()
+	replica := r.installed.Replica(r.ns + "-" + name)
+	r.Expect(replica.Start(r.ctx, append(flags, r.flags...)...)).To(Succeed())
+	r.replicas[name] = replica
+	r.t.Cleanup(func() {
+		if replica.Kill(); r.t.Failed() {
+			r.t.Log(name, tail(replica.Log()))
+		}
+		r.Expect(checkLog(replica.Log())).To(Succeed())
+	})
+	return replica
+}
+
+// awaitShared waits until these are the replicas, and each cluster is claimed by the one with
+// the highest hash for it. It returns the claims by cluster.
+func (r *replicated) awaitShared(replicas ...string) (claims map[string]coordinationv1.Lease) {
+	r.t.Helper()
+	r.Eventually(func(g Gomega) {
+		var identities []string
+		for _, lease := range r.leases("replica") {
+			if slices.Contains(replicas, r.holder(lease)) {
+				identities = append(identities, *lease.Spec.HolderIdentity)
+			}
+		}
+		g.Expect(identities).To(HaveLen(len(replicas)))
+		claims = map[string]coordinationv1.Lease{}
+		leases := r.leases("claim")
+		for _, member := range r.members {
+			score := func(identity string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(identity+"/"+member))) }
+			want := slices.MaxFunc(identities, func(a, b string) int { return strings.Compare(score(a), score(b)) })
+			var lease coordinationv1.Lease
+			g.Expect(leases).To(ContainElement(HaveField("Name", HavePrefix("backflow-cluster-"+member+"-")), &lease))
+			g.Expect(*lease.Spec.HolderIdentity).To(Equal(want))
+			claims[member] = lease
+		}
+	}).Should(Succeed())
+	return claims
+}
+
+func (r *replicated) leases(role string) []coordinationv1.Lease {
+	var leases coordinationv1.LeaseList
+	r.Expect(r.hub.List(r.ctx, &leases, client.MatchingLabels{"backflow.dev/lease": role})).To(Succeed())
+	return leases.Items
+}
+
+func (r *replicated) holder(lease coordinationv1.Lease) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(*lease.Spec.HolderIdentity, r.ns+"-"), "_")
+	return name
+}
+
+// awaitFleet waits until every member's folder holds exactly these ConfigMaps.
+func (r *replicated) awaitFleet(values map[string]string) {
+	r.t.Helper()
+	want := map[string]string{}
+	for _, member := range r.members {
+		for name, value := range values {
+			want[member+"/"+r.ns+"/configmaps/"+name+".yaml"] = r.document(name, value)
+		}
+	}
+	r.Eventually(r.files).Should(Equal(want))
+}
+
+// expectHistory fails if any member's object went through other values than these, or in another order.
+func (r *replicated) expectHistory(name string, allowed ...string) {
+	r.t.Helper()
+	for _, member := range r.members {
+		rest := allowed
+		for line := range strings.Lines(r.git("log", "--reverse", "--patch", "--format=", "main", "--", member+"/"+r.ns+"/configmaps/"+name+".yaml")) {
+			if value, added := strings.CutPrefix(strings.TrimSpace(line), "+  value: "); added {
+				r.Expect(rest).To(ContainElement(value), member)
+				rest = rest[slices.Index(rest, value)+1:]
+			}
+		}
+	}
+}
+
+func TestShardsSurviveAKill(t *testing.T) {
+	r := newReplicated(t, 8, "--sharding")
+	r.set("changed", "one")
+	r.set("deleted", "one")
+	r.start("a")
+	r.start("b")
+	before := r.awaitShared("a", "b")
+	r.awaitCounts(8, 8)
+
+	r.start("c")
+	r.set("changed", "two")
+	after := r.awaitShared("a", "b", "c")
+	for member, claim := range after {
+		r.Expect(claim.UID == before[member].UID || r.holder(claim) == "c").To(BeTrue(), "only the new replica's share moves")
+	}
+	r.awaitFleet(map[string]string{"changed": "two", "deleted": "one"})
+
+	r.set("changed", "three")
+	r.replicas[r.holder(after[r.members[0]])].Kill()
+	killed := time.Now()
+	r.set("changed", "four")
+	r.unset("deleted")
+	r.set("made", "one")
+	r.awaitFleet(map[string]string{"changed": "four", "made": "one"})
+	t.Logf("Git was equal to every cluster %s after the kill", time.Since(killed))
+	r.expectHistory("changed", "one", "two", "three", "four")
+	r.awaitCounts(8, 8)
+}
+
+func TestAPausedLeaderIsFenced(t *testing.T) {
+	r := newReplicated(t, 2, "--leader-elect")
+	r.set("app", "one")
+	a := r.start("a")
+	r.awaitCounts(2, 2)
+	b := r.start("b")
+
+	// A falls asleep with changes that it could not push.
+	r.repo.Intercept(unavailable)
+	r.set("app", "two")
+	r.awaitCounts(2, 0)
+	r.awaitShared("a")
+	a.Pause()
+	r.repo.Intercept(nil)
+	r.set("app", "three")
+	r.awaitFleet(map[string]string{"app": "three"})
+	r.awaitShared("b")
+	a.Resume()
+	r.Eventually(a.Log).Should(ContainSubstring("took this one for dead"))
+
+	// It is a standby now, and takes over when B resigns.
+	r.Expect(b.Terminate()).To(BeZero())
+	r.set("app", "four")
+	r.awaitFleet(map[string]string{"app": "four"})
+	r.expectHistory("app", "one", "three", "four")
+	r.member("new", "", "")
+	r.awaitCounts(3, 3)
+}
+
+func TestALatePushIsPutRight(t *testing.T) {
+	s := newSoloScenario(t)
+	s.set("app", "one")
+	s.mirror("", "")
+	// The push of a hub that has died is held up on its way.
+	late := make(chan func(), 1)
+	var once sync.Once
+	s.repo.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if !strings.HasSuffix(r.URL.Path, "git-receive-pack") {
+			next.ServeHTTP(w, r)
+			return
+		}
+		once.Do(func() { late <- func() { next.ServeHTTP(httptest.NewRecorder(), r.WithContext(s.ctx)) } })
+		unavailable(w, r, next)
+	})
+	s.set("app", "two")
+	var land func()
+	s.Eventually(late).Should(Receive(&land))
+	world.soloHub.Kill()
+	s.repo.Intercept(nil)
+	s.set("app", "one")
+	s.startHub()
+	s.rule("live", "{resources: [configmaps, services]}")
+	s.awaitReady("WatchRule", "live")
+
+	land()
+	s.awaitValue("app", "two")
+	s.barrier()
+	s.awaitValue("app", "one")
+}
+
+func TestAttributionWithReplicasNeedsValkey(t *testing.T) {
+	for _, flag := range []string{"--leader-elect", "--sharding"} {
+		out, err := exec.Command(world.binary, "hub", "--author-attribution", "--audit-insecure", flag).CombinedOutput()
+		NewWithT(t).Expect(err).To(HaveOccurred())
+		NewWithT(t).Expect(string(out)).To(ContainSubstring("needs --redis-addr"))
+	}
+}

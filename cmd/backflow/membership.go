@@ -58,6 +58,10 @@ func readMembership(ctx context.Context, hub client.Client, namespace, name stri
 		return nil, fmt.Errorf("the Secret %s/%s was not made by backflow join; use another name, or delete it yourself", namespace, m.secret.Name)
 	}
 
+	// A cluster can leave even after the hub's namespace has gone.
+	if m.account = m.noted(providers.AccountAnnotation); m.account != "" {
+		return m, nil
+	}
 	home := &corev1.Namespace{}
 	if err := hub.Get(ctx, client.ObjectKey{Name: namespace}, home); apierrors.IsNotFound(err) {
 		return nil, fmt.Errorf("the hub cluster has no namespace %s; set --hub-namespace to the one that the hub runs in", namespace)
@@ -65,8 +69,7 @@ func readMembership(ctx context.Context, hub client.Client, namespace, name stri
 		return nil, hubReadError(err)
 	}
 	// Each hub and name has an account of its own, so that one's leaving takes nothing from another.
-	derived := fmt.Sprintf("backflow-%.40s-%.5x", strings.ReplaceAll(name, ".", "-"), sha256.Sum256([]byte(string(home.UID)+"/"+name)))
-	m.account = cmp.Or(m.noted(providers.AccountAnnotation), derived)
+	m.account = fmt.Sprintf("backflow-%.40s-%.5x", strings.ReplaceAll(name, ".", "-"), sha256.Sum256([]byte(string(home.UID)+"/"+name)))
 	return m, nil
 }
 

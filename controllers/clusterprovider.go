@@ -79,7 +79,7 @@ func (h *hub) reconcileClusterProvider(ctx context.Context, req ctrl.Request) (c
 	case !health.Probed:
 		r.set(api.ReachableCondition, pending(meta.ProgressingReason, "waiting for the first probe"))
 	case apierrors.IsUnauthorized(health.Err):
-		r.set(api.ReachableCondition, refused(api.ConnectionFailedReason, "the cluster does not accept the credential; put a valid kubeconfig in the Secret"))
+		r.set(api.ReachableCondition, refused(api.ConnectionFailedReason, "the cluster does not accept the credential; run backflow join again, or put a valid kubeconfig in the Secret"))
 	case health.Err != nil:
 		r.set(api.ReachableCondition, retrying(api.ConnectionFailedReason, "the cluster does not answer: %v", health.Err))
 	default:

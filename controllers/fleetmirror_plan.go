@@ -29,7 +29,7 @@ type fleetPlan struct {
 	children map[string][]conditions.Setter
 	// states starts with the problems that the plan itself has found.
 	states map[string]finding
-	// complete is false if a selector is malformed, which must not look like "no longer matches".
+	// complete is false if a selector is malformed or a group is missing, which must not look like "no longer matches".
 	complete bool
 }
 
@@ -37,7 +37,7 @@ func (h *hub) planFleet(ctx context.Context, m *fleetapi.FleetMirror, r *report)
 	plan := fleetPlan{children: map[string][]conditions.Setter{}, states: map[string]finding{}, complete: true}
 	matched, err := h.matchClusters(ctx, m, func(problem finding) {
 		r.note(problem)
-		plan.complete = plan.complete && problem.reason != fleetapi.InvalidSelectorReason
+		plan.complete = false
 	})
 	if err != nil {
 		return plan, err

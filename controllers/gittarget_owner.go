@@ -59,7 +59,7 @@ func hasCredentials(t *api.GitTarget, p *api.GitProvider) bool {
 }
 
 // claimFolder returns a finding unless the target owns its folder. An owner
-// stops its rivals itself, so that two never write at once.
+// stops its rivals itself. One on another replica stops as soon as it sees the owner.
 func (h *targetReconciler) claimFolder(ctx context.Context, t *api.GitTarget, a admitted) error {
 	losers, err := h.contest(ctx, t, a)
 	if err == nil && hasCredentials(t, a.provider) {

@@ -148,6 +148,7 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 	})
 	return mgr, errors.Join(
 		metrics.Registry.Register(meter),
+		mgr.AddReadyzCheck("lease", h.replicas.Ready),
 		mgr.Add(engineRunnable{h}),
 		addIndexes(ctx, local.GetFieldIndexer(), options),
 		h.setUpClusterProviders(local),

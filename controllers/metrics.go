@@ -19,7 +19,7 @@ type hubMetrics struct {
 	latency prometheus.Histogram
 	pushes  *prometheus.CounterVec
 
-	reachable, ready, streams, skipped, oldest *prometheus.Desc
+	fenced, reachable, ready, streams, skipped, oldest *prometheus.Desc
 }
 
 func newHubMetrics(h *hub) *hubMetrics {
@@ -33,6 +33,7 @@ func newHubMetrics(h *hub) *hubMetrics {
 			Buckets: []float64{0.1, 0.25, 0.5, 1, 2.5, 5, 7.5, 10, 30, 60, 120, 300, 900}}),
 		pushes: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "backflow_pushes_total",
 			Help: "Attempts to write a branch. A conflict is a lost race, and a failed fetch counts as a failure."}, []string{"result"}),
+		fenced:    prometheus.NewDesc("backflow_fenced", "1 while this replica has no valid Lease, and so writes nothing.", nil, nil),
 		reachable: prometheus.NewDesc("backflow_cluster_reachable", "1 if the cluster answers its probe.", []string{"cluster"}, nil),
 		ready:     ofTarget("backflow_target_ready", "1 if the GitTarget is Ready."),
 		streams:   ofTarget("backflow_streams", "Watched types, by state.", "state"),
@@ -56,7 +57,7 @@ func (m *hubMetrics) Delivered(waited time.Duration) { m.latency.Observe(waited.
 func (m *hubMetrics) Describe(out chan<- *prometheus.Desc) {
 	m.latency.Describe(out)
 	m.pushes.Describe(out)
-	for _, desc := range []*prometheus.Desc{m.reachable, m.ready, m.streams, m.skipped, m.oldest} {
+	for _, desc := range []*prometheus.Desc{m.fenced, m.reachable, m.ready, m.streams, m.skipped, m.oldest} {
 		out <- desc
 	}
 }
@@ -69,6 +70,7 @@ func (m *hubMetrics) Collect(out chan<- prometheus.Metric) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 	}
 	truth := map[bool]float64{true: 1}
+	gauge(m.fenced, truth[m.hub.replicas.Fence() != nil])
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	var clusters api.ClusterProviderList
@@ -79,13 +81,13 @@ func (m *hubMetrics) Collect(out chan<- prometheus.Metric) {
 	}
 	known := map[string]bool{}
 	for _, c := range clusters.Items {
-		if known[c.Name] = true; m.hub.owns(c.Name) {
+		if known[c.Name] = true; m.hub.replicas.Holds(c.Name) {
 			gauge(m.reachable, truth[conditions.IsTrue(&c, api.ReachableCondition)], c.Name)
 		}
 	}
 	for _, t := range targets.Items {
 		key, cluster := client.ObjectKeyFromObject(&t), t.Spec.ClusterProviderRef.Name
-		if !known[cluster] || !m.hub.owns(cluster) {
+		if !known[cluster] || !m.hub.replicas.Holds(cluster) {
 			continue
 		}
 		gauge(m.ready, truth[conditions.IsTrue(&t, meta.ReadyCondition)], cluster, key.String())

@@ -125,7 +125,10 @@ func TestABadClusterCostsOnlyItself(t *testing.T) {
 	// A mistake in a selector must not read as an empty fleet.
 	s.fleetMirror("{label:site}", "clusters: [{clusterSelector: {matchExpressions: [{key: fleet, operator: Near}]}}]")
 	s.awaitStalled("FleetMirror", "$ns", "Ready=False/InvalidSelector")
+	s.fleetMirror("{label:site}", "clusters: [{clusterGroup: misspelt}]")
+	s.awaitStalled("FleetMirror", "$ns", "Ready=False/ClusterGroupNotFound")
 	s.Expect(s.targetPaths()).To(HaveLen(4))
+	s.Expect(s.cli("status")).To(ContainSubstring(s.expand("FleetMirror $ns: ClusterGroupNotFound")))
 }
 
 func TestAMalformedFleetMirrorIsRefused(t *testing.T) {

@@ -192,6 +192,7 @@ func TestJoiningAgainKeepsWhatNoFlagNames(t *testing.T) {
 
 	// The Ready of the last join must not pass for this one's.
 	s.cliFails("is joined, but not ready", "join", "$ns", "--cluster-kubeconfig", s.source.KubeconfigPath, "--cluster-server=https://"+fleet.FreeAddress(), "--timeout=2s")
+	s.join("$ns", "--cluster-server=")
 	s.join("$ns", "--cluster-server", server, "--allow-source-namespace-override=false")
 	s.Expect(s.joinedProvider().Spec.AllowSourceNamespaceOverride).To(BeFalse())
 }

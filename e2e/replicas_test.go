@@ -182,7 +182,10 @@ func TestAPausedLeaderIsFenced(t *testing.T) {
 func TestALatePushIsPutRight(t *testing.T) {
 	s := newSoloScenario(t)
 	s.set("app", "one")
+	s.set("edited", "live")
 	s.mirror("", "")
+	s.push(map[string]string{s.path("edited"): s.document("edited", "by-hand")})
+	s.barrier()
 	// The push of a hub that has died is held up on its way.
 	late := make(chan func(), 1)
 	var once sync.Once
@@ -208,6 +211,7 @@ func TestALatePushIsPutRight(t *testing.T) {
 	s.awaitValue("app", "two")
 	s.barrier()
 	s.awaitValue("app", "one")
+	s.awaitValue("edited", "by-hand")
 }
 
 func TestAttributionWithReplicasNeedsValkey(t *testing.T) {

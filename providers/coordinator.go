@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"net/http"
 	"strings"
 	"sync"
 	"time"
@@ -130,7 +131,27 @@ func (c *Coordinator) Fence() error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if time.Now().After(c.validUntil) {
+	if c.lapsed() {
+		return ErrFenced
+	}
+	return nil
+}
+
+// lapsed asks both clocks: the monotonic one stands still while a machine is suspended.
+func (c *Coordinator) lapsed() bool {
+	now := time.Now()
+	return now.After(c.validUntil) || now.Round(0).After(c.validUntil.Round(0))
+}
+
+// Ready fails until this replica has a Lease, so that one which never gets it replaces no other.
+// A lapse does not count: audit events are still wanted while the hub cluster is down.
+func (c *Coordinator) Ready(*http.Request) error {
+	if c == nil {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.heartbeat == nil {
 		return ErrFenced
 	}
 	return nil

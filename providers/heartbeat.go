@@ -72,7 +72,7 @@ func (c *Coordinator) renew(ctx context.Context) error {
 
 	c.mu.Lock()
 	var resumed map[string]*claim
-	if time.Now().After(c.validUntil) {
+	if c.lapsed() {
 		c.validSince, resumed = time.Now(), maps.Clone(c.held)
 	}
 	c.heartbeat, c.validUntil = lease, started.Add(renewDeadline)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"k8s.io/client-go/rest"
@@ -17,14 +18,24 @@ import (
 // takes only the address and the CA: even a proxy's URL may hold a password.
 func (j *joinFlags) endpoint(admin *rest.Config, m *membership) (_ *clientcmdapi.Cluster, err error) {
 	stored, refusal := providers.Policy{}.Parse(m.secret.Data[providers.KubeconfigKey])
-	from := admin
-	if refusal == nil && m.noted(ownEndpointAnnotation) == "true" {
-		from = stored
+	// What a flag gave stays until that flag is given again, also with no value.
+	kept := func(flag, value, annotation string) bool {
+		if j.given(flag) {
+			m.note(annotation, strconv.FormatBool(value != ""))
+			return false
+		}
+		return refusal == nil && m.noted(annotation) == "true"
 	}
-	c := &clientcmdapi.Cluster{Server: from.Host, TLSServerName: from.ServerName, CertificateAuthorityData: from.CAData}
-	if j.server != "" {
+	c, from := &clientcmdapi.Cluster{Server: admin.Host, TLSServerName: admin.ServerName}, admin
+	if kept("cluster-server", j.server, ownServerAnnotation) {
+		c.Server, c.TLSServerName = stored.Host, ""
+	} else if j.server != "" {
 		c.Server, c.TLSServerName = j.server, ""
 	}
+	if kept("cluster-ca-file", j.caFile, ownCAAnnotation) {
+		from = stored
+	}
+	c.CertificateAuthorityData = from.CAData
 	switch {
 	case !strings.HasPrefix(c.Server, "https://"):
 		return nil, errors.New("the hub reaches a source only over TLS; give its https:// address with --cluster-server")
@@ -37,9 +48,6 @@ func (j *joinFlags) endpoint(admin *rest.Config, m *membership) (_ *clientcmdapi
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading the source's CA: %w", err)
-	}
-	if j.server != "" || j.caFile != "" {
-		m.note(ownEndpointAnnotation, "true")
 	}
 	return c, nil
 }

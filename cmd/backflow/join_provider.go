@@ -85,6 +85,8 @@ func (m *membership) awaitHub(ctx context.Context, hub client.Client, timeout ti
 			problem = errors.New("no hub has looked at it; is backflow hub running?")
 		case ready.Reason == api.ConnectionFailedReason:
 			problem = fmt.Errorf("%s; if the hub reaches it at another address, join again with --cluster-server", ready.Message)
+		case ready.Reason == api.KubeConfigSecretNotFoundReason:
+			problem = fmt.Errorf("the hub does not look in the namespace %s; leave, and join with its own as --hub-namespace (%s)", secret.Namespace, ready.Message)
 		case ready.Status != metav1.ConditionTrue:
 			problem = errors.New(ready.Message)
 		case renew.IsZero():

@@ -65,6 +65,10 @@ func (l *leaveFlags) run(cmd *cobra.Command, name string) error {
 			"  kubectl -n %s delete serviceaccount,role,rolebinding,clusterrole,clusterrolebinding %s --ignore-not-found\n", cause, providers.AccountNamespace, m.account)
 	} else if onHub+onSource == 0 {
 		cmd.Printf("%s is not joined; there is nothing to delete.\n", name)
+		if unreachable == nil {
+			cmd.Printf("%s has no account %s. If one is left, check the source and --hub-namespace, or list them there with:\n"+
+				"  kubectl -n %s get serviceaccounts\n", source.config.Host, m.account, providers.AccountNamespace)
+		}
 	}
 	return err
 }

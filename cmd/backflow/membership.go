@@ -22,7 +22,8 @@ const (
 	clusterIDAnnotation    = "backflow.dev/cluster-id"
 	hubNamespaceAnnotation = "backflow.dev/hub-namespace"
 	allResourcesAnnotation = "backflow.dev/all-resources"
-	ownEndpointAnnotation  = "backflow.dev/own-endpoint"
+	ownServerAnnotation    = "backflow.dev/own-server"
+	ownCAAnnotation        = "backflow.dev/own-ca"
 )
 
 const secretPrefix = "joined-"

@@ -69,6 +69,9 @@ func (f fleetStatus) writeTable(out io.Writer) error {
 		}
 		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", oneLine(c.Name), oneLine(cmp.Or(c.Version, "-")), c.Targets, c.Streams, pushed, oneLine(problem))
 	}
+	for _, p := range f.Problems {
+		_, _ = fmt.Fprintf(table, "%s %s: %s: %s\n", p.Kind, p.Name, p.Reason, oneLine(p.Message))
+	}
 	return table.Flush()
 }
 

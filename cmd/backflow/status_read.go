@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/providers"
 )
@@ -23,6 +24,8 @@ const renewalSlack = 5 * time.Minute
 
 type fleetStatus struct {
 	Clusters []*clusterStatus `json:"clusters"`
+	// Problems are those of FleetMirrors, which may have made no target to show them.
+	Problems []clusterProblem `json:"problems"`
 }
 
 type clusterStatus struct {
@@ -57,7 +60,8 @@ func readFleetStatus(ctx context.Context, hub client.Client, namespace string) (
 	var targets api.GitTargetList
 	var rules api.WatchRuleList
 	var clusterRules api.ClusterWatchRuleList
-	for _, list := range []client.ObjectList{&sources, &targets, &rules, &clusterRules} {
+	var mirrors fleetapi.FleetMirrorList
+	for _, list := range []client.ObjectList{&sources, &targets, &rules, &clusterRules, &mirrors} {
 		if err := hub.List(ctx, list); err != nil {
 			return fleetStatus{}, err
 		}
@@ -99,7 +103,16 @@ func readFleetStatus(ctx context.Context, hub client.Client, namespace string) (
 			c.check("ClusterWatchRule", &r)
 		}
 	}
-	fleet := fleetStatus{Clusters: []*clusterStatus{}}
+	whole := &clusterStatus{Problems: []clusterProblem{}}
+	for _, m := range mirrors.Items {
+		whole.check("FleetMirror", &m)
+		for _, entry := range m.Status.Clusters.NotReadySample {
+			if parts := strings.SplitN(entry, ": ", 3); len(parts) == 3 && clusters[parts[0]] != nil && len(clusters[parts[0]].Problems) == 0 {
+				clusters[parts[0]].report("FleetMirror", &m, parts[1], parts[2])
+			}
+		}
+	}
+	fleet := fleetStatus{Clusters: []*clusterStatus{}, Problems: whole.Problems}
 	for _, name := range slices.Sorted(maps.Keys(clusters)) {
 		clusters[name].Ready = len(clusters[name].Problems) == 0
 		fleet.Clusters = append(fleet.Clusters, clusters[name])

@@ -107,7 +107,9 @@ func (h *Hub) Start(ctx context.Context, flags ...string) (err error) {
 	return Await(ctx, time.Minute, func() error {
 		response, err := http.Get("http://" + probes + "/readyz")
 		if err == nil {
-			err = response.Body.Close()
+			if err = response.Body.Close(); response.StatusCode != http.StatusOK {
+				err = fmt.Errorf("/readyz answers %s", response.Status)
+			}
 		}
 		return cmp.Or(h.Alive(), err)
 	})

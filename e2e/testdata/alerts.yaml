@@ -31,6 +31,7 @@ tests:
   - {series: 'backflow_streams{job="backflow", cluster="east", gittarget="team/b", state="blocked"}', values: 1x60}
   - {series: 'backflow_skipped_objects{job="backflow", cluster="east", gittarget="team/c"}', values: 2x60}
   - {series: 'backflow_oldest_pending_change_seconds{job="backflow", cluster="east", gittarget="team/d"}', values: 0+60x60}
+  - {series: 'backflow_fenced{job="backflow", instance="b"}', values: 1x60}
   - {series: 'backflow_pushes_total{job="backflow", result="failure"}', values: 0+1x60}
   - {series: 'backflow_attributions_total{job="backflow", result="unresolved"}', values: 0+1x60}
   promql_expr_test:
@@ -43,5 +44,6 @@ tests:
     - {labels: '{alertname="BackflowStreamsBlocked", cluster="east", gittarget="team/b"}', value: 1}
     - {labels: '{alertname="BackflowObjectsSkipped", cluster="east", gittarget="team/c"}', value: 1}
     - {labels: '{alertname="BackflowChangesStuck", cluster="east", gittarget="team/d"}', value: 1}
+    - {labels: '{alertname="BackflowReplicaFenced"}', value: 1}
     - {labels: '{alertname="BackflowPushesFailing"}', value: 1}
     - {labels: '{alertname="BackflowAuthorsUnresolved"}', value: 1}

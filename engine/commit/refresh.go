@@ -74,17 +74,22 @@ func (w *Writer) follow(history *remote.History, targets []*Target, committer re
 		if !rewritten && len(edited) == 0 && !t.changed(w.head.Tree, history.Head.Tree) && len(t.notable) == 0 && !t.folder.HasKustomization() {
 			continue
 		}
-		afresh := rewritten || len(edited) > 0 && t.hasLateCommit(eras())
+		late := !rewritten && len(edited) > 0 && t.hasLateCommit(eras())
+		var ours []manifest.ID
+		if late {
+			edited, ours = t.lastWords(eras())
+		}
 		w.mu.Lock()
-		if afresh {
+		if rewritten {
 			t.releaseAll()
 		} else {
 			t.hold(edited)
+			t.release(ours)
 		}
 		t.retrySkipped()
 		t.inspect()
 		w.mu.Unlock()
-		if afresh {
+		if rewritten || late {
 			t.options.Resnapshot()
 		}
 	}
@@ -109,6 +114,26 @@ func (t *Target) hasLateCommit(eras []remote.Era) bool {
 	return false
 }
 
+// lastWords sorts the documents that changed by who changed them last.
+func (t *Target) lastWords(eras []remote.Era) (others, ours []manifest.ID) {
+	byUs := map[manifest.ID]bool{}
+	for i, era := range eras {
+		for _, id := range t.folder.Follow(era.Before) {
+			if i > 0 {
+				byUs[id] = eras[i-1].Ours
+			}
+		}
+	}
+	for id, us := range byUs {
+		if us {
+			ours = append(ours, id)
+		} else {
+			others = append(others, id)
+		}
+	}
+	return others, ours
+}
+
 // hold lets a person's edits stand until their objects next change.
 func (t *Target) hold(edited []manifest.ID) {
 	for _, id := range edited {
@@ -125,7 +150,11 @@ func (t *Target) releaseAll() {
 	if t.past != nil {
 		t.past = &past{}
 	}
-	for id := range t.notable {
+	t.release(slices.Collect(maps.Keys(t.notable)))
+}
+
+func (t *Target) release(ids []manifest.ID) {
+	for _, id := range ids {
 		r := t.records[id]
 		r.held = false
 		t.set(id, r)

@@ -17,6 +17,13 @@ groups:
     annotations:
       summary: A change for {{ $labels.gittarget }} has waited {{ $value | humanizeDuration }}.
       description: Git is behind the cluster {{ $labels.cluster }}. The GitTarget's conditions say why.
+  - alert: BackflowReplicaFenced
+    expr: max by (instance) (backflow_fenced{job="backflow"}) > 0
+    for: 5m
+    labels: {severity: critical}
+    annotations:
+      summary: The replica {{ $labels.instance }} has no valid Lease, and writes nothing.
+      description: It cannot renew its Lease on the hub cluster. Its log says why.
   - alert: BackflowPushesFailing
     expr: sum(rate(backflow_pushes_total{job="backflow", result="failure"}[5m])) > 0
     for: 15m

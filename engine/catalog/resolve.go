@@ -67,7 +67,7 @@ func (r *Registry) Resolve(q Query) (matches []Match, problems []string) {
 func (r *Registry) find(q Query, name string, namespaced bool) []Match {
 	var found []Match
 	for rank, t := range r.types {
-		selected := t.Resource == name || name == "*" && !isRuntime(t) && !q.Exclude.Has(t)
+		selected := t.Resource == name || name == "*" && !IsRuntime(t) && !q.Exclude.Has(t)
 		if !selected || t.Namespaced != namespaced || !admits(q.Groups, t.Group) || !admits(q.Versions, t.Version) {
 			continue
 		}

@@ -1,8 +1,8 @@
 package catalog
 
-// isRuntime reports whether t records what a cluster is doing, rather than what
+// IsRuntime reports whether t records what a cluster is doing, rather than what
 // somebody asked of it.
-func isRuntime(t Type) bool {
+func IsRuntime(t Type) bool {
 	switch t.Group {
 	case "events.k8s.io", "coordination.k8s.io", "discovery.k8s.io", "flowcontrol.apiserver.k8s.io",
 		"internal.apiserver.k8s.io", "storagemigration.k8s.io", "metrics.k8s.io":

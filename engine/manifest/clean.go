@@ -6,6 +6,12 @@ import (
 	"strings"
 )
 
+// Clean removes from a document what is never intent, and the defaults.
+func Clean(doc Map) {
+	id, _ := Identify(doc)
+	clean(id.Group, id.Kind, doc)
+}
+
 // clean removes what is never intent, whoever wrote it, and then the defaults.
 // It needs no managedFields, so it also fits documents that are read from Git.
 func clean(group, kind string, obj Map) {
@@ -57,18 +63,19 @@ func clean(group, kind string, obj Map) {
 	}
 	if path := podTemplatePath(group, kind); path != "" {
 		visit(obj, path, cleanTemplate)
-	} else if template := child(spec, "template", "metadata"); child(template, "annotations")[restartedAt] != nil {
+	} else if template := child(spec, "template", "metadata"); child(template, "annotations")[RestartedAt] != nil {
 		cleanTemplate(child(spec, "template"))
 	}
 	dropEmpty(meta, "labels", "annotations")
 	dropDefaults(group, kind, obj)
 }
 
-const restartedAt = "kubectl.kubernetes.io/restartedAt"
+// RestartedAt is the annotation by which kubectl restarts a workload.
+const RestartedAt = "kubectl.kubernetes.io/restartedAt"
 
 func cleanTemplate(template Map) {
 	meta := child(template, "metadata")
-	delete(child(meta, "annotations"), restartedAt)
+	delete(child(meta, "annotations"), RestartedAt)
 	dropEmpty(meta, "creationTimestamp", "labels", "annotations")
 	dropEmpty(template, "metadata")
 }

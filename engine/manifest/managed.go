@@ -36,10 +36,12 @@ func managedFields(meta Map) managed {
 	return entries
 }
 
-// system reports whether the entry is the control plane's. A manager is named
-// after its binary unless it picks a name.
-func (e managedEntry) system() bool {
-	switch e.manager {
+func (e managedEntry) system() bool { return IsControlPlane(e.manager) }
+
+// IsControlPlane reports whether a field manager is the cluster's own. A manager
+// is named after its binary unless it picks a name.
+func IsControlPlane(manager string) bool {
+	switch manager {
 	case "kube-apiserver", "kube-controller-manager", "kube-scheduler", "cloud-controller-manager", "k3s",
 		"clusterrole-aggregation-controller", "api-priority-and-fairness-config-producer-v1":
 		return true

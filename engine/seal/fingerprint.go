@@ -62,7 +62,7 @@ func (s *Sealer) Compare(text string, obj manifest.Map) Verdict {
 	if err != nil || !strings.Contains(text, s.fingerprintPrefix()) {
 		return Unverified
 	}
-	obj = scrub(obj)
+	obj = Scrub(obj)
 	mac := macOf(doc)
 	delete(doc, "sops")
 	if agrees(doc, obj) && strings.Contains(text, strings.TrimSpace(s.fingerprint(obj, mac))) {

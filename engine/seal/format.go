@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"time"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
@@ -66,6 +67,10 @@ func spell(scalar any) (text, kind string) {
 	switch v := scalar.(type) {
 	case string:
 		return v, "str"
+	case int:
+		return strconv.Itoa(v), "int"
+	case time.Time:
+		return v.Format(time.RFC3339Nano), "time"
 	case int64:
 		return strconv.FormatInt(v, 10), "int"
 	case float64:

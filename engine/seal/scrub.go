@@ -15,19 +15,17 @@ import (
 // other text by chance. Only an annotation that equals or quotes it is a copy.
 const shortValue = 4
 
+// WithheldComment starts each line that remembers a withheld annotation.
+const WithheldComment = "# backflow-withheld: "
+
 // Withhold removes from an object the annotations that hold one of its values,
 // or did when previous, its file, was written: a copy of a rotated password is
 // still a password. It returns the comment lines that remember them.
 func (s *Sealer) Withhold(obj manifest.Map, previous string) (comments []string) {
-	annotationsOf := func(obj manifest.Map) (meta, annotations manifest.Map) {
-		meta, _ = obj["metadata"].(manifest.Map)
-		annotations, _ = meta["annotations"].(manifest.Map)
-		return meta, annotations
-	}
-	_, harmless := annotationsOf(scrub(obj))
-	meta, annotations := annotationsOf(obj)
+	meta, _ := obj["metadata"].(manifest.Map)
+	annotations, harmless := annotationsOf(obj), annotationsOf(Scrub(obj))
 	for _, key := range slices.Sorted(maps.Keys(annotations)) {
-		comment := fmt.Sprintf("# backflow-withheld: %x", s.Digest("withheld", key, fmt.Sprint(annotations[key]))[:8])
+		comment := fmt.Sprintf("%s%x", WithheldComment, s.Digest("withheld", key, fmt.Sprint(annotations[key]))[:8])
 		if harmless[key] == nil || strings.Contains(previous, comment) {
 			delete(annotations, key)
 			comments = append(comments, comment)
@@ -39,8 +37,8 @@ func (s *Sealer) Withhold(obj manifest.Map, previous string) (comments []string)
 	return comments
 }
 
-// scrub returns the object without the annotations that hold one of its values.
-func scrub(obj manifest.Map) manifest.Map {
+// Scrub returns the object without the annotations that hold one of its values.
+func Scrub(obj manifest.Map) manifest.Map {
 	meta, _ := obj["metadata"].(manifest.Map)
 	annotations, _ := meta["annotations"].(manifest.Map)
 	if len(annotations) == 0 {

@@ -1,6 +1,6 @@
 // Package seal encrypts objects as SOPS files, to age recipients.
 //
-// It never decrypts, and needs only public keys. To tell whether a file is
+// The hub never decrypts, and needs only public keys. To tell whether a file is
 // current, it keeps an HMAC of the content and the recipients in a comment.
 package seal
 
@@ -63,7 +63,7 @@ func (s *Sealer) Equal(other *Sealer) bool {
 
 // Seal returns the encrypted document. Its errors hold none of the content.
 func (s *Sealer) Seal(obj manifest.Map) (string, error) {
-	obj = scrub(obj)
+	obj = Scrub(obj)
 	pattern, err := encryptedKeys(obj)
 	if err != nil {
 		return "", err

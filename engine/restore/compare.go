@@ -1,0 +1,178 @@
+package restore
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/seal"
+)
+
+// State is how an object differs.
+type State string
+
+// The states. Missing is what only the folder has, and Extra what it lacks.
+const (
+	Changed State = "changed"
+	Missing State = "missing"
+	Extra   State = "extra"
+)
+
+// Difference is one object that is not the same on both sides.
+type Difference struct {
+	ID    manifest.ID
+	State State
+
+	// ours is the folder's side, and theirs the other, spelled alike wherever they agree.
+	ours, theirs manifest.Map
+	sensitive    bool
+	object       *object
+	live         *live
+}
+
+// Sides returns the folder's YAML and the other side's. One is empty for what that side lacks.
+func (d *Difference) Sides(showSecrets bool) (ours, theirs string) {
+	a, b := d.ours, d.theirs
+	if d.sensitive && !showSecrets {
+		a, b = seal.Mask(a, b)
+	}
+	if a != nil {
+		ours = manifest.Encode(a)
+	}
+	if b != nil {
+		theirs = manifest.Encode(b)
+	}
+	return ours, theirs
+}
+
+func missing(o *object) *Difference {
+	return &Difference{ID: o.id, State: Missing, ours: o.readable(nil), sensitive: o.sensitive, object: o}
+}
+
+// readable takes the values that could not be decrypted for those of another version.
+func (o *object) readable(other manifest.Map) manifest.Map {
+	if o.locked == nil {
+		return o.content
+	}
+	return seal.Unknown(o.content, other)
+}
+
+// changed returns nil if the two sides would give the same object.
+func changed(o *object, theirs manifest.Map, schema *manifest.Schema) *Difference {
+	ours := o.readable(theirs)
+	if reflect.DeepEqual(ours, theirs) || manifest.Difference(ours, theirs, schema) == "" {
+		return nil
+	}
+	return &Difference{ID: o.id, State: Changed, ours: ours, theirs: manifest.Update(ours, theirs, schema), sensitive: o.sensitive, object: o}
+}
+
+// live is an object in the cluster.
+type live struct {
+	raw *unstructured.Unstructured
+	// clean is as the hub would write it.
+	clean   manifest.Map
+	object  *manifest.Object
+	ignored manifest.Fields
+}
+
+func newLive(t *catalog.Type, raw *unstructured.Unstructured, schema *manifest.Schema, ignore []manifest.Ignore) *live {
+	var managers []string
+	for _, rule := range ignore {
+		managers = append(managers, rule.Managers...)
+	}
+	l := &live{raw: raw, clean: runtime.DeepCopyJSON(raw.Object)}
+	l.object = manifest.New(t, l.clean, managers)
+	l.object.Schema, l.ignored = schema, l.object.Ignored(ignore)
+	return l
+}
+
+// isAuthored reports whether a rule for * would mirror the object.
+func (l *live) isAuthored() bool {
+	return l.object.Origin == manifest.Authored && !l.object.Deleting && !catalog.IsRuntime(*l.object.Type)
+}
+
+// compare holds the live object against the folder's, which may be nil.
+func (l *live) compare(o *object) (d *Difference) {
+	switch {
+	case o == nil:
+		d = &Difference{State: Extra, theirs: l.clean}
+	case l.object.Deleting:
+		d = missing(o)
+	default:
+		if o.sensitive {
+			seal.DropWithheld(l.clean, o.content, o.withheld)
+		}
+		keepStated(l.clean, l.raw.Object, o.content)
+		l.ignored.LeaveAlone(l.clean, o.content)
+		d = changed(o, l.clean, l.object.Schema)
+	}
+	if d != nil {
+		d.live = l
+	}
+	return d
+}
+
+// keepStated puts back what cleaning took for allocated, where the document states that very value.
+func keepStated(clean, raw, doc any) {
+	switch doc := doc.(type) {
+	case manifest.Map:
+		cleanMap, _ := clean.(manifest.Map)
+		rawMap, _ := raw.(manifest.Map)
+		for name, value := range doc {
+			if cleanMap[name] != nil {
+				keepStated(cleanMap[name], rawMap[name], value)
+			} else if cleanMap != nil && value != nil && reflect.DeepEqual(rawMap[name], value) {
+				cleanMap[name] = runtime.DeepCopyJSONValue(value)
+			}
+		}
+	case []any:
+		cleanList, _ := clean.([]any)
+		if rawList, _ := raw.([]any); len(cleanList) == len(doc) && len(rawList) == len(doc) {
+			for i := range doc {
+				keepStated(cleanList[i], rawList[i], doc[i])
+			}
+		}
+	}
+}
+
+// Against compares two folders. What only the other has is Extra.
+func (f *Folder) Against(other *Folder, scope Scope) (*Comparison, error) {
+	// The scope must fit one of the two.
+	ours, err := scope.narrow(f.objects, f.path)
+	theirs, otherErr := scope.narrow(other.objects, other.path)
+	if err != nil && otherErr != nil {
+		return nil, err
+	}
+	for i, side := range []*[]*object{&ours, &theirs} {
+		*side = slices.DeleteFunc(slices.Clone([]*Folder{f, other}[i].objects), func(o *object) bool { return !scope.has(o.id, o.content) })
+	}
+	if err := errors.Join(checkUnique(ours), checkUnique(theirs)); err != nil {
+		return nil, err
+	}
+	c, unmatched := &Comparison{}, map[manifest.ID]*object{}
+	for _, o := range theirs {
+		unmatched[key(o.id)] = o
+	}
+	for _, o := range ours {
+		counterpart := unmatched[key(o.id)]
+		if delete(unmatched, key(o.id)); counterpart == nil {
+			c.note(o, missing(o))
+			continue
+		}
+		theirs := counterpart.readable(o.content)
+		if o.sensitive = o.sensitive || counterpart.sensitive; o.locked == nil {
+			o.locked = counterpart.locked
+		}
+		c.note(o, changed(o, theirs, nil))
+	}
+	for _, o := range unmatched {
+		c.Differences = append(c.Differences, &Difference{ID: o.id, State: Extra, theirs: o.readable(nil), sensitive: o.sensitive})
+	}
+	c.sort()
+	return c, nil
+}

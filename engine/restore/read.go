@@ -1,0 +1,145 @@
+// Package restore is the way back, from Git to a cluster, in four steps that
+// each end before the next begins: Read a folder, Query a cluster, make a Plan,
+// and Apply it. The first two are also all that a diff needs.
+package restore
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/backflow-hub/backflow/engine/folder"
+	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/remote"
+	"github.com/backflow-hub/backflow/engine/seal"
+)
+
+// Folder is the objects of a folder in Git.
+type Folder struct {
+	// Unused are files with objects that a kustomization leaves out.
+	Unused  []string
+	path    string
+	objects []*object
+}
+
+// object is one of a folder's.
+type object struct {
+	id       manifest.ID
+	position string
+	// content is clean. It still has its ciphertext where locked says why.
+	content   manifest.Map
+	locked    error
+	sensitive bool
+	// withheld counts the annotations that its file leaves out.
+	withheld int
+}
+
+func kindOf(id manifest.ID) schema.GroupKind { return schema.GroupKind{Group: id.Group, Kind: id.Kind} }
+
+// key is an identity, whatever version states it.
+func key(id manifest.ID) manifest.ID {
+	id.Version = ""
+	return id
+}
+
+// Read reads, renders and decrypts a folder. The opener may be nil. A folder with
+// no object is an error, so that a wrong path never passes for "nothing to do".
+func Read(tree *remote.Tree, path string, opener *seal.Opener) (*Folder, error) {
+	if tree.Dir(path) == nil {
+		return nil, fmt.Errorf("the commit has no folder %s", path)
+	}
+	index := folder.New(path)
+	index.Follow(tree)
+	documents, unused, err := index.Documents()
+	if err != nil {
+		return nil, err
+	} else if len(documents) == 0 {
+		return nil, fmt.Errorf("the folder %s holds no Kubernetes object", path)
+	}
+	f := &Folder{Unused: unused, path: path}
+	for _, doc := range documents {
+		source, _ := tree.Find(doc.File).Content()
+		o, err := readObject(doc, source, opener)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", doc.Position, doc.ID, err)
+		}
+		f.objects = append(f.objects, o)
+	}
+	return f, nil
+}
+
+func readObject(doc folder.Document, source string, opener *seal.Opener) (*object, error) {
+	content, err := manifest.Decode(doc.Text)
+	if err != nil {
+		return nil, errors.New("it cannot be read back")
+	}
+	secret := kindOf(doc.ID).String() == "Secret"
+	// A SopsSecret is meant to reach the cluster encrypted.
+	sealed := seal.IsSealed(content) && doc.ID.Kind != "SopsSecret"
+	o := &object{id: doc.ID, position: doc.Position, content: content, sensitive: secret || sealed}
+	if sealed {
+		o.withheld = strings.Count(source, seal.WithheldComment)
+		if o.locked = opener.Open(content, source); o.locked != nil && !errors.Is(o.locked, seal.ErrNoKey) {
+			return nil, o.locked
+		}
+	}
+	if secret {
+		foldStringData(content)
+	}
+	if o.locked == nil && (secret || doc.Generated) && holdsCiphertext(content, doc.Generated) {
+		o.locked = errors.New("it holds ciphertext that is not a SOPS document's own, and cannot be decrypted")
+	}
+	manifest.Clean(content)
+	return o, nil
+}
+
+// foldStringData does what the API server does.
+func foldStringData(secret manifest.Map) {
+	values, ok := secret["stringData"].(manifest.Map)
+	for name, value := range values {
+		text, isText := value.(string)
+		if !isText {
+			// The server says what is wrong with it.
+			return
+		}
+		if !seal.IsCiphertext(text) {
+			text = base64.StdEncoding.EncodeToString([]byte(text))
+		}
+		if secret["data"] == nil {
+			secret["data"] = manifest.Map{}
+		}
+		_ = unstructured.SetNestedField(secret, text, "data", name)
+	}
+	if ok {
+		delete(secret, "stringData")
+	}
+}
+
+// holdsCiphertext finds a Secret that has lost its sops field, and what a generator made of an encrypted file.
+func holdsCiphertext(content manifest.Map, generated bool) bool {
+	data, _ := content["data"].(manifest.Map)
+	for _, value := range data {
+		text, _ := value.(string)
+		decoded, _ := base64.StdEncoding.DecodeString(text)
+		if seal.IsCiphertext(text) || generated && strings.Contains(text+string(decoded), "ENC[AES256_GCM,") {
+			return true
+		}
+	}
+	return false
+}
+
+// checkUnique returns an error if two documents give one object.
+func checkUnique(objects []*object) error {
+	seen := map[manifest.ID]*object{}
+	for _, o := range objects {
+		if first := seen[key(o.id)]; first != nil {
+			return fmt.Errorf("%s is defined twice, at %s and %s; name the folder of one cluster, or remove one", o.id, first.position, o.position)
+		}
+		seen[key(o.id)] = o
+	}
+	return nil
+}

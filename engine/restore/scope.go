@@ -1,0 +1,144 @@
+package restore
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/engine/manifest"
+)
+
+// Ref is a type, as kubectl names it, and perhaps one object of it.
+type Ref struct{ Type, Name string }
+
+func (r Ref) String() string { return strings.TrimSuffix(r.Type+"/"+r.Name, "/") }
+
+// Scope narrows a folder. What is empty narrows nothing.
+type Scope struct {
+	// Namespaces leave out all that is cluster-scoped, but for themselves and what a Ref asks for.
+	Namespaces []string
+	Refs       []Ref
+	Selector   labels.Selector
+
+	// aliases are each kind's further names, as far as they are known.
+	aliases map[schema.GroupKind][]string
+}
+
+// IsWhole reports whether the scope narrows nothing.
+func (s Scope) IsWhole() bool {
+	return len(s.Namespaces)+len(s.Refs) == 0 && (s.Selector == nil || s.Selector.Empty())
+}
+
+func (s Scope) refers(r Ref, id manifest.ID) bool {
+	return catalog.Refers(r.Type, kindOf(id), s.aliases[kindOf(id)]...) && (r.Name == "" || r.Name == id.Name)
+}
+
+// Names reports whether an identity is in scope, whatever its labels.
+func (s Scope) Names(id manifest.ID) bool {
+	asked := slices.ContainsFunc(s.Refs, func(r Ref) bool { return s.refers(r, id) })
+	switch {
+	case len(s.Refs) > 0 && !asked:
+		return false
+	case len(s.Namespaces) == 0:
+		return true
+	case isNamespace(id):
+		return slices.Contains(s.Namespaces, id.Name)
+	}
+	return slices.Contains(s.Namespaces, id.Namespace) || id.Namespace == "" && asked
+}
+
+func (s Scope) has(id manifest.ID, content manifest.Map) bool {
+	if !s.Names(id) {
+		return false
+	}
+	return s.Selector == nil || s.Selector.Matches(labels.Set((&unstructured.Unstructured{Object: content}).GetLabels()))
+}
+
+// narrow returns the objects in scope. A part of the scope that selects nothing
+// is an error, as is a name that may mean several objects.
+func (s Scope) narrow(objects []*object, path string) ([]*object, error) {
+	objects = slices.DeleteFunc(slices.Clone(objects), func(o *object) bool { return !s.has(o.id, o.content) })
+	for _, r := range s.Refs {
+		found := slices.DeleteFunc(slices.Clone(objects), func(o *object) bool { return !s.refers(r, o.id) })
+		if len(found) == 0 {
+			return nil, fmt.Errorf("the folder %s has no %s%s", path, r, s.where())
+		} else if r.Name != "" && len(found) > 1 && len(s.Namespaces) < 2 {
+			return nil, fmt.Errorf("%s may be %s or %s; give its namespace, or its type with the group", r, found[0].id, found[1].id)
+		}
+	}
+	for _, namespace := range s.Namespaces {
+		if len(s.Refs) == 0 && !slices.ContainsFunc(objects, func(o *object) bool {
+			return o.id.Namespace == namespace || isNamespace(o.id) && o.id.Name == namespace
+		}) {
+			s.Namespaces = []string{namespace}
+			objects = nil
+			break
+		}
+	}
+	if len(objects) == 0 {
+		return nil, fmt.Errorf("the folder %s has no object%s", path, s.where())
+	}
+	return objects, nil
+}
+
+func (s Scope) where() (words string) {
+	if len(s.Namespaces) > 0 {
+		words = " in the namespace " + strings.Join(s.Namespaces, " or ")
+	}
+	if s.Selector != nil && !s.Selector.Empty() {
+		words += " with the labels " + s.Selector.String()
+	}
+	return words
+}
+
+func isNamespace(id manifest.ID) bool { return id.Group == "" && id.Kind == "Namespace" }
+
+func isCRD(id manifest.ID) bool {
+	return kindOf(id).String() == "CustomResourceDefinition.apiextensions.k8s.io"
+}
+
+// setNamespace gives an object a namespace, or none.
+func (o *object) setNamespace(namespace string) {
+	o.id.Namespace = namespace
+	(&unstructured.Unstructured{Object: o.content}).SetNamespace(namespace)
+}
+
+// move renames namespaces wherever an object's identity or its grants depend on them.
+func (o *object) move(to map[string]string) {
+	if namespace, ok := to[o.id.Namespace]; ok {
+		o.setNamespace(namespace)
+	} else if name, ok := to[o.id.Name]; ok && isNamespace(o.id) {
+		o.id.Name = name
+		(&unstructured.Unstructured{Object: o.content}).SetName(name)
+	}
+	if spec, _ := o.content["spec"].(manifest.Map); kindOf(o.id).String() == "PersistentVolume" {
+		claim, _ := spec["claimRef"].(manifest.Map)
+		rename(claim, to)
+	}
+	subjects, _ := o.content["subjects"].([]any)
+	if o.id.Group != "rbac.authorization.k8s.io" {
+		return
+	}
+	for _, item := range subjects {
+		subject, _ := item.(manifest.Map)
+		rename(subject, to)
+		// A ServiceAccount, or all of a namespace's, may be named as a user or a group.
+		name, _ := subject["name"].(string)
+		parts := strings.Split(name, ":")
+		if len(parts) > 2 && parts[0] == "system" && (parts[1] == "serviceaccount" || parts[1] == "serviceaccounts") && to[parts[2]] != "" {
+			parts[2] = to[parts[2]]
+			subject["name"] = strings.Join(parts, ":")
+		}
+	}
+}
+
+func rename(ref manifest.Map, to map[string]string) {
+	if namespace, _ := ref["namespace"].(string); to[namespace] != "" {
+		ref["namespace"] = to[namespace]
+	}
+}

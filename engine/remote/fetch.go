@@ -49,7 +49,7 @@ func (r *Remote) Fetch(ctx context.Context, branch string, have Commit, since ..
 			depth = 4
 		}
 		if !tip.IsZero() && (tip != h.Head.Hash || depth > 1) {
-			err = h.download(s, refs, tip, depth)
+			err = h.download(s, refs, depth, tip)
 		}
 		_ = s.Close()
 		if err == nil {
@@ -65,9 +65,9 @@ func (r *Remote) Fetch(ctx context.Context, branch string, have Commit, since ..
 	}
 }
 
-func (h *History) download(s session, refs *packp.AdvRefs, tip Hash, depth int) error {
+func (h *History) download(s session, refs *packp.AdvRefs, depth int, wants ...Hash) error {
 	request := packp.NewUploadPackRequest()
-	request.Wants = []Hash{tip}
+	request.Wants = wants
 	// Azure DevOps refuses a fetch without multi_ack.
 	agree(request.Capabilities, refs, capability.MultiACKDetailed, capability.Sideband64k, capability.OFSDelta,
 		capability.NoProgress, capability.Shallow)

@@ -32,6 +32,8 @@ type Credentials struct {
 	TLS                             *tls.Config
 
 	SSHKey ssh.Signer
+	// MoreSSHKeys, such as an agent's, are offered after SSHKey.
+	MoreSSHKeys []ssh.Signer
 	// HostKeys must be set for SSH.
 	HostKeys *HostKeys
 }

@@ -19,7 +19,11 @@ type sshTransport struct {
 }
 
 func newSSH(u URL, c Credentials) (*sshTransport, error) {
-	if c.SSHKey == nil {
+	keys := c.MoreSSHKeys
+	if c.SSHKey != nil {
+		keys = append([]ssh.Signer{c.SSHKey}, keys...)
+	}
+	if len(keys) == 0 {
 		return nil, errors.New("an SSH URL needs a private key")
 	}
 	if c.HostKeys == nil {
@@ -37,7 +41,7 @@ func newSSH(u URL, c Credentials) (*sshTransport, error) {
 	}
 	t.config = &ssh.ClientConfig{
 		User:              cmp.Or(u.url.User.Username(), c.Username, "git"),
-		Auth:              []ssh.AuthMethod{ssh.PublicKeys(c.SSHKey)},
+		Auth:              []ssh.AuthMethod{ssh.PublicKeys(keys...)},
 		HostKeyCallback:   c.HostKeys.check,
 		HostKeyAlgorithms: c.HostKeys.algorithms(t.address),
 	}

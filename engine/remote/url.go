@@ -35,6 +35,12 @@ func ParseURL(raw string) (URL, error) {
 // IsSSH reports whether the URL is for SSH.
 func (u URL) IsSSH() bool { return u.url.Scheme == "ssh" }
 
+// User returns the user name in the URL, and whether a password follows it.
+func (u URL) User() (name string, password bool) {
+	_, password = u.url.User.Password()
+	return u.url.User.Username(), password
+}
+
 // Repository is the same for the usual ways to spell one repository's URL.
 func (u URL) Repository() string {
 	host := u.url.Hostname()

@@ -1,0 +1,134 @@
+package remote
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/plumbing/storer"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+)
+
+// Archive is a branch with its past, to be read: a local clone, or a download.
+// It is not safe for concurrent use.
+type Archive struct {
+	Tip Hash
+
+	objects *filesystem.Storage
+	refs    storer.ReferenceStorer
+}
+
+// ErrShallow means that a commit's parent is not in the archive.
+var ErrShallow = errors.New("the clone is shallow, and lacks earlier commits; run git fetch --unshallow")
+
+// Archive downloads the last commits of a branch, or all if depth is 0. The empty
+// branch is the repository's HEAD. A tag or branch of the name also comes along.
+func (r *Remote) Archive(ctx context.Context, branch string, depth int, also string) (*Archive, error) {
+	s, advertised, err := r.open(ctx, uploadPack)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = s.Close() }()
+	h := newHistory(Commit{})
+	refs, err := advertised.AllReferences()
+	if err != nil {
+		return nil, err
+	}
+	a := &Archive{objects: h.objects, refs: refs}
+	if err := a.moveTo(branch); err != nil {
+		return nil, err
+	}
+	wants := []Hash{a.Tip}
+	if hash, ok := a.ref(refNames(also)...); ok && hash != a.Tip {
+		wants = append(wants, hash)
+	}
+	if err := h.download(s, advertised, depth, wants...); err != nil {
+		return nil, fmt.Errorf("fetching: %w", err)
+	}
+	return a, nil
+}
+
+// Close frees the archive's files.
+func (a *Archive) Close() { _ = a.objects.Close() }
+
+func (a *Archive) moveTo(branch string) error {
+	var found bool
+	if branch == "" {
+		if a.Tip, found = a.ref("HEAD"); !found {
+			return errors.New("the repository's HEAD has no commit; it is empty, or needs --branch")
+		}
+	} else if a.Tip, found = a.ref("refs/heads/"+branch, "refs/remotes/origin/"+branch, "refs/remotes/"+branch); !found {
+		return fmt.Errorf("the repository has no branch %s", branch)
+	}
+	return nil
+}
+
+func refNames(name string) []string {
+	return []string{"refs/tags/" + name, "refs/heads/" + name, "refs/remotes/" + name, "refs/remotes/origin/" + name}
+}
+
+// ref resolves the first of the names that exists.
+func (a *Archive) ref(names ...string) (Hash, bool) {
+	for _, name := range names {
+		if name := plumbing.ReferenceName(name); name.Validate() == nil {
+			if ref, err := storer.ResolveReference(a.refs, name); err == nil {
+				return ref.Hash(), true
+			}
+		}
+	}
+	return Hash{}, false
+}
+
+// Lookup returns the commits that a tag, a branch or the start of a hash may mean.
+func (a *Archive) Lookup(name string) (commits []Hash) {
+	if hash, ok := a.ref(refNames(name)...); ok {
+		for {
+			tag, err := object.GetTag(a.objects, hash)
+			if err != nil {
+				return []Hash{hash}
+			}
+			hash = tag.Target
+		}
+	}
+	prefix, err := hex.DecodeString(name[:len(name)&^1])
+	if err != nil || len(prefix) < 2 || len(prefix) > len(Hash{}) {
+		return nil
+	}
+	hashes, _ := a.objects.HashesWithPrefix(prefix)
+	if len(hashes) == 0 && len(prefix) == len(Hash{}) {
+		// That search leaves out what a clone borrows from another.
+		hashes = []Hash{Hash(prefix)}
+	}
+	for _, hash := range hashes {
+		if _, err := a.Revision(hash); err == nil && strings.HasPrefix(hash.String(), strings.ToLower(name)) {
+			commits = append(commits, hash)
+		}
+	}
+	return commits
+}
+
+func (a *Archive) read(kind plumbing.ObjectType, hash Hash) ([]byte, error) {
+	raw, err := a.objects.EncodedObject(kind, hash)
+	if err != nil {
+		return nil, fmt.Errorf("%s %s: %w", kind, hash, err)
+	}
+	r, err := raw.Reader()
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(r)
+	return data, errors.Join(err, r.Close())
+}
+
+// Tree reads a whole tree. It shares with near, which may be nil, all that is the same.
+func (a *Archive) Tree(hash Hash, near *Tree) (*Tree, error) {
+	root := &Entry{mode: filemode.Dir, hash: hash}
+	err := (&History{objects: a.objects}).load(root, &Entry{mode: filemode.Dir, hash: near.Hash(), tree: near})
+	return root.tree, err
+}

@@ -1,4 +1,4 @@
-GENERATED := apis charts/backflow/crds charts/backflow/files
+GENERATED := apis charts/backflow/crds charts/backflow/files docs/commands.md
 CONTROLLER_GEN = $$(go -C e2e/tools tool -n controller-gen)
 
 # The race detector needs a C compiler. CI sets RACE=1, so it cannot go missing there.
@@ -26,9 +26,10 @@ bench: ## Measure the real binary against a real API server and Git server
 tools: ## Build the test servers, once
 	@go run ./e2e/fleet/prepare
 
-generate: ## Regenerate deep copies, CRDs and RBAC
+generate: ## Regenerate deep copies, CRDs, RBAC and the command reference
 	$(CONTROLLER_GEN) object crd rbac:roleName=backflow paths=./apis/... paths=./controllers/... \
 		output:crd:dir=charts/backflow/crds output:rbac:dir=charts/backflow/files
+	WRITE_REFERENCE=1 go test -count=1 -run=CommandReference ./cmd/backflow
 
 verify: ## Fail if a generated file or go.mod is out of date
 	@before=$$(find $(GENERATED) -type f | sort | xargs cksum) && $(MAKE) --no-print-directory generate && \

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -9,15 +10,30 @@ import (
 )
 
 func main() {
+	cmd, err := newRootCommand().ExecuteContextC(ctrl.SetupSignalHandler())
+	if err == nil {
+		return
+	}
+	if !errors.Is(err, errDifferent) {
+		note("Error: %s", oneLine(err.Error()))
+		// As with diff(1), 1 is taken by "they differ".
+		if cmd.Name() == "diff" {
+			os.Exit(2)
+		}
+	}
+	os.Exit(1)
+}
+
+func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:          "backflow",
-		Short:        "Mirror Kubernetes clusters into Git",
-		SilenceUsage: true,
+		Use:           "backflow",
+		Short:         "Mirror Kubernetes clusters into Git",
+		SilenceUsage:  true,
+		SilenceErrors: true,
 	}
 	root.AddCommand(newHubCommand(), newAuditConfigCommand())
+	root.AddCommand(newDiffCommand(), newRestoreCommand())
 	root.AddCommand(newCRDsCommand(), newVersionCommand())
 	root.AddCommand(newJoinCommand(), newLeaveCommand(), newStatusCommand())
-	if root.ExecuteContext(ctrl.SetupSignalHandler()) != nil {
-		os.Exit(1)
-	}
+	return root
 }

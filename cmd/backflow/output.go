@@ -131,3 +131,10 @@ func doing(format string, args ...any) (stop func()) {
 		return fmt.Sprintf(format, args...) + fmt.Sprintf(" (%.0f s)", time.Since(started).Seconds())
 	})
 }
+
+func andMore(count int) string {
+	if count <= 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (and %d more)", count)
+}

@@ -25,7 +25,7 @@ type benchmark struct {
 
 func benchmarks() []benchmark {
 	return []benchmark{{"folder", benchFolder}, {"secrets", benchSecrets}, {"authors", benchAuthors},
-		{"handwritten", benchHandWritten}, {"overlay", benchOverlay}, {"fleet", benchFleet}}
+		{"handwritten", benchHandWritten}, {"overlay", benchOverlay}, {"fleet", benchFleet}, {"restore", benchRestore}}
 }
 
 func main() {

@@ -73,3 +73,33 @@ spec: {metadata: {token: `+plaintext+`}, ratio: 0.25, serial: 9007199254740993, 
 	encrypted := s.run("", nil, "sops", "--config", filepath.Join(dir, "live/.sops.yaml"), "-e", filepath.Join(dir, "live/new.yaml"))
 	s.Expect(s.decrypt(second, encrypted)).To(HaveKeyWithValue("data", map[string]any{"a": "b"}))
 }
+
+func TestInteropRestoreOpensWhatSOPSWrote(t *testing.T) {
+	s := newScenario(t)
+	o := operator{s, s.source, s.ageKey(), ""}
+	encrypt := func(text string, flags ...string) string {
+		file := filepath.Join(s.checkout(map[string]string{"in.yaml": s.expand(text)}), "in.yaml")
+		return s.run("", nil, "sops", append(append([]string{"-e", "--age", o.key.Recipient().String()}, flags...), file)...)
+	}
+	secret := func(name string) string {
+		return "apiVersion: v1\nkind: Secret\nmetadata: {name: " + name + ", namespace: $ns}\nimmutable: false\nstringData:\n  # a comment\n  z: " + plaintext + "\n  a: ''\n"
+	}
+	const data = "--encrypted-regex=^(data|stringData)$"
+	s.push(map[string]string{
+		"live/bundle.yaml":                encrypt(secret("one")+"---\n"+secret("two"), data),
+		"live/overlay/kustomization.yaml": "namePrefix: the-\nresources: [secret.yaml]\n",
+		"live/overlay/secret.yaml":        encrypt(secret("three"), data),
+		"whole/secret.yaml":               encrypt(secret("four")),
+		"generated/kustomization.yaml":    "namespace: $ns\nsecretGenerator: [{name: five, files: [values.yaml]}]\n",
+		"generated/values.yaml":           encrypt("password: " + plaintext + "\n"),
+	})
+	s.Expect(o.expect(0, "restore --yes")).To(ContainSubstring("Restored 3 of 3."))
+	for _, name := range []string{"one", "two", "the-three"} {
+		restored := &corev1.Secret{ObjectMeta: s.meta(name)}
+		s.Expect(s.exists(s.source, restored)).To(BeTrue())
+		s.Expect(string(restored.Data["z"])).To(Equal(plaintext))
+	}
+	o.expect(0, "diff")
+	s.Expect(o.expect(1, "restore --yes --path whole")).To(ContainSubstring("--encrypted-regex"))
+	s.Expect(o.expect(1, "restore --yes --path generated")).To(ContainSubstring("ciphertext"))
+}

@@ -168,7 +168,7 @@ func TestRestoreDeletesOnlyWhenAsked(t *testing.T) {
 
 	s.Expect(o.expect(1, "restore --yes --prune")).To(ContainSubstring("--prune needs a scope"))
 	s.Expect(o.expect(1, "restore --yes")).To(And(MatchRegexp(`Failed to create ConfigMap .*/bad: .*a key with spaces`),
-		MatchRegexp(`Failed to replace Job .*/migrate: spec.template is immutable`), ContainSubstring("Restored 1 of 4.")))
+		MatchRegexp(`Failed to replace Job .*/migrate: spec.template.spec is immutable`), ContainSubstring("Restored 1 of 4.")))
 	s.Expect(s.exists(s.source, s.configMap("kept", "")) && s.exists(s.source, extra)).To(BeTrue())
 
 	s.push(map[string]string{"live/bad.yaml": ""})

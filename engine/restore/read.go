@@ -62,6 +62,9 @@ func Read(tree *remote.Tree, path string, opener *seal.Opener) (*Folder, error) 
 	}
 	f := &Folder{Unused: unused, path: path}
 	for _, doc := range documents {
+		if seal.IsCiphertext(doc.ID.Kind) || seal.IsCiphertext(doc.ID.Name) {
+			return nil, fmt.Errorf("%s: its kind or name is encrypted; encrypt it again with --encrypted-regex '^(data|stringData)$'", doc.Position)
+		}
 		source, _ := tree.Find(doc.File).Content()
 		o, err := readObject(doc, source, opener)
 		if err != nil {

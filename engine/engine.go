@@ -198,7 +198,7 @@ func (e *Engine) start(ctx context.Context, key types.NamespacedName, spec Spec)
 		return nil, ErrNotConnected
 	}
 	m := &Mirror{key: key, place: spec.Place, cluster: c, sensitive: e.options.Sensitive, last: resume, changed: e.options.MirrorChanged}
-	options := commit.TargetOptions{Namespace: key.Namespace, Name: key.Name, Cluster: spec.Cluster, Path: spec.Path,
+	options := commit.TargetOptions{Namespace: key.Namespace, Name: key.Name, Cluster: spec.Cluster, Path: spec.Path, Trailer: spec.Trailer,
 		Notify: m.notify, Resnapshot: func() { m.subscription.Resnapshot(nil) }}
 	var positions watch.Positions
 	if resume != nil {

@@ -24,6 +24,8 @@ type Place struct {
 	Cluster, ClusterID string
 	// Repository stands for a URL with its credentials. Each has its own writers.
 	Repository, Branch, Path string
+	// Trailer is commit.TargetOptions.Trailer.
+	Trailer string
 }
 
 // Spec is what a mirror should do.
@@ -175,6 +177,9 @@ func (m *Mirror) Namespaces() (map[string]manifest.Labels, error) {
 	}
 	return m.subscription.Namespaces()
 }
+
+// Objects is commit.Target.Objects.
+func (m *Mirror) Objects() int { return m.target.Objects() }
 
 // Save is commit.Target.Save.
 func (m *Mirror) Save(id string, r commit.Request) commit.Outcome {

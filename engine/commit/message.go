@@ -106,6 +106,9 @@ func body(st *step, templateErr error) string {
 	}
 	o := st.target.options
 	fmt.Fprintf(&b, "\nCluster: %s\nGit-Target: %s/%s\n", o.Cluster, o.Namespace, o.Name)
+	if o.Trailer != "" {
+		fmt.Fprintln(&b, oneLine(o.Trailer))
+	}
 	for _, manager := range managers {
 		fmt.Fprintf(&b, "Field-Manager: %s\n", oneLine(manager))
 	}

@@ -175,6 +175,7 @@ func (w *Writer) settle(p *plan) {
 		if !st.commit.IsZero() {
 			outcome = Outcome{State: Committed, Commit: st.commit}
 			status.Commit, status.PushedAt = st.commit, now
+			status.Written.add(st.written)
 		} else if st.err != nil {
 			outcome = Outcome{State: Failed, Err: st.err}
 		}

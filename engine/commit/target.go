@@ -24,6 +24,8 @@ const (
 // TargetOptions are the parts of a target that never change.
 type TargetOptions struct {
 	Namespace, Name, Cluster, Path string
+	// Trailer, if set, is one more line for every default message.
+	Trailer string
 	// Resume is what an earlier run left, or nil.
 	Resume *Memory
 	// Notify is called when the status may have changed. It must not block.
@@ -111,6 +113,7 @@ type Status struct {
 
 	Commit             remote.Hash
 	PushedAt, Compared time.Time
+	Written            Tally
 
 	Retained, Unverified int
 	// Skipped are the objects that could not be written, with their causes.

@@ -40,6 +40,19 @@ func (f *Folder) Names(t *catalog.Type, namespace string) []string {
 	})
 }
 
+// Namespaces lists those that the folder has documents in. It also reports whether it has any document.
+func (f *Folder) Namespaces() (namespaces []string, occupied bool) {
+	for key := range f.groups {
+		namespaces = append(namespaces, key.namespace)
+	}
+	for id := range f.built {
+		namespaces = append(namespaces, id.Namespace)
+	}
+	occupied = len(namespaces) > 0
+	slices.Sort(namespaces)
+	return slices.DeleteFunc(slices.Compact(namespaces), func(name string) bool { return name == "" }), occupied
+}
+
 // Text stands for what the folder holds of an object. It is empty if that is nothing.
 func (f *Folder) Text(id manifest.ID) string {
 	var text string

@@ -22,14 +22,21 @@ func OpenClone(dir, branch string) (*Archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, _ := os.ReadFile(filepath.Join(common, "config")) //nolint:gosec // The user names their own clone.
-	if setting := otherFormat.Find(config); setting != nil {
-		return nil, fmt.Errorf("%s has %s, which is not supported", dir, strings.TrimSpace(string(setting)))
+	if err := checkFormat(dir, common); err != nil {
+		return nil, err
 	}
 	objects := filesystem.NewStorageWithOptions(dotgit.NewRepositoryFilesystem(osfs.New(own), osfs.New(common)), cache.NewObjectLRUDefault(),
 		filesystem.Options{KeepDescriptors: true, AlternatesFS: osfs.New("/")})
 	a := &Archive{objects: objects, refs: objects}
 	return a, a.moveTo(branch)
+}
+
+func checkFormat(dir, common string) error {
+	config, _ := os.ReadFile(filepath.Join(common, "config")) //nolint:gosec // The user names their own clone.
+	if setting := otherFormat.Find(config); setting != nil {
+		return fmt.Errorf("%s has %s, which is not supported", dir, strings.TrimSpace(string(setting)))
+	}
+	return nil
 }
 
 // GitDirs finds the repository that dir is, or is in. Own has its HEAD, and common

@@ -33,6 +33,9 @@ type Head struct {
 // It goes back just far enough to tell whether each of since is an ancestor, so
 // its cost does not follow the length of the history.
 func (r *Remote) Fetch(ctx context.Context, branch string, have Commit, since ...Hash) (*History, error) {
+	if r.local != nil {
+		return r.local.fetch(branch, have)
+	}
 	h := newHistory(have)
 	for depth := 1; ; {
 		s, refs, err := r.open(ctx, uploadPack)

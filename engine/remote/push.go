@@ -28,6 +28,9 @@ func (r *Remote) Push(ctx context.Context, branch string, head Head, pack *Pack,
 	if pack.base.Hash != head.Hash {
 		return errors.New("the commits do not descend from the branch, and would force it")
 	}
+	if r.local != nil {
+		return r.local.push(branch, head, pack, guards)
+	}
 	s, refs, err := r.open(ctx, receivePack)
 	if err != nil {
 		return err

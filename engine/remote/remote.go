@@ -39,7 +39,11 @@ type Credentials struct {
 }
 
 // Remote is a repository. It holds no state, and is safe for concurrent use.
-type Remote struct{ transport transport }
+type Remote struct {
+	// One of these is set.
+	transport transport
+	local     *local
+}
 
 // A transport starts a Git service, in protocol version 0. go-git's own ignore
 // the context while dialling, read the machine's SSH settings, and drop the
@@ -58,14 +62,17 @@ type session interface {
 // New returns the repository at a URL. It does not connect.
 func New(u URL, c Credentials) (*Remote, error) {
 	if !u.IsSSH() {
-		return &Remote{newHTTP(u, c)}, nil
+		return &Remote{transport: newHTTP(u, c)}, nil
 	}
 	t, err := newSSH(u, c)
-	return &Remote{t}, err
+	return &Remote{transport: t}, err
 }
 
 // Check reports whether the credentials may push.
 func (r *Remote) Check(ctx context.Context) error {
+	if r.local != nil {
+		return nil
+	}
 	s, _, err := r.open(ctx, receivePack)
 	if err != nil {
 		return err

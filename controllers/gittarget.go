@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/engine"
 	"github.com/backflow-hub/backflow/engine/commit"
@@ -118,6 +119,7 @@ func (h *hub) wakeDependents(ctx context.Context, target types.NamespacedName) {
 	h.queue.rules.wakeAll(h.users(ctx, &api.WatchRuleList{}, byTarget, target.String()))
 	h.queue.clusterRules.wakeAll(h.users(ctx, &api.ClusterWatchRuleList{}, byTarget, target.String()))
 	h.queue.requests.wakeAll(h.users(ctx, &api.CommitRequestList{}, byTarget, target.String()))
+	h.queue.checks.wakeAll(h.users(ctx, &fleetapi.DriftCheckList{}, byTarget, target.String()))
 }
 
 // specOf checks a target and all that it refers to. It returns a finding if the

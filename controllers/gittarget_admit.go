@@ -34,7 +34,7 @@ func (h *hub) admit(ctx context.Context, t *api.GitTarget) (a admitted, err erro
 		return a, err
 	}
 	a.provider = provider
-	if !slices.ContainsFunc(provider.Spec.AllowedBranches, func(pattern string) bool { return matchesBranch(pattern, t.Spec.Branch) }) {
+	if !allowsBranch(provider, t.Spec.Branch) {
 		return a, refused(api.BranchNotAllowedReason, "the branch %q matches none of %q; add it to the GitProvider's spec.allowedBranches",
 			t.Spec.Branch, provider.Spec.AllowedBranches)
 	}
@@ -52,6 +52,10 @@ func (h *hub) admit(ctx context.Context, t *api.GitTarget) (a admitted, err erro
 	}
 	a.cluster = cluster
 	return a, nil
+}
+
+func allowsBranch(p *api.GitProvider, branch string) bool {
+	return slices.ContainsFunc(p.Spec.AllowedBranches, func(pattern string) bool { return matchesBranch(pattern, branch) })
 }
 
 // matchesBranch is a shell glob, in which * stops at a slash.

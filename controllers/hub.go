@@ -28,6 +28,7 @@ import (
 
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/controllers/sink"
 	"github.com/backflow-hub/backflow/engine"
 	"github.com/backflow-hub/backflow/engine/author"
 	"github.com/backflow-hub/backflow/engine/catalog"
@@ -38,8 +39,8 @@ import (
 // +kubebuilder:rbac:groups=configbutler.ai,resources=clusterproviders;gitproviders;gittargets;watchrules;clusterwatchrules;commitrequests,verbs=get;list;watch
 // +kubebuilder:rbac:groups=configbutler.ai,resources=clusterproviders/status;gitproviders/status;gittargets/status;watchrules/status;clusterwatchrules/status;commitrequests/status,verbs=update
 // +kubebuilder:rbac:groups=configbutler.ai,resources=gittargets;watchrules;clusterwatchrules,verbs=create;update;delete
-// +kubebuilder:rbac:groups=backflow.dev,resources=clustergroups;fleetmirrors,verbs=get;list;watch
-// +kubebuilder:rbac:groups=backflow.dev,resources=clustergroups/status;fleetmirrors/status,verbs=update
+// +kubebuilder:rbac:groups=backflow.dev,resources=clustergroups;driftchecks;fleetmirrors,verbs=get;list;watch
+// +kubebuilder:rbac:groups=backflow.dev,resources=clustergroups/status;driftchecks/status;fleetmirrors/status,verbs=update
 // +kubebuilder:rbac:groups=coordination.k8s.io,namespace=backflow-system,resources=leases,verbs=list;watch;create;patch;delete
 // +kubebuilder:rbac:groups="",resources=namespaces;configmaps,verbs=get;list;watch
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch;create;update
@@ -61,6 +62,8 @@ type Options struct {
 	AllowMissingKnownHosts bool
 	Sensitive              catalog.Names
 	Commit                 commit.Options
+	// SinkHosts are those that the sinks of DriftChecks may reach.
+	SinkHosts sink.Hosts
 	// Attribution is nil where the committer is every author.
 	Attribution *Attribution
 	// Replica is nil for a hub that runs alone, and Valkey where facts stay in memory.
@@ -95,7 +98,7 @@ type hub struct {
 	repositories store[types.NamespacedName, *repository]
 	// views are what each GitTarget's last reconcile found, for its rules to report.
 	views store[types.NamespacedName, *targetView]
-	queue struct{ clusters, tokens, repositories, targets, rules, clusterRules, requests, groups, fleets waker }
+	queue struct{ clusters, tokens, repositories, targets, rules, clusterRules, requests, groups, fleets, checks waker }
 }
 
 // NewManager returns a manager that runs the whole hub. It sets the scheme and
@@ -159,6 +162,7 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 		h.setUpCommitRequests(local),
 		h.setUpClusterGroups(local),
 		h.setUpFleetMirrors(local),
+		h.setUpDriftChecks(local),
 	)
 }
 

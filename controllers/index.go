@@ -81,6 +81,13 @@ func addIndexes(ctx context.Context, i client.FieldIndexer, o Options) error {
 		index[client.Object](ctx, i, &api.WatchRule{}, byFleet, fleetOf),
 		index[client.Object](ctx, i, &api.ClusterWatchRule{}, byFleet, fleetOf),
 		index(ctx, i, &fleetapi.FleetMirror{}, byNamespace, func(m *fleetapi.FleetMirror) []string { return []string{m.Spec.Namespace} }),
+		index(ctx, i, &fleetapi.DriftCheck{}, byTarget, func(c *fleetapi.DriftCheck) []string { return []string{targetOf(c).String()} }),
+		index(ctx, i, &fleetapi.DriftCheck{}, bySecret, func(c *fleetapi.DriftCheck) (names []string) {
+			for _, sink := range c.Spec.Sinks {
+				names = append(names, c.Namespace+"/"+sink.SecretRef.Name)
+			}
+			return names
+		}),
 		index(ctx, i, &api.CommitRequest{}, byTarget, func(r *api.CommitRequest) []string {
 			if isSettled(r) {
 				return nil
@@ -94,13 +101,15 @@ func providerOf(t *api.GitTarget) types.NamespacedName {
 	return types.NamespacedName{Namespace: t.Namespace, Name: t.Spec.ProviderRef.Name}
 }
 
-// targetOf returns the GitTarget that a rule or a request refers to.
+// targetOf returns the GitTarget that a rule, a request or a check refers to.
 func targetOf(obj client.Object) types.NamespacedName {
 	switch obj := obj.(type) {
 	case *api.WatchRule:
 		return types.NamespacedName{Namespace: obj.Namespace, Name: obj.Spec.TargetRef.Name}
 	case *api.ClusterWatchRule:
 		return types.NamespacedName{Namespace: obj.Spec.TargetRef.Namespace, Name: obj.Spec.TargetRef.Name}
+	case *fleetapi.DriftCheck:
+		return types.NamespacedName{Namespace: obj.Namespace, Name: obj.Spec.TargetRef.Name}
 	case *api.CommitRequest:
 		return types.NamespacedName{Namespace: obj.Namespace, Name: obj.Spec.TargetRef.Name}
 	}

@@ -16,7 +16,7 @@ import (
 const handoverTime = 10 * time.Second
 
 // owns reports whether this replica mirrors a cluster, and so writes the status
-// of its provider, targets, rules and requests.
+// of its provider, targets, rules, requests and checks.
 func (h *hub) owns(cluster string) bool { return h.replicas.Owns(cluster) }
 
 // serves reports whether this replica speaks for a target and for what refers to
@@ -60,7 +60,7 @@ func (w workload) Elected(ctx context.Context) {
 	for queue, kind := range map[*waker]client.ObjectList{
 		&w.queue.repositories: &api.GitProviderList{}, &w.queue.targets: &api.GitTargetList{},
 		&w.queue.rules: &api.WatchRuleList{}, &w.queue.clusterRules: &api.ClusterWatchRuleList{}, &w.queue.requests: &api.CommitRequestList{},
-		&w.queue.groups: &fleetapi.ClusterGroupList{}, &w.queue.fleets: &fleetapi.FleetMirrorList{},
+		&w.queue.groups: &fleetapi.ClusterGroupList{}, &w.queue.fleets: &fleetapi.FleetMirrorList{}, &w.queue.checks: &fleetapi.DriftCheckList{},
 	} {
 		queue.wakeAll(w.listKeys(ctx, kind))
 	}

@@ -87,7 +87,7 @@ func startWorld(ctx context.Context, binary string) (err error) {
 		kubeconfig := source.Kubeconfig(source.Token(fleet.Admin))
 		err = errors.Join(err, world.hub.Join(ctx, source.Name, kubeconfig), world.soloHub.Join(ctx, source.Name, kubeconfig))
 	}
-	return errors.Join(err, world.hub.Start(ctx, "--push-interval=200ms",
+	return errors.Join(err, world.hub.Start(ctx, "--push-interval=200ms", "--sink-allowed-hosts=127.0.0.1",
 		"--additional-sensitive-resources=vault.example.com/credentials", "--default-known-hosts-configmap=known-hosts"))
 }
 

@@ -27,6 +27,8 @@ type cluster struct {
 	store  Store
 	wake   chan struct{}
 	stop   func()
+	// surveying bounds the lists of comparisons.
+	surveying slots
 	// users counts connections and mirrors, under Engine.mu.
 	users int
 
@@ -41,7 +43,7 @@ type cluster struct {
 
 func (e *Engine) newCluster(name string) *cluster {
 	ctx, stop := context.WithCancel(e.ctx)
-	c := &cluster{name: name, store: e.options.Checkpoints, wake: make(chan struct{}, 1), stop: stop,
+	c := &cluster{name: name, store: e.options.Checkpoints, wake: make(chan struct{}, 1), stop: stop, surveying: make(slots, 2),
 		mirrors: map[*Mirror]uint64{}, storedAt: time.Now(),
 		source: watch.NewSource(&e.pool, func() { e.options.ClusterChanged(name) })}
 	go func() {

@@ -49,6 +49,8 @@ type Engine struct {
 	stop    func()
 	drain   chan struct{}
 	writing sync.WaitGroup
+	// parsing bounds the folders that comparisons hold in memory. It is never held across the network.
+	parsing slots
 
 	mu       sync.Mutex
 	stopping bool
@@ -69,7 +71,7 @@ type branch struct {
 // New returns an engine with no mirror.
 func New(options Options) *Engine {
 	options.Sensitive = append(catalog.Names{"/secrets"}, options.Sensitive...)
-	e := &Engine{options: options, drain: make(chan struct{}),
+	e := &Engine{options: options, drain: make(chan struct{}), parsing: make(slots, 2),
 		clusters: map[string]*cluster{}, branches: map[branchKey]*branch{}, mirrors: map[types.NamespacedName]*Mirror{}}
 	e.ctx, e.stop = context.WithCancel(logr.NewContext(context.Background(), options.Log))
 	return e

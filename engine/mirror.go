@@ -61,6 +61,16 @@ func (s *Spec) namespace() (only string) {
 	return only
 }
 
+func (s *Spec) folderConfig(sensitive catalog.Names) folder.Config {
+	return folder.Config{Namespace: s.namespace(), Layout: s.Layout, Ignore: s.Ignore, Sensitive: sensitive, Sealer: s.Sealer}
+}
+
+// writesLike reports whether both have the same folderConfig.
+func (s *Spec) writesLike(other *Spec) bool {
+	return s.namespace() == other.namespace() && s.Sealer.Equal(other.Sealer) &&
+		reflect.DeepEqual(s.Layout, other.Layout) && reflect.DeepEqual(s.Ignore, other.Ignore)
+}
+
 // Mirror is one cluster's objects on their way into one folder.
 type Mirror struct {
 	key          types.NamespacedName
@@ -74,6 +84,8 @@ type Mirror struct {
 	target       *commit.Target
 	// due counts the snapshots that a restart must not repeat, and stored those that a checkpoint covers.
 	due, stored atomic.Uint64
+	// witnesses has a *witness as a key for each comparison under way.
+	witnesses sync.Map
 
 	mu   sync.Mutex
 	spec *Spec
@@ -105,10 +117,9 @@ func (m *Mirror) update(spec Spec) {
 	if epoch.Recipients == "" {
 		epoch.Recipients = m.applied.Recipients
 	}
-	reconfigured := old == nil || old.Prune != spec.Prune || old.namespace() != spec.namespace() || !spec.Sealer.Equal(old.Sealer) ||
-		!reflect.DeepEqual(old.Layout, spec.Layout) || !reflect.DeepEqual(old.Ignore, spec.Ignore)
+	reconfigured := old == nil || old.Prune != spec.Prune || !spec.writesLike(old)
 	if reconfigured {
-		m.target.Configure(folder.Config{Namespace: spec.namespace(), Layout: spec.Layout, Ignore: spec.Ignore, Sensitive: m.sensitive, Sealer: spec.Sealer}, spec.Prune)
+		m.target.Configure(spec.folderConfig(m.sensitive), spec.Prune)
 	}
 	// Before the rules, so that a restart's first snapshots are the forced ones.
 	switch {
@@ -138,7 +149,13 @@ func (m *Mirror) update(spec Spec) {
 // intake is a mirror as its subscription sees it.
 type intake Mirror
 
-func (in *intake) Change(c watch.Change) { in.line.Change(c) }
+func (in *intake) Change(c watch.Change) {
+	for key := range in.witnesses.Range {
+		w, _ := key.(*witness)
+		w.note(c)
+	}
+	in.line.Change(c)
+}
 
 func (in *intake) Snapshot(s watch.Snapshot) {
 	in.line.Snapshot(s)

@@ -14,6 +14,8 @@ replicas: 1
 sharding: false
 
 logLevel: info
+# The hosts that DriftChecks may send to, as host, host:port, *.domain or *.
+sinkAllowedHosts: ["hooks.slack.com:443"]
 # More flags for backflow hub, such as --push-interval=5s.
 extraArgs: []
 

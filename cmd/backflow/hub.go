@@ -21,6 +21,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/backflow-hub/backflow/controllers"
+	"github.com/backflow-hub/backflow/controllers/sink"
 	"github.com/backflow-hub/backflow/engine/catalog"
 )
 
@@ -31,7 +32,7 @@ type hubFlags struct {
 	log                                   logger.Options
 	kubeconfig, metrics, probes, profiler string
 	metricsInsecure                       bool
-	sensitive                             []string
+	sensitive, sinkHosts                  []string
 	backlog                               resource.QuantityValue
 }
 
@@ -60,6 +61,7 @@ func newHubCommand() *cobra.Command {
 	f.StringSliceVar(&h.sensitive, "additional-sensitive-resources", nil, "types to treat like Secrets, as resource or group/resource")
 	f.Var(&h.backlog, "branch-buffer-max-size", "history that may wait for one branch")
 	f.DurationVar(&h.Commit.PushInterval, "push-interval", time.Second, "least time between pushes to a branch")
+	f.StringSliceVar(&h.sinkHosts, "sink-allowed-hosts", []string{"hooks.slack.com:443"}, "hosts that DriftChecks may send to, as host, host:port, *.domain or *")
 	h.authors.bind(f)
 	h.replicas.bind(f)
 	h.log.BindFlags(f)
@@ -83,6 +85,9 @@ func parseTypeNames(list []string) (names catalog.Names, _ error) {
 func (h *hubFlags) validate() (err error) {
 	if h.Sensitive, err = parseTypeNames(h.sensitive); err != nil {
 		return err
+	}
+	if h.SinkHosts, err = sink.ParseHosts(h.sinkHosts); err != nil {
+		return fmt.Errorf("--sink-allowed-hosts: %w", err)
 	}
 	if h.Attribution, err = h.authors.attribution(); err != nil {
 		return err

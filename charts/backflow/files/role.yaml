@@ -39,6 +39,7 @@ rules:
   - backflow.dev
   resources:
   - clustergroups
+  - driftchecks
   - fleetmirrors
   verbs:
   - get
@@ -48,6 +49,7 @@ rules:
   - backflow.dev
   resources:
   - clustergroups/status
+  - driftchecks/status
   - fleetmirrors/status
   verbs:
   - update

@@ -31,6 +31,7 @@
 {{- end }}
 {{- end }}
 {{- end }}
+- {{ printf "--sink-allowed-hosts=%s" (join "," .sinkAllowedHosts) | quote }}
 {{- range .extraArgs }}
 - {{ quote . }}
 {{- end }}

@@ -1,0 +1,194 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+)
+
+// Conditions and reasons of a DriftCheck.
+const (
+	InSyncCondition     = "InSync"
+	SinksReadyCondition = "SinksReady"
+
+	NoDriftReason          = "NoDrift"
+	DriftedReason          = "Drifted"
+	UnverifiedReason       = "Unverified"
+	TargetNotRunningReason = "TargetNotRunning"
+	FolderUnusableReason   = "FolderUnusable"
+	CheckFailedReason      = "CheckFailed"
+	SinkFailedReason       = "SinkFailed"
+)
+
+// DriftCheckSpec says what to compare, and whom to tell.
+type DriftCheckSpec struct {
+	TargetRef v1alpha3.GitTargetReference `json:"targetRef"`
+
+	// Interval is the time from the end of one check to the start of the next.
+	// +kubebuilder:default="10m"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,5}[smh])+$') && duration(self) >= duration('10s')",message="interval must be a duration of at least 10s, such as 10m"
+	// +optional
+	Interval metav1.Duration `json:"interval,omitzero"`
+
+	// Baseline is an approved folder. Without one, the target's own is checked.
+	// +optional
+	Baseline *Baseline `json:"baseline,omitempty"`
+
+	// Sinks are told when the result changes.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=8
+	// +optional
+	Sinks []Sink `json:"sinks,omitempty"`
+}
+
+// Baseline is a folder in the target's repository.
+type Baseline struct {
+	// Branch must be one that the GitProvider allows.
+	// +kubebuilder:validation:MinLength=1
+	Branch string `json:"branch"`
+
+	// Path is relative to the repository's root, which is ".".
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=4096
+	// +kubebuilder:validation:XValidation:rule="!self.startsWith('/')",message="path must be relative; drop the leading slash"
+	// +kubebuilder:validation:XValidation:rule="!self.matches('(?i)(^|/)([.][.]|[.]git)(/|$)')",message="path must not contain .. or .git"
+	Path string `json:"path"`
+}
+
+// Sink is a receiver of results.
+type Sink struct {
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	// +kubebuilder:validation:Enum=slack;alertmanager;webhook
+	Type string `json:"type"`
+
+	// SecretRef names a Secret with the key address, and for a webhook also hmacKey.
+	SecretRef v1alpha3.SecretReference `json:"secretRef"`
+}
+
+// DriftCheckStatus says what the last check found, and who knows of it.
+type DriftCheckStatus struct {
+	v1alpha3.Status `json:",inline"`
+
+	// LastHandledReconcileAt is the last reconcile.fluxcd.io/requestedAt that was answered.
+	// +optional
+	LastHandledReconcileAt string `json:"lastHandledReconcileAt,omitempty"`
+
+	// Result is absent unless the last check finished.
+	// +optional
+	Result *DriftResult `json:"result,omitempty"`
+
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Sinks []SinkStatus `json:"sinks,omitempty"`
+}
+
+// DriftResult is the outcome of one comparison.
+type DriftResult struct {
+	// Changed objects differ from their documents.
+	Changed int32 `json:"changed"`
+	// Missing objects are in Git and not in the cluster.
+	Missing int32 `json:"missing"`
+	// Extra objects are in the cluster and not in Git.
+	Extra int32 `json:"extra"`
+	// Unverified objects have a document that cannot be compared.
+	Unverified int32 `json:"unverified"`
+
+	// +kubebuilder:validation:MaxItems=10
+	// +optional
+	Sample []Difference `json:"sample,omitempty"`
+
+	// Hash stands for all changed, missing and extra objects, and is empty if there are none.
+	// +optional
+	Hash string `json:"hash,omitempty"`
+
+	// Commit is the one that was compared.
+	Commit string `json:"commit"`
+	// Time is when the check finished.
+	Time metav1.Time `json:"time"`
+}
+
+// Difference is one object on which the cluster and Git are not known to agree.
+type Difference struct {
+	// +kubebuilder:validation:Enum=Changed;Missing;Extra;Unverified
+	State string `json:"state"`
+	// +optional
+	Group string `json:"group,omitempty"`
+	Kind  string `json:"kind"`
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+
+	// Fields are the paths of the first fields that differ. They hold no values.
+	// +kubebuilder:validation:MaxItems=5
+	// +optional
+	Fields []string `json:"fields,omitempty"`
+}
+
+// SinkStatus is what a sink was last sent, so that a restart does not send it again.
+type SinkStatus struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+
+	// SentHash is the drift that the sink knows of, and is empty once that has cleared.
+	// +optional
+	SentHash string `json:"sentHash,omitempty"`
+	// +optional
+	SentTime metav1.Time `json:"sentTime,omitzero"`
+
+	// Error is why the sink cannot be used, or why the last delivery failed.
+	// +optional
+	Error string `json:"error,omitempty"`
+	// RetryTime is the earliest time for another attempt.
+	// +optional
+	RetryTime metav1.Time `json:"retryTime,omitzero"`
+}
+
+// DriftCheck compares a target's cluster with Git, at an interval.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:scope=Namespaced
+// +kubebuilder:printcolumn:name="Target",type=string,JSONPath=`.spec.targetRef.name`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="InSync",type=string,JSONPath=`.status.conditions[?(@.type=="InSync")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="InSync")].reason`
+// +kubebuilder:printcolumn:name="Changed",type=integer,JSONPath=`.status.result.changed`
+// +kubebuilder:printcolumn:name="Missing",type=integer,JSONPath=`.status.result.missing`
+// +kubebuilder:printcolumn:name="Extra",type=integer,JSONPath=`.status.result.extra`
+// +kubebuilder:printcolumn:name="Sinks",type=string,JSONPath=`.status.conditions[?(@.type=="SinksReady")].status`
+// +kubebuilder:printcolumn:name="Checked",type=date,JSONPath=`.status.result.time`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="InSync")].message`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type DriftCheck struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec DriftCheckSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	// +optional
+	Status DriftCheckStatus `json:"status,omitzero"`
+}
+
+// DriftCheckList is a list of DriftChecks.
+//
+// +kubebuilder:object:root=true
+type DriftCheckList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []DriftCheck `json:"items"`
+}
+
+// GetConditions returns the status conditions.
+func (in *DriftCheck) GetConditions() []metav1.Condition { return in.Status.Conditions }
+
+// SetConditions stores conditions that describe the current generation.
+func (in *DriftCheck) SetConditions(c []metav1.Condition) {
+	in.Status.Conditions, in.Status.ObservedGeneration = c, in.Generation
+}

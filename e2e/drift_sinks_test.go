@@ -18,6 +18,8 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/backflow-hub/backflow/e2e/fleet"
 )
 
 // receiver is a sink on loopback. Its path is a secret, as that of Slack's webhooks is.
@@ -225,4 +227,27 @@ func TestDriftSinksFailAlone(t *testing.T) {
 	seen += fmt.Sprintf("%+v%+v", s.driftStatus(), events.Items)
 	s.Expect(seen).NotTo(Or(ContainSubstring(plaintext), ContainSubstring("127.0.0.1"), ContainSubstring("localhost")))
 	s.Expect(world.hub.Log()).NotTo(Or(ContainSubstring(plaintext), ContainSubstring(closed.Listener.Addr().String())))
+}
+
+func TestDriftIsSentByOneReplica(t *testing.T) {
+	r := newReplicated(t, 0, "--leader-elect", "--sink-allowed-hosts=127.0.0.1")
+	hook := r.startReceiver("hook", verifySignature)
+	r.set("app", "one")
+	r.cluster(r.source.Kubeconfig(r.source.Token(fleet.Admin)), "")
+	active := r.start("active")
+	r.mirror("clusterProviderRef: {name: $ns}", "")
+	r.start("standby")
+	r.push(map[string]string{r.path("planned"): r.document("planned", "one")})
+	r.driftCheck(sinks("hook:webhook"))
+	result, _ := r.checkNow("False/Drifted")
+	r.awaitSent(result.Hash)
+
+	r.Expect(active.Terminate()).To(BeZero())
+	r.barrier()
+	r.awaitReady("GitTarget", "live")
+	r.checkNow("False/Drifted")
+	r.push(map[string]string{r.path("planned"): ""})
+	r.checkNow("True/NoDrift")
+	r.awaitSent("")
+	r.Expect(hook.accepted()).To(HaveExactElements(ContainSubstring(result.Hash), ContainSubstring(`"inSync":true`)))
 }

@@ -4,6 +4,7 @@ imagePullSecrets: [{name: pull}]
 replicas: 3
 sharding: true
 logLevel: debug
+sinkAllowedHosts: ["alerts.example.com:9093", "*.example.org"]
 extraArgs: [--push-interval=5s]
 defaultClusterProvider:
   enabled: true

@@ -19,6 +19,8 @@ func (s *scenario) command(name string) string {
 		source := cmp.Or(map[string]string{
 			"sshd":                    "Debian's openssh-server, which puts it in /usr/sbin",
 			"ssh-keygen":              "Debian's openssh-client",
+			"ssh-agent":               "Debian's openssh-client",
+			"ssh-add":                 "Debian's openssh-client",
 			"prometheus-alertmanager": "Debian's prometheus-alertmanager",
 			"promtool":                "Debian's prometheus",
 			"sops":                    "conda-forge's go-sops",

@@ -34,6 +34,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newHubCommand(), newAuditConfigCommand())
 	root.AddCommand(newDiffCommand(), newRestoreCommand())
 	root.AddCommand(newCRDsCommand(), newVersionCommand())
+	root.AddCommand(newLogCommand(), newShowCommand())
 	root.AddCommand(newMirrorCommand())
 	root.AddCommand(newJoinCommand(), newLeaveCommand(), newStatusCommand())
 	return root

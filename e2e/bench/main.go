@@ -25,6 +25,7 @@ type benchmark struct {
 
 func benchmarks() []benchmark {
 	return []benchmark{{"folder", benchFolder}, {"secrets", benchSecrets}, {"authors", benchAuthors},
+		{"log", benchLog},
 		{"handwritten", benchHandWritten}, {"overlay", benchOverlay}, {"fleet", benchFleet}, {"restore", benchRestore}}
 }
 

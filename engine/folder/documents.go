@@ -21,6 +21,15 @@ type Document struct {
 	File, Position string
 	// Generated is true for the output of a Kustomize generator.
 	Generated bool
+	// Kustomization is the file of the build that gave the object, if one did.
+	Kustomization string
+}
+
+// Broken is a document that cannot be read, or a kustomization that cannot be built.
+type Broken struct {
+	// Text is empty for a kustomization.
+	File, Text string
+	Err        error
 }
 
 // Documents returns every object that the folder gives, or the first thing in it
@@ -29,10 +38,27 @@ func (f *Folder) Documents() (documents []Document, unused []string, _ error) {
 	if err := f.Check(); err != nil {
 		return nil, nil, err
 	}
+	documents, unused, broken := f.Survey()
+	if len(broken) > 0 {
+		return nil, nil, broken[0].Err
+	}
+	return documents, unused, nil
+}
+
+// Survey is Documents for a reader that goes on past what is broken.
+func (f *Folder) Survey() (documents []Document, unused []string, broken []Broken) {
+	var governed []string
 	for _, b := range f.builds {
+		if governed = append(governed, b.Dir()); b.Err != nil {
+			broken = append(broken, Broken{File: b.Path, Err: b.Err})
+			// It may have stopped short of its bases, whose files must not pass for objects.
+			for name := range f.kustomizations {
+				governed = append(governed, path.Join(f.dir, path.Dir(name)))
+			}
+		}
 		for _, r := range b.Resources {
 			file := cmp.Or(r.File, b.Path)
-			documents = append(documents, Document{r.ID, r.YAML, file, file, r.Generated})
+			documents = append(documents, Document{r.ID, r.YAML, file, file, r.Generated, b.Path})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.files)) {
@@ -40,7 +66,7 @@ func (f *Folder) Documents() (documents []Document, unused []string, _ error) {
 		switch {
 		case f.consumed[name] || render.IsKustomization(name):
 			continue
-		case slices.ContainsFunc(f.builds, func(b *render.Build) bool { return within(full, b.Dir()) }):
+		case slices.ContainsFunc(governed, func(dir string) bool { return within(full, dir) }):
 			if slices.ContainsFunc(docs, (*document).isObject) {
 				unused = append(unused, full)
 			}
@@ -50,12 +76,12 @@ func (f *Folder) Documents() (documents []Document, unused []string, _ error) {
 		for _, doc := range docs {
 			found, err := doc.objects(full, line)
 			if err != nil {
-				return nil, nil, err
+				broken = append(broken, Broken{full, doc.text, err})
 			}
 			documents, line = append(documents, found...), line+strings.Count(doc.text, "\n")
 		}
 	}
-	return documents, unused, nil
+	return documents, unused, broken
 }
 
 // objects also reads what is never edited: a JSON manifest, and the items of a List.

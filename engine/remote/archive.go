@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -22,6 +23,9 @@ type Archive struct {
 
 	objects *filesystem.Storage
 	refs    storer.ReferenceStorer
+	// These are a local clone's. Lenders are the repositories that it borrows objects from.
+	packs   []*storedPack
+	lenders []*filesystem.Storage
 }
 
 // ErrShallow means that a commit's parent is not in the archive.
@@ -55,7 +59,12 @@ func (r *Remote) Archive(ctx context.Context, branch string, depth int, also str
 }
 
 // Close frees the archive's files.
-func (a *Archive) Close() { _ = a.objects.Close() }
+func (a *Archive) Close() {
+	_ = a.objects.Close()
+	for _, p := range a.packs {
+		_ = p.file.Close()
+	}
+}
 
 func (a *Archive) moveTo(branch string) error {
 	var found bool
@@ -101,19 +110,25 @@ func (a *Archive) Lookup(name string) (commits []Hash) {
 		return nil
 	}
 	hashes, _ := a.objects.HashesWithPrefix(prefix)
-	if len(hashes) == 0 && len(prefix) == len(Hash{}) {
-		// That search leaves out what a clone borrows from another.
-		hashes = []Hash{Hash(prefix)}
+	for _, lender := range a.lenders {
+		borrowed, _ := lender.HashesWithPrefix(prefix)
+		hashes = append(hashes, borrowed...)
 	}
 	for _, hash := range hashes {
-		if _, err := a.Revision(hash); err == nil && strings.HasPrefix(hash.String(), strings.ToLower(name)) {
+		if _, err := a.Revision(hash); err == nil && strings.HasPrefix(hash.String(), strings.ToLower(name)) && !slices.Contains(commits, hash) {
 			commits = append(commits, hash)
 		}
 	}
 	return commits
 }
 
+// read returns bytes that must not be changed.
 func (a *Archive) read(kind plumbing.ObjectType, hash Hash) ([]byte, error) {
+	for _, p := range a.packs {
+		if o, ok := p.find(hash, 0); ok && o.kind == kind {
+			return o.data, nil
+		}
+	}
 	raw, err := a.objects.EncodedObject(kind, hash)
 	if err != nil {
 		return nil, fmt.Errorf("%s %s: %w", kind, hash, err)

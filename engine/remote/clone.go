@@ -28,7 +28,32 @@ func OpenClone(dir, branch string) (*Archive, error) {
 	objects := filesystem.NewStorageWithOptions(dotgit.NewRepositoryFilesystem(osfs.New(own), osfs.New(common)), cache.NewObjectLRUDefault(),
 		filesystem.Options{KeepDescriptors: true, AlternatesFS: osfs.New("/")})
 	a := &Archive{objects: objects, refs: objects}
-	return a, a.moveTo(branch)
+	a.addPacks(filepath.Join(common, "objects"))
+	alternates, _ := os.ReadFile(filepath.Join(common, "objects", "info", "alternates")) //nolint:gosec // As above.
+	for line := range strings.Lines(string(alternates)) {
+		if lender := strings.TrimSpace(line); filepath.IsAbs(lender) {
+			a.addPacks(lender)
+			a.lenders = append(a.lenders, filesystem.NewStorage(osfs.New(filepath.Dir(lender)), cache.NewObjectLRUDefault()))
+		}
+	}
+	if err := a.moveTo(branch); err != nil {
+		a.Close()
+		return nil, err
+	}
+	return a, nil
+}
+
+func (a *Archive) addPacks(objects string) {
+	dir := filepath.Join(objects, "pack")
+	files, _ := os.ReadDir(dir)
+	for _, file := range files {
+		if filepath.Ext(file.Name()) != ".idx" {
+			continue
+		}
+		if p := openPack(filepath.Join(dir, file.Name())); p != nil {
+			a.packs = append(a.packs, p)
+		}
+	}
 }
 
 func checkFormat(dir, common string) error {

@@ -1,0 +1,45 @@
+package remote
+
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	. "github.com/onsi/gomega"
+)
+
+// go-git would cover for this reader, so it is asked alone.
+func TestAStoredPackGivesEveryObjectThatGitPacked(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	run := func(input string, args ...string) string {
+		cmd := exec.Command("git", append([]string{"-C", dir}, args...)...)
+		cmd.Stdin = strings.NewReader(input)
+		out, err := cmd.Output()
+		g.Expect(err).NotTo(HaveOccurred())
+		return string(out)
+	}
+	var stream, text strings.Builder
+	for i := range 200 {
+		for line := range 30 {
+			fmt.Fprintln(&text, hashOf(plumbing.BlobObject, fmt.Append(nil, i, line)))
+		}
+		fmt.Fprintf(&stream, "commit refs/heads/main\ncommitter A <a@example.com> %d +0000\ndata 0\nM 100644 inline f%d\ndata %d\n%s\n", i, i%20, text.Len(), &text)
+	}
+	run("", "init", "--bare")
+	run(stream.String(), "fast-import", "--quiet")
+	for _, byOffset := range []string{"true", "false"} {
+		run("", "-c", "repack.useDeltaBaseOffset="+byOffset, "repack", "-adf")
+		a, err := OpenClone(dir, "main")
+		g.Expect(err).NotTo(HaveOccurred())
+		names := strings.Fields(run("", "cat-file", "--batch-all-objects", "--batch-check=%(objectname)"))
+		g.Expect(names).To(HaveLen(600))
+		for _, name := range names {
+			o, ok := a.packs[0].find(plumbing.NewHash(name), 0)
+			g.Expect(ok).To(BeTrue())
+			g.Expect(hashOf(o.kind, o.data).String()).To(Equal(name))
+		}
+		a.Close()
+	}
+}

@@ -29,7 +29,7 @@ func benchAuthors(b *bench) {
 	}))
 	with := b.medianEdit(func(i int) { must(b.setImage(i, "1.0.2")) })
 	must(b.lastAuthors(15))
-	b.report("added to one edit by attribution", milliseconds(with-without), "under 50 ms")
+	b.add(row{"one edit with attribution", milliseconds(with), milliseconds(without), milliseconds(without + 50*time.Millisecond), "without"})
 
 	const batches, size = 250, 400
 	client := &http.Client{Transport: &http.Transport{TLSClientConfig: need(audit.CA.Issue(filepath.Join(audit.CertDir, "load"), "bench"))}}
@@ -41,8 +41,8 @@ func benchAuthors(b *bench) {
 			must(fmt.Errorf("the hub answered %s", response.Status))
 		}
 	}
-	b.report("audit events for each CPU second", fmt.Sprintf("%.0f", batches*size/(b.cpuTime()-before).Seconds()), "over 10,000")
-	b.report("peak resident memory after 100,000 of them", b.peakMemory(), "")
+	b.report("CPU time for 100,000 audit events", seconds(b.cpuTime()-before), seconds(10*time.Second))
+	b.report("peak memory after them", b.peakMemory(), figure{})
 }
 
 func (b *bench) lastAuthors(count int) error {

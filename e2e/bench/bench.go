@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,15 +26,21 @@ type bench struct {
 	cluster *fleet.Cluster
 	hub     *fleet.Hub
 	repo    *fleet.Repo
-	table   io.Writer
-	binary  string
+	*table
+	binary string
 	// pushed is when the Git server last finished taking a push.
 	pushed          atomic.Pointer[time.Time]
 	pushes, serving atomic.Int64
 }
 
-func newBench(ctx context.Context, f *fleet.Fleet, table io.Writer) *bench {
-	b := &bench{ctx: ctx, fleet: f, table: table, binary: need(fleet.Backflow(ctx, false, os.Stdout)), repo: need(f.Git.NewRepo("bench"))}
+func newBench(ctx context.Context, f *fleet.Fleet, t *table) *bench {
+	b := &bench{ctx: ctx, fleet: f, table: t, binary: need(fleet.Backflow(ctx, false, os.Stdout))}
+	b.useRepo("bench")
+	return b
+}
+
+func (b *bench) useRepo(name string) {
+	b.repo = need(b.fleet.Git.NewRepo(name))
 	b.pushed.Store(&time.Time{})
 	b.repo.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		b.serving.Add(1)
@@ -46,7 +50,6 @@ func newBench(ctx context.Context, f *fleet.Fleet, table io.Writer) *bench {
 			b.pushes.Add(1)
 		}
 	})
-	return b
 }
 
 // start starts the hub, and the cluster unless that is there already.
@@ -113,35 +116,52 @@ func (b *bench) commits() int {
 	return need(strconv.Atoi(strings.TrimSpace(need(b.repo.Git("rev-list", "--count", "main")))))
 }
 
-// awaitCommits waits until the branch has that many, and the push of the last has ended.
-func (b *bench) awaitCommits(count int) {
-	must(fleet.Await(b.ctx, 2*time.Minute, func() error {
-		if b.serving.Load() > 0 || b.commits() < count || b.serving.Load() > 0 {
-			return errors.New("the commits have not arrived")
+// awaitGit waits until done, which is asked only between pushes so that it slows none.
+func (b *bench) awaitGit(done func() bool) {
+	asked := int64(-1)
+	must(fleet.Await(b.ctx, 5*time.Minute, func() error {
+		if pushes := b.pushes.Load(); pushes != asked && b.serving.Load() == 0 && time.Since(*b.pushed.Load()) > 1500*time.Millisecond {
+			if asked = pushes; done() && b.serving.Load() == 0 {
+				return nil
+			}
+			if b.serving.Load() > 0 {
+				asked = -1
+			}
 		}
-		return nil
+		return errors.New("the commits have not arrived")
 	}))
 }
 
 // medianEdit is the time from sending an edit to the end of its push, on an idle branch.
 func (b *bench) medianEdit(edit func(i int)) time.Duration {
-	var samples []time.Duration
-	for i := range 15 {
+	return median(15, func(i int) time.Duration {
 		// The branch is idle once the push interval has passed.
 		// The odd length spreads the edits over the period of the audit batches.
 		time.Sleep(1200*time.Millisecond + time.Duration(i)*7*time.Millisecond)
 		started := time.Now()
 		edit(i)
-		must(fleet.Await(b.ctx, time.Minute, func() error {
-			if b.pushed.Load().Before(started) {
-				return errors.New("the edit was not pushed")
-			}
-			return nil
-		}))
-		samples = append(samples, b.pushed.Load().Sub(started))
+		return b.awaitPush(started)
+	})
+}
+
+// awaitPush returns the time from since to the end of a later push.
+func (b *bench) awaitPush(since time.Time) time.Duration {
+	must(fleet.Await(b.ctx, time.Minute, func() error {
+		if b.pushed.Load().Before(since) {
+			return errors.New("nothing was pushed")
+		}
+		return nil
+	}))
+	return b.pushed.Load().Sub(since)
+}
+
+func median(runs int, run func(i int) time.Duration) time.Duration {
+	var samples []time.Duration
+	for i := range runs {
+		samples = append(samples, run(i))
 	}
 	slices.Sort(samples)
-	return samples[len(samples)/2]
+	return samples[runs/2]
 }
 
 func concurrently(count int, fn func(i int) error) {
@@ -152,27 +172,3 @@ func concurrently(count int, fn func(i int) error) {
 	}
 	must(group.Wait())
 }
-
-// cpuTime is what the hub has used so far. Linux counts it in hundredths of a second.
-func (b *bench) cpuTime() time.Duration {
-	fields := strings.Fields(string(need(os.ReadFile(fmt.Sprintf("/proc/%d/stat", b.hub.PID())))))
-	return time.Duration(need(strconv.Atoi(fields[13]))+need(strconv.Atoi(fields[14]))) * 10 * time.Millisecond
-}
-
-// peakMemory is the hub's peak resident size, which only Linux tells.
-func (b *bench) peakMemory() string {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", b.hub.PID()))
-	m := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)
-	if m == nil {
-		return "unknown"
-	}
-	return fmt.Sprintf("%d MiB", need(strconv.Atoi(string(m[1])))>>10)
-}
-
-func (b *bench) report(work, measured, goal string) {
-	_, _ = fmt.Fprintf(b.table, "%s\t%s\t%s\n", work, measured, goal)
-}
-
-func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }
-
-func milliseconds(d time.Duration) string { return fmt.Sprintf("%d ms", d.Milliseconds()) }

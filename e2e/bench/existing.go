@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 )
 
 // adopt mirrors Deployments into files that are there already, which must take no commit.
@@ -21,8 +23,11 @@ func benchHandWritten(b *bench) {
 		files[fmt.Sprintf("live/team-%d.yaml", i/10)] += "---\n" + deployment(i)
 	}
 	b.adopt(files, folderSize)
-	b.report("one edit, hand-written folder", milliseconds(b.medianEdit(func(i int) { must(b.setImage(i*100, "1.0.1")) })), "at most twice a generated one")
-	b.report("peak resident memory with that folder", b.peakMemory(), "")
+	r := row{work: "one edit among 3,000 hand-written", measured: milliseconds(b.medianEdit(func(i int) { must(b.setImage(i*100, "1.0.1")) }))}
+	if at := slices.IndexFunc(b.rows, func(r row) bool { return r.work == generatedEdit }); at >= 0 {
+		r.baseline, r.limit, r.against = b.rows[at].measured, b.rows[at].measured.times(2), "generated"
+	}
+	b.add(r)
 }
 
 func benchOverlay(b *bench) {
@@ -33,7 +38,6 @@ func benchOverlay(b *bench) {
 		files["base/kustomization.yaml"] += fmt.Sprintf("- app-%d.yaml\n", i)
 	}
 	b.adopt(files, size)
-	b.report("one edit in an overlay of 200, new patch", milliseconds(b.medianEdit(func(i int) { must(b.setImage(i, "1.0.1")) })), "under 1 s")
-	b.report("one edit in an overlay of 200, reused patch", milliseconds(b.medianEdit(func(i int) { must(b.setImage(i, "1.0.2")) })), "under 1 s")
-	b.report("peak resident memory with that overlay", b.peakMemory(), "")
+	b.report("one edit in an overlay of 200, new patch", milliseconds(b.medianEdit(func(i int) { must(b.setImage(i, "1.0.1")) })), milliseconds(time.Second))
+	b.report("one edit in an overlay of 200, reused patch", milliseconds(b.medianEdit(func(i int) { must(b.setImage(i, "1.0.2")) })), milliseconds(time.Second))
 }

@@ -20,7 +20,7 @@ func setting(cluster, i int, value string) *corev1.ConfigMap {
 
 // mirrorFleet gives each provider a namespace of the one API server, with a window of 1s.
 // It returns the time from the hub's start to the last push.
-func (b *bench) mirrorFleet(clusters, objects int) time.Duration {
+func (b *bench) mirrorFleet(clusters, objects int, hubFlags ...string) time.Duration {
 	b.start()
 	b.hub.Terminate()
 	b.setWindow("1s")
@@ -44,27 +44,39 @@ spec: {targetRef: {name: %[1]s}, rules: [{resources: [configmaps], sourceNamespa
 	concurrently(clusters*objects, func(i int) error { return b.cluster.Create(b.ctx, setting(i/objects, i%objects, "first")) })
 
 	started := time.Now()
-	b.startHub()
+	b.startHub(hubFlags...)
+	b.awaitGit(func() bool { return b.pushes.Load() > 0 && b.commits() == clusters })
+	b.expectFiles(clusters * objects)
 	for i := range clusters {
 		must(b.cluster.AwaitReady(b.ctx, "WatchRule", namespace, member(i)))
 	}
-	b.expectFiles(clusters * objects)
 	return b.pushed.Load().Sub(started)
 }
 
-// editFleet makes one edit in every cluster. It returns the times to the last push from the first
-// edit and from the last, and the number of pushes.
-func (b *bench) editFleet(clusters int) (whole, tail time.Duration, pushes int64) {
-	before, pushesBefore, started := b.commits(), b.pushes.Load(), time.Now()
+// editFleet makes one edit in every cluster. It returns the time from the first edit to the last push, and the number of pushes.
+func (b *bench) editFleet(clusters int) (time.Duration, int64) {
+	before, pushes, started := b.commits(), b.pushes.Load(), time.Now()
 	concurrently(clusters, func(i int) error { return b.cluster.Update(b.ctx, setting(i, 0, "second")) })
-	sent := time.Now()
-	b.awaitCommits(before + clusters)
-	return b.pushed.Load().Sub(started), b.pushed.Load().Sub(sent), b.pushes.Load() - pushesBefore
+	b.awaitGit(func() bool { return b.commits() == before+clusters })
+	return b.pushed.Load().Sub(started), b.pushes.Load() - pushes
 }
 
 func benchFleet(b *bench) {
-	b.report("50 clusters of 20 objects, start to last push", seconds(b.mirrorFleet(50, 20)), "under 6 s")
-	took, _, _ := b.editFleet(50)
-	b.report("one edit in each of them", seconds(took), "under 2.5 s")
-	b.report("CPU time for both", seconds(b.cpuTime()), "under 7 s")
+	b.report("50 clusters of 20 objects, start to last push", seconds(b.mirrorFleet(50, 20)), seconds(6*time.Second))
+	took, _ := b.editFleet(50)
+	b.report("one edit in each of those 50", seconds(took), seconds(2500*time.Millisecond))
+	b.report("CPU time for both", seconds(b.cpuTime()), seconds(7*time.Second))
+}
+
+func benchThousand(b *bench) {
+	b.report("1,000 providers of 100 objects, start to last push", seconds(b.mirrorFleet(1000, 100)), seconds(120*time.Second))
+	// Long enough for all that the hub does by the clock, and for a collection.
+	const idle = 2 * time.Minute
+	before := b.cpuTime()
+	time.Sleep(idle)
+	b.report("their idle CPU, of one core", figure{100 * (b.cpuTime() - before).Seconds() / idle.Seconds(), "%.1f%%"}, figure{10, "%.0f%%"})
+	took, pushes := b.editFleet(1000)
+	b.report("one edit in each of those 1,000", seconds(took), seconds(10*time.Second))
+	b.report("pushes for that", count(pushes), figure{})
+	b.report("peak memory with 1,000 providers", b.peakMemory(), mebibytes(1536))
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"filippo.io/age"
@@ -12,7 +13,10 @@ import (
 	"github.com/backflow-hub/backflow/e2e/fleet"
 )
 
-const folderSize = 3000
+const (
+	folderSize    = 3000
+	generatedEdit = "one edit among 3,000"
+)
 
 // deployment is about 1 KB, written as a person would.
 func deployment(i int) string {
@@ -64,16 +68,26 @@ func (b *bench) setImage(i int, tag string) error {
 func benchFolder(b *bench) {
 	b.start()
 	b.createDeployments(folderSize)
-	b.report("first mirror of 3,000 Deployments", seconds(b.mirror("live", "", "{resources: [deployments]}")), "under 2.8 s")
+	b.report("first mirror of 3,000 Deployments", seconds(b.mirror("live", "", "{resources: [deployments]}")), seconds(2800*time.Millisecond))
 	b.expectFiles(folderSize)
-	b.report("one edit, generated folder", milliseconds(b.medianEdit(func(i int) { must(b.setImage(i, "1.0.1")) })), "under 140 ms")
+	b.report(generatedEdit, milliseconds(b.medianEdit(func(i int) { must(b.setImage(i, "1.0.1")) })), milliseconds(140*time.Millisecond))
 
-	before := b.commits()
-	concurrently(1000, func(i int) error { return b.setImage(i*3, "2.0.0") })
-	sent := time.Now()
-	b.awaitCommits(before + 1000)
-	b.report("burst of 1,000 edits, last edit to last push", seconds(b.pushed.Load().Sub(sent)), "")
-	b.report("peak resident memory through all that", b.peakMemory(), "under 115 MiB")
+	burst := func(tag string) time.Time {
+		concurrently(1000, func(i int) error { return b.setImage(i*3, tag) })
+		sent := time.Now()
+		b.awaitGit(func() bool {
+			found, _ := b.repo.Git("grep", "--files-with-matches", ":"+tag, "main")
+			return strings.Count(found, "\n") == 1000
+		})
+		return sent
+	}
+	sent := burst("2.0.0")
+	b.report("burst of 1,000 edits, window 0s: a commit each", seconds(b.pushed.Load().Sub(sent)), seconds(2*time.Second))
+	b.report("peak memory through all that", b.peakMemory(), mebibytes(115))
+	b.setWindow("5s")
+	must(b.cluster.AwaitReady(b.ctx, "GitProvider", namespace, "git"))
+	sent = burst("3.0.0")
+	b.report("burst of 1,000 edits, window 5s", seconds(b.pushed.Load().Sub(sent)), seconds(7*time.Second))
 }
 
 func benchSecrets(b *bench) {
@@ -85,5 +99,5 @@ func benchSecrets(b *bench) {
 	encryption := fmt.Sprintf("encryption: {age: {enabled: true, recipients: {publicKeys: [%s]}}}", need(age.GenerateX25519Identity()).Recipient())
 	took := b.mirror("live", encryption, "{resources: [secrets], objectSelector: {matchExpressions: [{key: hub, operator: DoesNotExist}]}}")
 	b.expectFiles(1000 + 1)
-	b.report("first mirror of 1,000 Secrets", seconds(took), "under 3 s")
+	b.report("first mirror of 1,000 Secrets", seconds(took), seconds(3*time.Second))
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
@@ -24,9 +23,7 @@ func benchLog(b *bench) {
 		}},
 	} {
 		repo := need(b.fleet.Git.NewRepo(fmt.Sprint("log-", i)))
-		importer := exec.CommandContext(b.ctx, "git", "-C", repo.Dir, "fast-import", "--quiet")
-		importer.Stdin = logHistory(shape.file)
-		must(importer.Run())
+		b.fastImport(repo.Dir, logHistory(shape.file))
 		// The deltas of fast-import are not those that a Git host sends.
 		need(repo.Git("repack", "-adfq"))
 		clone := filepath.Join(repo.Dir, "clone")
@@ -38,8 +35,7 @@ func benchLog(b *bench) {
 		if got != want || want < 100 {
 			must(fmt.Errorf("backflow log lists %d commits, and git log %d", got, want))
 		}
-		b.report("log of one object in 10,000 commits, "+shape.name,
-			fmt.Sprintf("%s (git log: %s)", milliseconds(ours), milliseconds(theirs)), "under "+milliseconds(2*theirs))
+		b.add(row{"log of one object in 10,000 commits, " + shape.name, milliseconds(ours), milliseconds(theirs), milliseconds(2 * theirs), "git log"})
 	}
 }
 
@@ -69,12 +65,12 @@ func logHistory(file func(i int) string) *bytes.Buffer {
 
 // timeLog returns the median time of a command, and how often it prints the marker.
 func (b *bench) timeLog(marker, program string, args ...string) (_ time.Duration, count int) {
-	var samples []time.Duration
-	for range 7 {
+	took := median(7, func(int) time.Duration {
 		started := time.Now()
 		out := need(exec.CommandContext(b.ctx, program, args...).Output())
-		samples, count = append(samples, time.Since(started)), bytes.Count(out, []byte(marker))
-	}
-	slices.Sort(samples)
-	return samples[len(samples)/2], count
+		took := time.Since(started)
+		count = bytes.Count(out, []byte(marker))
+		return took
+	})
+	return took, count
 }

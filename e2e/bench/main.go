@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
-	"text/tabwriter"
 
 	"github.com/go-logr/logr"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -25,16 +25,15 @@ type benchmark struct {
 
 func benchmarks() []benchmark {
 	return []benchmark{{"folder", benchFolder}, {"secrets", benchSecrets}, {"authors", benchAuthors},
-		{"log", benchLog},
-		{"handwritten", benchHandWritten}, {"overlay", benchOverlay}, {"fleet", benchFleet}, {"restore", benchRestore}}
+		{"handwritten", benchHandWritten}, {"overlay", benchOverlay}, {"fleet", benchFleet}, {"restore", benchRestore}, {"log", benchLog},
+		{"scale", benchScale}, {"startup", benchStartUp}, {"thousand", benchThousand}, {"churn", benchChurn}}
 }
 
 func main() {
 	log.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
-	_, _ = fmt.Fprintln(table, "\nWORK\tMEASURED\tGOAL")
+	table := &table{}
 	ran := false
 	for _, b := range benchmarks() {
 		if len(os.Args) == 1 || slices.Contains(os.Args[1:], b.name) {
@@ -46,11 +45,14 @@ func main() {
 	if !ran {
 		must(fmt.Errorf("there is no benchmark %q", strings.Join(os.Args[1:], " ")))
 	}
-	must(table.Flush())
+	must(table.print(os.Stdout))
+	plot := filepath.Join(fleet.Root(), "bin", "performance.svg")
+	must(os.WriteFile(plot, []byte(table.plot()), 0o600))
+	fmt.Println("\nThe plot is", plot)
 }
 
 // measure gives each benchmark a fleet of its own.
-func measure(ctx context.Context, benchmark benchmark, table *tabwriter.Writer) {
+func measure(ctx context.Context, benchmark benchmark, table *table) {
 	f := need(fleet.Start(ctx, os.Stdout))
 	defer f.Stop()
 	benchmark.run(newBench(ctx, f, table))

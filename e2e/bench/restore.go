@@ -38,5 +38,5 @@ func benchRestore(b *bench) {
 	}
 	stock := into("stock", need(fleet.Tool(b.ctx, "kubectl", os.Stdout)), "apply", "--server-side", "-R", "-f", filepath.Join(clone, "live"), "--cache-dir", filepath.Join(b.fleet.Dir, "kubectl"))
 	ours := into("ours", b.binary, "restore", "--yes", "--repo", clone, "--path", "live")
-	b.report("restore of 3,000 Deployments", seconds(ours), "at most half of kubectl's "+seconds(stock))
+	b.add(row{"restore of 3,000 Deployments", seconds(ours), seconds(stock), seconds(stock / 2), "kubectl apply"})
 }

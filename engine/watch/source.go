@@ -86,8 +86,8 @@ func (s *Source) run(c *client) {
 	var last time.Time
 	for due := true; c.ctx.Err() == nil; {
 		s.mu.Lock()
-		known, connected := s.registry, s.client == c
-		due = due || known == nil || s.discoveryErr != nil || s.awaitsTypes() || time.Since(last) > lazyDiscovery
+		known, connected, failed := s.registry, s.client == c, s.discoveryErr != nil
+		due = due || known == nil || failed || s.awaitsTypes() || time.Since(last) > lazyDiscovery
 		s.mu.Unlock()
 
 		if !connected || time.Since(last) > lazyDiscovery {
@@ -99,7 +99,9 @@ func (s *Source) run(c *client) {
 				continue
 			}
 		}
-		if due {
+		if due && c.typesUnchanged() && known != nil && !failed {
+			last = time.Now()
+		} else if due {
 			registry, err := s.pool.Discover(c.discovery, known)
 			s.setRegistry(c, registry, err)
 			last = time.Now()

@@ -1,0 +1,36 @@
+package watch
+
+import (
+	"context"
+	"io"
+	"net/http"
+
+	"k8s.io/client-go/discovery"
+)
+
+// typesUnchanged reports whether discovery would answer as it did after the last call.
+// That takes the server and the hub a small part of the work of asking again.
+// It watches only the groups, since the core types change only with the server.
+func (c *client) typesUnchanged() bool {
+	ctx, cancel := context.WithTimeout(c.ctx, requestTimeout)
+	defer cancel()
+	known := c.etag
+	c.etag = ""
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.others.Get().AbsPath("/apis").URL().String(), nil)
+	if err != nil {
+		return false
+	}
+	request.Header = http.Header{"Accept": {discovery.AcceptV2}, "If-None-Match": {known}}
+	response, err := c.others.Client.Do(request)
+	if err != nil {
+		return false
+	}
+	_, _ = io.Copy(io.Discard, response.Body)
+	_ = response.Body.Close()
+	if response.StatusCode == http.StatusNotModified {
+		c.etag = known
+		return true
+	}
+	c.etag = response.Header.Get("ETag")
+	return false
+}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -84,11 +85,16 @@ func (s *checkpointStore) Save(ctx context.Context, cluster string, checkpoints 
 		WithBinaryData(map[string][]byte{checkpointKey: data}), client.FieldOwner("backflow"), client.ForceOwnership)
 }
 
+// compressors take about 1 MiB each, and a fleet stores a checkpoint for each cluster every minute.
+var compressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+
 // encodeCheckpoints gives up the oldest remembered deletes until the rest fits.
 func encodeCheckpoints(checkpoints map[string]*engine.Checkpoint) ([]byte, error) {
+	w, _ := compressors.Get().(*gzip.Writer)
+	defer compressors.Put(w)
 	for {
 		var data bytes.Buffer
-		w := gzip.NewWriter(&data)
+		w.Reset(&data)
 		if err := errors.Join(json.NewEncoder(w).Encode(checkpoints), w.Close()); err != nil || data.Len() <= maxCheckpoints {
 			return data.Bytes(), err
 		}

@@ -44,6 +44,7 @@ func (h *hub) reconcileClusterProvider(ctx context.Context, req ctrl.Request) (c
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	r := newReport(p, "the cluster answers")
+	r.queue = &h.queue.clusters
 	// Any replica may be sent the cluster's audit events.
 	h.followAudit(p)
 	if !h.replicas.Holds(p.Name) {

@@ -80,6 +80,7 @@ func (h *targetReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctr
 	}
 
 	r, view := newReport(t, "the folder follows the cluster"), &targetView{}
+	r.queue = &h.queue.targets
 	spec, err := h.specOf(ctx, t, r, view)
 	var mirror *engine.Mirror
 	if err == nil {

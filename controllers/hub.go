@@ -9,6 +9,7 @@ import (
 	"errors"
 	"time"
 
+	"golang.org/x/time/rate"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -90,6 +91,7 @@ type hub struct {
 	data     *dataReader
 	engine   *engine.Engine
 	provider *providers.Provider
+	progress *rate.Limiter
 	// These are nil where they are off.
 	replicas   *providers.Coordinator
 	authors    *author.Book
@@ -111,7 +113,7 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 	}
 	base.Cache = cache.Options{DefaultTransform: trimForCache}
 
-	h := &hub{Options: options, config: config}
+	h := &hub{Options: options, config: config, progress: rate.NewLimiter(progressRate, progressBurst)}
 	h.provider = providers.New(func(name string) { h.queue.clusters.wake(types.NamespacedName{Name: name}) })
 	var coordinated []mcmanager.Option
 	if options.Replica != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fluxcd/pkg/apis/meta"
 	"github.com/fluxcd/pkg/runtime/conditions"
@@ -12,12 +13,21 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 )
 
 const (
 	sampleSize = 5
 	// maxMessage keeps a status small. An Event's note may have 1 KiB.
 	maxMessage = 1000
+
+	// Each object passes several steps on its way to Ready. When a whole fleet starts
+	// at once, writing them all would take the API server longer than the mirroring.
+	progressRate, progressBurst = 5, 30
+	progressRetry               = 3 * time.Second
 )
 
 // effect is what a finding means for Ready. A greater one wins.
@@ -39,6 +49,12 @@ type finding struct {
 }
 
 func (f finding) Error() string { return f.message }
+
+// isProgress reports whether a finding is only a step on the way to Ready.
+func (f finding) isProgress() bool {
+	return f.effect == waiting && slices.Contains([]string{meta.ProgressingReason, meta.DependencyNotReadyReason,
+		api.ReplayingReason, api.InitialReplayReason, api.ResumeReplayReason}, f.reason)
+}
 
 func newFinding(status metav1.ConditionStatus, e effect, reason, format string, args ...any) finding {
 	message := fmt.Sprintf(format, args...)
@@ -90,6 +106,8 @@ type report struct {
 	types       []string
 	// ready is the first of the worst findings, or what is said when there is none.
 	ready finding
+	// queue, if set, brings the object back when news of mere progress has to wait.
+	queue *waker
 }
 
 func newReport(obj conditions.Setter, success string) *report {
@@ -125,6 +143,10 @@ func (h *hub) publish(ctx context.Context, r *report) error {
 	}
 	r.obj.SetConditions(slices.DeleteFunc(r.obj.GetConditions(), func(c metav1.Condition) bool { return !slices.Contains(r.types, c.Type) }))
 	if equality.Semantic.DeepEqual(r.before, r.obj) {
+		return nil
+	}
+	if r.queue != nil && ready.isProgress() && !h.progress.Allow() {
+		r.queue.wakeAfter(client.ObjectKeyFromObject(r.obj), wait.Jitter(progressRetry, 1))
 		return nil
 	}
 	// After a conflict, the newer version is on its way and brings another reconcile.

@@ -51,6 +51,9 @@ func (h *hub) reportRule(ctx context.Context, rule conditions.Setter, status *ap
 	if !h.serves(ctx, target) {
 		return nil
 	}
+	if r.queue = &h.queue.rules; rule.GetNamespace() == "" {
+		r.queue = &h.queue.clusterRules
+	}
 	view := h.views.get(target)
 	if err := h.Get(ctx, target, &api.GitTarget{}); apierrors.IsNotFound(err) {
 		view = &targetView{ready: refused(api.GitTargetNotFoundReason, "the GitTarget %s does not exist; create it", target)}

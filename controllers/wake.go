@@ -28,9 +28,11 @@ func (w *waker) Start(_ context.Context, queue requestQueue) error {
 
 func (w *waker) String() string { return "the hub's own state" }
 
-func (w *waker) wake(key types.NamespacedName) {
+func (w *waker) wake(key types.NamespacedName) { w.wakeAfter(key, wakeDelay) }
+
+func (w *waker) wakeAfter(key types.NamespacedName, delay time.Duration) {
 	if queue := w.queue.Load(); queue != nil {
-		(*queue).AddAfter(reconcile.Request{NamespacedName: key}, wakeDelay)
+		(*queue).AddAfter(reconcile.Request{NamespacedName: key}, delay)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/backflow-hub/backflow/engine/internal/wake"
 	"github.com/backflow-hub/backflow/engine/watch"
 )
 
@@ -25,7 +26,7 @@ type cluster struct {
 	name   string
 	source *watch.Source
 	store  Store
-	wake   chan struct{}
+	wake   wake.Signal
 	stop   func()
 	// surveying bounds the lists of comparisons.
 	surveying slots
@@ -43,16 +44,16 @@ type cluster struct {
 
 func (e *Engine) newCluster(name string) *cluster {
 	ctx, stop := context.WithCancel(e.ctx)
-	c := &cluster{name: name, store: e.options.Checkpoints, wake: make(chan struct{}, 1), stop: stop, surveying: make(slots, 2),
+	c := &cluster{name: name, store: e.options.Checkpoints, wake: wake.New(), stop: stop, surveying: make(slots, 2),
 		mirrors: map[*Mirror]uint64{}, storedAt: time.Now(),
 		source: watch.NewSource(&e.pool, func() { e.options.ClusterChanged(name) })}
 	go func() {
-		for tick := time.Tick(advanceInterval); ; c.checkpoint(ctx, false) {
+		for ; ; c.checkpoint(ctx, false) {
 			select {
 			case <-ctx.Done():
 				return
 			case <-c.wake:
-			case <-tick:
+			case <-wake.About(advanceInterval):
 			}
 		}
 	}()
@@ -92,12 +93,7 @@ func (c *cluster) remove(m *Mirror) {
 	delete(c.mirrors, m)
 }
 
-func (c *cluster) hurry() {
-	select {
-	case c.wake <- struct{}{}:
-	default:
-	}
-}
+func (c *cluster) hurry() { c.wake.Send() }
 
 func (c *cluster) lastError() error {
 	c.mu.Lock()

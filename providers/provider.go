@@ -151,7 +151,8 @@ func (p *Provider) run(ctx context.Context, name string, config *rest.Config, c 
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(wait.Jitter(pause, 0.1)):
+		// On a whole second, so that an idle fleet wakes the process seldom.
+		case <-time.After(time.Until(time.Now().Add(wait.Jitter(pause, 0.1)).Round(time.Second))):
 		}
 	}
 }

@@ -134,7 +134,7 @@ func (b *Book) record(batch map[string][]*fact) {
 	}
 	for l := range b.waiting {
 		if r := b.clusters[l.cluster]; r != nil && len(batch[r.name]) > 0 {
-			l.signal()
+			l.wake.Send()
 		}
 	}
 }

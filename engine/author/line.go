@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/backflow-hub/backflow/engine/commit"
+	"github.com/backflow-hub/backflow/engine/internal/wake"
 	"github.com/backflow-hub/backflow/engine/watch"
 )
 
@@ -21,7 +22,7 @@ type Line struct {
 	book    *Book
 	cluster string
 	sink    Sink
-	wake    chan struct{}
+	wake    wake.Signal
 
 	mu      sync.Mutex
 	entries []*entry
@@ -40,7 +41,7 @@ type entry struct {
 
 // NewLine returns a line. With a nil Book nothing waits, and the committer is every author.
 func (b *Book) NewLine(cluster string, sink Sink) *Line {
-	return &Line{book: b, cluster: cluster, sink: sink, wake: make(chan struct{}, 1)}
+	return &Line{book: b, cluster: cluster, sink: sink, wake: wake.New()}
 }
 
 // Change implements watch.Sink.
@@ -73,7 +74,7 @@ func (l *Line) add(e *entry) {
 		return
 	}
 	l.entries = append(l.entries, e)
-	if l.signal(); !l.running {
+	if l.wake.Send(); !l.running {
 		l.setRunning(true)
 		go l.run()
 	}
@@ -86,13 +87,6 @@ func (l *Line) setRunning(running bool) {
 		l.book.waiting[l] = struct{}{}
 	} else {
 		delete(l.book.waiting, l)
-	}
-}
-
-func (l *Line) signal() {
-	select {
-	case l.wake <- struct{}{}:
-	default:
 	}
 }
 

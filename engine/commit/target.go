@@ -67,7 +67,7 @@ func (w *Writer) Open(options TargetOptions) *Target {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.targets[t] = struct{}{}
-	w.signal()
+	w.wake.Send()
 	return t
 }
 
@@ -164,6 +164,6 @@ func (t *Target) retrySkipped() {
 		w := t.writer
 		w.dequeue(func(b *batch) bool { return b.target == t && b.retry })
 		w.queue = append(slices.Collect(maps.Values(byAuthor)), w.queue...)
-		w.signal()
+		w.wake.Send()
 	}
 }

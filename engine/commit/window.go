@@ -132,7 +132,7 @@ func (t *Target) closeWindow(b *batch) {
 	delete(t.windows, b.author)
 	b.index, b.timer = nil, nil
 	t.writer.queue = append(t.writer.queue, b)
-	t.writer.signal()
+	t.writer.wake.Send()
 }
 
 func (t *Target) closeWindows(which func(*batch) bool) {
@@ -186,5 +186,5 @@ func (t *Target) Snapshot(s watch.Snapshot) {
 	b := &batch{target: t, when: time.Now(), seq: w.seq, since: time.Now(), snapshot: &s, prune: t.prune}
 	w.supersede(b)
 	w.queue = append(w.queue, b)
-	w.signal()
+	w.wake.Send()
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/backflow-hub/backflow/engine/internal/wake"
 	"github.com/backflow-hub/backflow/engine/remote"
 )
 
@@ -61,7 +62,7 @@ type Settings struct {
 type Writer struct {
 	branch  string
 	options Options
-	wake    chan struct{}
+	wake    wake.Signal
 
 	mu       sync.Mutex
 	settings Settings
@@ -84,7 +85,7 @@ type Writer struct {
 
 // NewWriter returns a writer that does nothing until it is configured and run.
 func NewWriter(branch string, options Options) *Writer {
-	return &Writer{branch: branch, options: options, wake: make(chan struct{}, 1), targets: map[*Target]struct{}{}, stale: true}
+	return &Writer{branch: branch, options: options, wake: wake.New(), targets: map[*Target]struct{}{}, stale: true}
 }
 
 // Configure changes the settings.
@@ -92,14 +93,7 @@ func (w *Writer) Configure(s Settings) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.settings = s
-	w.signal()
-}
-
-func (w *Writer) signal() {
-	select {
-	case w.wake <- struct{}{}:
-	default:
-	}
+	w.wake.Send()
 }
 
 func (w *Writer) notifyAll() {

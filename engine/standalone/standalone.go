@@ -19,6 +19,7 @@ import (
 	"github.com/backflow-hub/backflow/engine"
 	"github.com/backflow-hub/backflow/engine/commit"
 	"github.com/backflow-hub/backflow/engine/folder"
+	"github.com/backflow-hub/backflow/engine/internal/wake"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/seal"
 )
@@ -73,7 +74,7 @@ type run struct {
 	key    types.NamespacedName
 	spec   engine.Spec
 	mirror *engine.Mirror
-	wake   chan struct{}
+	wake   wake.Signal
 
 	selection selection
 	// seen holds when each watched namespace was last known to exist.
@@ -83,7 +84,7 @@ type run struct {
 // Run mirrors once, or with Progress until ctx ends. What could be read is
 // written even if the rest could not, so a caller must look at the Result too.
 func Run(ctx context.Context, o Options) (Result, error) {
-	r := &run{Options: o, wake: make(chan struct{}, 1), seen: map[string]time.Time{}, key: types.NamespacedName{Namespace: "mirror", Name: o.Path}}
+	r := &run{Options: o, wake: wake.New(), seen: map[string]time.Time{}, key: types.NamespacedName{Namespace: "mirror", Name: o.Path}}
 	if o.Path == "." {
 		r.key.Name = o.Cluster
 	}
@@ -99,7 +100,7 @@ func Run(ctx context.Context, o Options) (Result, error) {
 	r.engine = engine.New(engine.Options{
 		Commit:    commit.Options{PushInterval: time.Second, MaxBacklog: maxBacklog},
 		Sensitive: r.selection.sensitive, Checkpoints: noCheckpoints{},
-		MirrorChanged: func(types.NamespacedName) { r.signal() }, ClusterChanged: func(string) { r.signal() },
+		MirrorChanged: func(types.NamespacedName) { r.wake.Send() }, ClusterChanged: func(string) { r.wake.Send() },
 	})
 	// The connection ends first, so that a busy cluster cannot keep the last push waiting.
 	connected, disconnect := context.WithCancel(ctx)
@@ -140,13 +141,6 @@ func (r *run) result() Result {
 func (r *run) apply(ctx context.Context) (err error) {
 	r.mirror, err = r.engine.Apply(ctx, r.key, r.spec)
 	return err
-}
-
-func (r *run) signal() {
-	select {
-	case r.wake <- struct{}{}:
-	default:
-	}
 }
 
 // await asks done after each piece of news, until it is true or fails.

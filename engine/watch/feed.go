@@ -103,7 +103,7 @@ func (s *Source) arrangeStreams(f *feed) {
 		if f.streams[namespace] == nil && s.client != nil {
 			s.startStream(f, namespace)
 		} else if st := f.streams[namespace]; st != nil {
-			signal(st.wake)
+			st.wake.Send()
 		}
 	}
 }

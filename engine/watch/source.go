@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/engine/internal/wake"
 )
 
 const (
@@ -26,7 +27,7 @@ var errReplaced = errors.New("the connection now leads to another cluster")
 type Source struct {
 	pool       *catalog.Pool
 	changed    func()
-	rediscover chan struct{}
+	rediscover wake.Signal
 
 	// mu guards all of the source, its feeds and its subscriptions.
 	mu       sync.Mutex
@@ -44,7 +45,7 @@ type Source struct {
 // not block, when the result of Identity changes.
 func NewSource(pool *catalog.Pool, changed func()) *Source {
 	return &Source{
-		pool: pool, changed: changed, rediscover: make(chan struct{}, 1),
+		pool: pool, changed: changed, rediscover: wake.New(),
 		feeds: map[catalog.Type]*feed{}, subscriptions: map[*Subscription]struct{}{},
 	}
 }
@@ -110,7 +111,7 @@ func (s *Source) run(c *client) {
 		case <-c.ctx.Done():
 		case <-s.rediscover:
 			due = sleep(c.ctx, time.Until(last.Add(time.Second)))
-		case <-time.After(wait.Jitter(eagerDiscovery, 0.1)):
+		case <-wake.About(eagerDiscovery):
 			due = false
 		}
 	}
@@ -176,13 +177,6 @@ func (s *Source) verify(ctx context.Context, c *client) error {
 func (s *Source) notifyAll() {
 	for sub := range s.subscriptions {
 		sub.notify()
-	}
-}
-
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
 	}
 }
 

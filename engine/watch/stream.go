@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	kwatch "k8s.io/apimachinery/pkg/watch"
 
+	"github.com/backflow-hub/backflow/engine/internal/wake"
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
 
@@ -24,7 +25,7 @@ type stream struct {
 	client    *client
 	ctx       context.Context
 	cancel    func()
-	wake      chan struct{}
+	wake      wake.Signal
 
 	// version is where the watch goes on from; it is empty until there is a list.
 	version  string
@@ -39,7 +40,7 @@ type stream struct {
 }
 
 func (s *Source) startStream(f *feed, namespace string) {
-	st := &stream{source: s, feed: f, namespace: namespace, client: s.client, wake: make(chan struct{}, 1)}
+	st := &stream{source: s, feed: f, namespace: namespace, client: s.client, wake: wake.New()}
 	st.ctx, st.cancel = context.WithCancel(s.client.ctx)
 	// Start at the earliest part. The others skip what they already have.
 	for _, p := range st.parts() {
@@ -114,7 +115,7 @@ func (st *stream) fail(err error) {
 		st.source.arrangeStreams(st.feed)
 		return
 	case apierrors.IsNotFound(err):
-		signal(st.source.rediscover)
+		st.source.rediscover.Send()
 	}
 	if news := err == nil || st.err == nil || apierrors.ReasonForError(err) != apierrors.ReasonForError(st.err); news {
 		st.err = err

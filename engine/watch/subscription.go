@@ -82,7 +82,7 @@ func (sub *Subscription) Update(spec Spec) {
 		sub.source.arrange()
 	}
 	if slices.ContainsFunc(slices.Collect(maps.Values(sub.problems)), func(p []string) bool { return len(p) > 0 }) {
-		signal(sub.source.rediscover)
+		sub.source.rediscover.Send()
 	}
 }
 

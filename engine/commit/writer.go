@@ -8,21 +8,17 @@ import (
 
 	"github.com/go-logr/logr"
 	"golang.org/x/crypto/ssh"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/backflow-hub/backflow/engine/internal/wake"
 	"github.com/backflow-hub/backflow/engine/remote"
 )
 
-const (
-	pollInterval = 30 * time.Second
-	// maxRaces is how many lost races in a row are retried with no pause.
-	maxRaces = 8
-)
+// maxRaces is how many lost races in a row are retried with no pause.
+const maxRaces = 8
 
 // Options are the same for every writer.
 type Options struct {
-	// PushInterval is the least time between two pushes.
+	// PushInterval is the least time between the starts of two pushes.
 	PushInterval time.Duration
 	// MaxBacklog is the bytes of history that may wait.
 	MaxBacklog int64
@@ -105,13 +101,9 @@ func (w *Writer) notifyAll() {
 // Run writes until ctx ends. Once drain is closed, it closes all windows, and
 // returns as soon as the remote holds everything.
 func (w *Writer) Run(ctx context.Context, drain <-chan struct{}) {
-	newBackoff := func() wait.Backoff {
-		return wait.Backoff{Duration: 250 * time.Millisecond, Factor: 2, Jitter: 0.2, Steps: 6, Cap: 8 * time.Second}
-	}
-	backoff, draining := newBackoff(), false
-	var notBefore, poll time.Time
+	var p pace
 	var tried *remote.Remote
-	for ctx.Err() == nil {
+	for draining := false; ctx.Err() == nil; {
 		w.mu.Lock()
 		for t := range w.targets {
 			if draining {
@@ -121,7 +113,7 @@ func (w *Writer) Run(ctx context.Context, drain <-chan struct{}) {
 		}
 		queued := len(w.queue) > 0
 		if w.settings.Remote != tried && w.err != nil {
-			backoff, notBefore = newBackoff(), time.Time{}
+			p = pace{}
 		}
 		tried = w.settings.Remote
 		w.mu.Unlock()
@@ -129,36 +121,29 @@ func (w *Writer) Run(ctx context.Context, drain <-chan struct{}) {
 			return
 		}
 
-		next := poll
-		if queued || w.stale {
-			next = notBefore
-		}
-		if pause := time.Until(next); pause > 0 {
-			select {
-			case <-ctx.Done():
-			case <-drain:
-				drain, draining, notBefore = nil, true, time.Time{}
-			case <-w.wake:
-			case <-time.After(pause):
-			}
-			continue
-		}
-
-		w.stale = w.stale || !queued
-		pushed, err := w.sync(ctx)
-		w.report(ctx, err)
-		poll = time.Now().Add(pollInterval)
-		if err != nil {
-			w.count("failure")
-			notBefore = time.Now().Add(backoff.Step())
-		} else if backoff = newBackoff(); pushed && !draining {
-			notBefore = time.Now().Add(w.options.PushInterval)
-		}
 		select {
+		case <-ctx.Done():
 		case <-drain:
-			drain, draining, notBefore = nil, true, time.Time{}
-		default:
+			drain, draining, p = nil, true, pace{}
+		case <-w.wake:
+		case <-time.After(p.pause(queued || w.stale)):
+			w.stale = w.stale || !queued
+			w.attempt(ctx, &p, draining)
 		}
+	}
+}
+
+func (w *Writer) attempt(ctx context.Context, p *pace, hurry bool) {
+	started := time.Now()
+	pushed, err := w.sync(ctx)
+	switch w.report(ctx, err); {
+	case err != nil:
+		w.count("failure")
+		p.failed()
+	case pushed && !hurry:
+		p.succeeded(started, w.options.PushInterval)
+	default:
+		p.succeeded(started, 0)
 	}
 }
 

@@ -23,6 +23,9 @@ func (f *Folder) compose(c Change, doc *document) (string, Outcome) {
 		return manifest.Encode(view), Outcome{Result: Created, Err: err}
 	case doc.text == obj.YAML():
 		return "", Outcome{}
+	case c.Previous != nil && doc.text == c.Previous.YAML() && len(obj.Ignored(f.Ignore))+len(c.Previous.Ignored(f.Ignore)) == 0:
+		// The common edit, of a file that is all the hub's, needs no parsing.
+		return obj.YAML(), Outcome{Result: Updated}
 	}
 	have, err := manifest.Decode(doc.text)
 	if err != nil {

@@ -2,7 +2,6 @@ package remote
 
 import (
 	"path"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
@@ -34,9 +33,11 @@ func changedEntries(from, to *Tree, fn func(old, e *Entry)) {
 	for len(a) > 0 || len(b) > 0 {
 		order := len(b) - len(a)
 		if len(a) > 0 && len(b) > 0 {
-			if order = 0; a[0] != b[0] {
-				order = strings.Compare(a[0].sortKey(), b[0].sortKey())
+			if a[0] == b[0] {
+				a, b = a[1:], b[1:]
+				continue
 			}
+			order = compareKey(a[0], b[0].sortKey())
 		}
 		switch {
 		case order < 0:

@@ -113,8 +113,15 @@ func (p *Pack) encode() []byte {
 func delta(from, to []byte) []byte {
 	shorter := min(len(from), len(to))
 	prefix, suffix := 0, 0
+	const block = 512
+	for prefix+block <= shorter && bytes.Equal(from[prefix:prefix+block], to[prefix:prefix+block]) {
+		prefix += block
+	}
 	for prefix < shorter && from[prefix] == to[prefix] {
 		prefix++
+	}
+	for suffix+block <= shorter-prefix && bytes.Equal(from[len(from)-suffix-block:len(from)-suffix], to[len(to)-suffix-block:len(to)-suffix]) {
+		suffix += block
 	}
 	for suffix < shorter-prefix && from[len(from)-1-suffix] == to[len(to)-1-suffix] {
 		suffix++

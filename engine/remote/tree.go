@@ -3,7 +3,6 @@ package remote
 import (
 	"crypto/sha1" //nolint:gosec // Git names its objects by SHA-1.
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,14 +68,23 @@ func (t *Tree) list() []*Entry {
 }
 
 func (t *Tree) entry(name string) *Entry {
-	for _, key := range []string{name, name + "/"} {
-		at, ok := slices.BinarySearchFunc(t.list(), key, func(e *Entry, key string) int { return strings.Compare(e.sortKey(), key) })
-		if ok {
-			return t.entries[at]
-		}
+	if at := t.index(name); at >= 0 {
+		return t.entries[at]
 	}
 	return nil
 }
+
+// index finds a file or a folder, and is -1 if there is neither.
+func (t *Tree) index(name string) int {
+	for _, key := range []string{name, name + "/"} {
+		if at, ok := slices.BinarySearchFunc(t.list(), key, compareKey); ok {
+			return at
+		}
+	}
+	return -1
+}
+
+func compareKey(e *Entry, key string) int { return strings.Compare(e.sortKey(), key) }
 
 func (e *Entry) subtree() *Tree {
 	if e == nil {
@@ -161,20 +169,34 @@ func (t *Tree) With(files map[string]*string) (*Tree, error) {
 	return t.replace(changed), nil
 }
 
+// replace looks only at the entries that change, since a folder may have tens of thousands.
 func (t *Tree) replace(changed map[string]*Entry) *Tree {
-	byKey := func(a, b *Entry) int { return strings.Compare(a.sortKey(), b.sortKey()) }
-	added := slices.DeleteFunc(slices.Collect(maps.Values(changed)), func(e *Entry) bool { return e == nil })
-	slices.SortFunc(added, byKey)
-	entries := make([]*Entry, 0, len(t.list())+len(added))
-	for _, e := range t.list() {
-		for len(added) > 0 && byKey(added[0], e) <= 0 {
-			entries, added = append(entries, added[0]), added[1:]
+	kept := slices.Clone(t.list())
+	var added []*Entry
+	for name, e := range changed {
+		at := t.index(name)
+		if at >= 0 && e != nil && e.sortKey() == kept[at].sortKey() {
+			kept[at] = e
+			continue
 		}
-		if _, gone := changed[e.name]; !gone {
-			entries = append(entries, e)
+		if at >= 0 {
+			kept[at] = nil
+		}
+		if e != nil {
+			added = append(added, e)
 		}
 	}
-	if entries = append(entries, added...); len(entries) == 0 {
+	entries := slices.DeleteFunc(kept, func(e *Entry) bool { return e == nil })
+	if len(added) > 0 {
+		slices.SortFunc(added, func(a, b *Entry) int { return compareKey(a, b.sortKey()) })
+		kept, entries = entries, make([]*Entry, 0, len(entries)+len(added))
+		for _, e := range added {
+			at, _ := slices.BinarySearchFunc(kept, e.sortKey(), compareKey)
+			entries, kept = append(append(entries, kept[:at]...), e), kept[at:]
+		}
+		entries = append(entries, kept...)
+	}
+	if len(entries) == 0 {
 		return nil
 	}
 	next := &Tree{entries: entries}

@@ -4,7 +4,7 @@ CONTROLLER_GEN = $$(go -C e2e/tools tool -n controller-gen)
 # The race detector needs a C compiler. CI sets RACE=1, so it cannot go missing there.
 RACE ?= $(shell command -v $$(go env CC) >/dev/null && [ "$$(go env CGO_ENABLED)" = 1 ] && echo 1)
 
-.PHONY: build demo test test-interop bench tools generate verify lint
+.PHONY: build demo test test-interop bench soak tools generate verify lint
 
 build: ## Build bin/backflow
 	go build -o bin/backflow ./cmd/backflow
@@ -22,6 +22,12 @@ test-interop: tools ## Test against real programs from PATH, such as sshd, Gitea
 
 bench: ## Measure the real binary against a real API server and Git server
 	go run ./e2e/bench $(ONLY)
+
+SEED ?= 1
+SEEDS ?= 10
+FAULTS ?= 24
+soak: tools ## Run seeded campaigns of faults, with sops and valkey-server from PATH; BREAK=name breaks the engine first
+	go run ./e2e/soak -seed=$(SEED) -seeds=$(SEEDS) -faults=$(FAULTS) -break=$(BREAK)
 
 tools: ## Build the test servers, once
 	@go run ./e2e/fleet/prepare

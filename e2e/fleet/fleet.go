@@ -4,12 +4,15 @@ package fleet
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -58,6 +61,28 @@ func (f *Fleet) startEtcd(ctx context.Context) error {
 		"--listen-client-urls", f.etcd, "--advertise-client-urls", f.etcd,
 		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer)
 	return err
+}
+
+// Compact makes etcd forget the history of every cluster.
+func (f *Fleet) Compact(ctx context.Context) error {
+	var reply struct{ Header struct{ Revision string } }
+	post := func(path, body string) error {
+		request, _ := http.NewRequestWithContext(ctx, http.MethodPost, f.etcd+"/v3/kv/"+path, strings.NewReader(body))
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = response.Body.Close() }()
+		if response.StatusCode != http.StatusOK {
+			return fmt.Errorf("etcd answered %s", response.Status)
+		}
+		return json.NewDecoder(response.Body).Decode(&reply)
+	}
+	// A write, so that there is always a revision that is not compacted yet.
+	if err := post("put", `{"key": "Y29tcGFjdA=="}`); err != nil {
+		return err
+	}
+	return post("compaction", fmt.Sprintf(`{"revision": %q}`, reply.Header.Revision))
 }
 
 // Stop ends every process, and removes the folder.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -18,7 +19,10 @@ import (
 const (
 	// Checkpoints advance in memory more often than they are stored, so that what is stored is recent.
 	advanceInterval = 5 * time.Second
-	storeInterval   = time.Minute
+	// An API server may keep only 75 s of events. A checkpoint and a dead replica's Lease must fit in that together.
+	storeInterval = 30 * time.Second
+	// A quiet cluster's few events stay longer.
+	quietStoreInterval = time.Minute
 )
 
 // cluster is a source, with the checkpoints of its mirrors.
@@ -32,6 +36,8 @@ type cluster struct {
 	surveying slots
 	// users counts connections and mirrors, under Engine.mu.
 	users int
+	// busy is true if an object has changed since the checkpoints were stored.
+	busy atomic.Bool
 
 	mu sync.Mutex
 	// mirrors holds, for each, how many snapshots its latest checkpoint covers.
@@ -111,11 +117,16 @@ func (c *cluster) checkpoint(ctx context.Context, final bool) {
 		}
 		urgent = urgent || c.mirrors[m] > m.stored.Load()
 	}
-	due := urgent || (final || time.Since(c.storedAt) > storeInterval) && len(c.latest) > 0 && !reflect.DeepEqual(c.latest, c.stored)
+	interval := quietStoreInterval
+	if c.busy.Load() {
+		interval = storeInterval
+	}
+	due := urgent || (final || time.Since(c.storedAt) > interval) && len(c.latest) > 0 && !reflect.DeepEqual(c.latest, c.stored)
 	if !due || c.err != nil && !final && time.Since(c.storedAt) < time.Second {
 		c.mu.Unlock()
 		return
 	}
+	c.busy.Store(false)
 	checkpoints, covered := maps.Clone(c.latest), maps.Clone(c.mirrors)
 	c.mu.Unlock()
 

@@ -154,6 +154,7 @@ func (in *intake) Change(c watch.Change) {
 		w, _ := key.(*witness)
 		w.note(c)
 	}
+	in.cluster.busy.Store(true)
 	in.line.Change(c)
 }
 

@@ -182,11 +182,17 @@ func (w *world) apply(c *fleet.Cluster, manifests string) error {
 	return fleet.Await(w.ctx, 2*time.Minute, func() error { return fleet.ApplyYAML(w.ctx, c, manifests) })
 }
 
-func (w *world) startReplica(i int) error {
+// startReplica tries again, as a kubelet would: a hub exits if its own cluster is down when it starts.
+func (w *world) startReplica(i int) (err error) {
 	address := fleet.FreeAddress()
 	w.replicas[i] = w.installed.Replica(fmt.Sprint("replica-", i))
 	w.audit.route(i, address)
-	return w.replicas[i].Start(w.ctx, slices.Concat(w.flags, []string{"--audit-bind-address", address})...)
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline) && w.ctx.Err() == nil; time.Sleep(time.Second) {
+		if err = w.replicas[i].Start(w.ctx, slices.Concat(w.flags, []string{"--audit-bind-address", address})...); err == nil || w.replicas[i].Alive() == nil {
+			break
+		}
+	}
+	return err
 }
 
 // keepEvidence copies the repository and the logs, which go with the fleet.

@@ -134,10 +134,12 @@ func TestHistoryFollowsTheObject(t *testing.T) {
 			"2020-03-01 01:30": "one", "2020-03-01T03:00:00+01:00": "two", "2020-03-02": "four"} {
 			p.Expect(p.prints("show", "configmap", "api", "--path=east", "--repo", repo, "--at", at)).To(HaveSuffix("value: "+value+"\n"), repo+" "+at)
 		}
-		p.refuses("is no commit", "show", "cm/api", "--repo", repo, "--at", "deadbeef")
-		p.refuses("before the first commit", "show", "cm/api", "--repo", repo, "--at", "2019-01-01")
-		p.refuses("no branch nope", "log", "--repo", repo, "--branch", "nope")
+		p.refuses("is no commit", "show", "cm/api", "--repo", repo, "--path=.", "--at", "deadbeef")
+		p.refuses("before the first commit", "show", "cm/api", "--repo", repo, "--path=.", "--at", "2019-01-01")
+		p.refuses("no branch nope", "log", "--repo", repo, "--path=.", "--branch", "nope")
 	}
+	p.refuses("give its root as --repo", "log", "--repo", p.dir+"/west")
+	p.refuses("no commit has cm/apii", "log", "cm/apii", "--since=2h", "--repo", p.dir)
 	p.Expect(p.log("cm/api", "--path=east", "--repo", elsewhere+"/packed", "--branch=other", "--limit=2")).To(Equal(want[:2]))
 	p.Expect(p.log("cm/api", "--path=east", "--repo", elsewhere+"/shallow")).To(Equal(want[:2]))
 	p.refuses("shallow", "show", "cm/api", "--repo", elsewhere+"/shallow", "--at=HEAD~5")

@@ -134,7 +134,8 @@ func TestAnEarlierStateLosesWhatPeopleAdded(t *testing.T) {
 	shown := o.expect(1, "diff --at "+before)
 	s.Expect(shown).To(And(ContainSubstring("\n+        - name: ADDED\n"), ContainSubstring(`+  password: "*** (after)"`), Not(MatchRegexp("aHVudGVy|hunter2|flux|restartedAt|\x1b"))))
 	s.Expect(o.expect(1, "diff secret/db --show-secrets --at "+before)).To(ContainSubstring("aHVudGVy"))
-	s.Expect(operator{s, s.source, nil, ""}.expect(0, "diff secrets --at "+before)).To(ContainSubstring("were not compared"))
+	s.Expect(operator{s, s.source, nil, ""}.expect(2, "diff secrets --at "+before)).To(ContainSubstring("were not compared"))
+	operator{s, s.source, nil, ""}.expect(0, "diff secrets --skip-encrypted --at "+before)
 
 	s.Expect(o.expect(0, "restore deploy/api -n $ns --yes --at "+before)).To(ContainSubstring("Restored 1 of 1."))
 	s.Expect(o.expect(1, "diff --at "+before)).To(ContainSubstring("2 changed, 0 missing, 0 extra, 1 unchanged"))
@@ -190,6 +191,32 @@ func TestRestoreDeletesOnlyWhenAsked(t *testing.T) {
 
 	o.expect(0, "restore --yes --force --prune --allow-data-loss -n $ns")
 	o.expect(0, "diff")
+}
+
+func TestPruneSparesWhatGitCannotBringBack(t *testing.T) {
+	s := newScenario(t)
+	o := operator{s, s.source, nil, ""}
+	s.push(map[string]string{"live/kept.yaml": s.document("kept", "one"), "live/hidden.yaml": s.document("hidden", "one"), "live/.gittargetignore": "hidden.yaml\n",
+		"live/other.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: a, namespace: elsewhere}}",
+		"lost/a.yaml":     s.document("a", `"ENC[AES256_GCM,data:YQ==,iv:YQ==,tag:YQ==,type:str]"`)})
+	s.set("hidden", "two")
+	s.setSecret("never-mirrored", "")
+	// The owner of the owner of a claim.
+	owner, middle := s.configMap("owner", "one"), s.configMap("middle", "one")
+	s.upsert(s.source, owner)
+	middle.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "ConfigMap", Name: owner.Name, UID: owner.UID, Controller: new(true)}}
+	s.upsert(s.source, middle)
+	s.apply(s.source, claim("data", "ReadWriteOnce"))
+	data := &corev1.PersistentVolumeClaim{ObjectMeta: s.meta("data")}
+	s.patch(s.source, data, "metadata: {ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: middle, uid: "+string(middle.UID)+"}]}")
+
+	s.Expect(o.expect(1, "restore --yes --prune -n $ns")).To(And(ContainSubstring("0 to delete"), MatchRegexp(`owner: .*PersistentVolumeClaim.*--allow-data-loss`)))
+	s.Expect(o.expect(0, "restore --yes --prune --allow-data-loss -n $ns")).To(ContainSubstring("1 to delete"))
+	s.Expect(s.exists(s.source, s.configMap("hidden", "")) && s.exists(s.source, &corev1.Secret{ObjectMeta: s.meta("never-mirrored")})).To(BeTrue())
+	s.Expect(o.expect(1, "restore --yes --path lost")).To(ContainSubstring("ciphertext"))
+
+	s.push(map[string]string{"live/kept.yaml": strings.Replace(s.document("kept", "one"), "value:", "a key with spaces:", 1)})
+	s.Expect(o.expect(0, "restore --dry-run -n $ns")).To(MatchRegexp(`may fail: .*a key with spaces`))
 }
 
 func TestAnOverlayMovesToAnotherNamespace(t *testing.T) {

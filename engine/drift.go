@@ -163,7 +163,7 @@ func (c *comparison) compare(tree *remote.Tree, readings []*watch.Reading) (foun
 		}
 	}
 	slices.SortFunc(found, func(a, b Difference) int {
-		return cmp.Or(cmp.Compare(a.State, b.State), cmp.Compare(a.ID.String(), b.ID.String()), cmp.Compare(a.Group, b.Group), cmp.Compare(a.Version, b.Version))
+		return cmp.Or(cmp.Compare(a.State, b.State), cmp.Compare(a.String(), b.String()), cmp.Compare(a.Group, b.Group), cmp.Compare(a.Version, b.Version))
 	})
 	return found, expected, nil
 }

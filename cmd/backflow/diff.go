@@ -18,8 +18,8 @@ var errDifferent = errors.New("there are differences")
 
 type diffFlags struct {
 	compareFlags
-	against     string
-	showSecrets bool
+	against                    string
+	showSecrets, skipEncrypted bool
 }
 
 func newDiffCommand() *cobra.Command {
@@ -38,6 +38,7 @@ func newDiffCommand() *cobra.Command {
 	d.bind(cmd)
 	cmd.Flags().StringVar(&d.against, "against", "", "compare with this folder of the same commit, and not with a cluster")
 	cmd.Flags().BoolVar(&d.showSecrets, "show-secrets", false, "print the values of Secrets")
+	cmd.Flags().BoolVar(&d.skipEncrypted, "skip-encrypted", false, "take it for no error that values cannot be compared for want of a key")
 	cmd.MarkFlagsMutuallyExclusive("against", "namespace-map")
 	return cmd
 }
@@ -83,7 +84,11 @@ func (d *diffFlags) run(ctx context.Context, args []string) error {
 		note("%d changed, %d missing, %d extra, %d unchanged.", counts[restore.Changed], counts[restore.Missing], counts[restore.Extra], c.Unchanged)
 	}
 	if len(c.Unverified) > 0 {
-		note("The encrypted values of %s%s were not compared; %s.", c.Unverified[0], andMore(len(c.Unverified)-1), keyHint)
+		unverified := fmt.Sprintf("values of %s%s were not compared; %s", c.Unverified[0], andMore(len(c.Unverified)-1), keyHint)
+		if len(c.Differences) == 0 && !d.skipEncrypted {
+			return fmt.Errorf("nothing else differs, but the encrypted %s, or pass --skip-encrypted", unverified)
+		}
+		note("The encrypted %s.", unverified)
 	}
 	if err == nil && len(c.Differences) > 0 {
 		return errDifferent

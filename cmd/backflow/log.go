@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -69,6 +70,8 @@ func (f *logFlags) run(ctx context.Context, args []string) (err error) {
 		return err
 	}
 	search.Path = l.path
+	// A search makes much garbage, and keeps little.
+	debug.SetGCPercent(400)
 
 	describe := func() string { return fmt.Sprintf("Searched %d commits", search.Searched.Load()) }
 	stop = progress(describe)
@@ -97,10 +100,11 @@ func (f *logFlags) run(ctx context.Context, args []string) (err error) {
 	switch {
 	case search.Shallow && (f.limit == 0 || count < f.limit):
 		note("The clone is shallow, so earlier changes are not listed; run git fetch --unshallow.")
-	case count == 0 && f.since == "" && search.Author == "":
+	case count == 0 && (f.since == "" && search.Author == "" || !search.EverFinds(ctx, a, from)):
+		// A misspelt name must not read as "nothing happened".
 		return fmt.Errorf("no commit has %s in the folder %s", f.subject(args), l.path)
 	case count == 0:
-		note("No such commit changed %s in the folder %s.", f.subject(args), l.path)
+		note("No such commit changed %s.", f.subject(args))
 	}
 	if f.out.isJSON() {
 		return f.out.writeJSON(entries)

@@ -33,6 +33,8 @@ type location struct {
 	localDir string
 	// The empty branch is the repository's HEAD.
 	branch, path string
+	// pathGiven is false where path is the default.
+	pathGiven bool
 	// These are nil without --target.
 	target   *api.GitTarget
 	provider *api.GitProvider
@@ -71,6 +73,7 @@ func (r *repoFlags) resolve(ctx context.Context) (l *location, err error) {
 	case repo == "":
 		return nil, errors.New("name the repository with --repo (a URL, or a local clone), or with --target")
 	}
+	l.pathGiven = l.path != ""
 	if l.path, err = folder.CleanPath(cmp.Or(l.path, ".")); err != nil {
 		return nil, fmt.Errorf("--path: %w", err)
 	}
@@ -160,6 +163,10 @@ func (r *repoFlags) find(a *remote.Archive) (*remote.Revision, error) {
 // open takes its arguments as Remote.Archive does. A local clone has no need of them.
 func (l *location) open(ctx context.Context, depth int, also string) (*remote.Archive, error) {
 	if l.remote == nil {
+		// Whoever names a subfolder alone means that folder, and not the whole repository.
+		if err := remote.CheckRoot(l.localDir); err != nil && !l.pathGiven {
+			return nil, err
+		}
 		return remote.OpenClone(l.localDir, l.branch)
 	}
 	a, err := l.remote.Archive(ctx, l.branch, depth, also)

@@ -129,6 +129,9 @@ func showPlan(out *output, plan *restore.Plan, unchanged int) {
 		default:
 			out.line(colours[s.Action], "  %-7s %s", s.Action, s.ID)
 		}
+		if s.Doubt != nil {
+			out.line(red, "          may fail: %s", oneLine(s.Doubt.Error()))
+		}
 		counts[s.Action]++
 	}
 	if len(jobs) > 0 {

@@ -33,7 +33,8 @@ func benchChurn(b *bench) {
 			oldest[c]++
 		}
 		if at := time.Since(started) / part; i%50 == 0 && at < length/part {
-			response := need(http.Get("http://" + metrics + "/metrics"))
+			response, err := http.Get("http://" + metrics + "/metrics")
+			must(err)
 			text := need(io.ReadAll(response.Body))
 			must(response.Body.Close())
 			for _, g := range gauges {

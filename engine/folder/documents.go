@@ -10,6 +10,7 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/folder/render"
 	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/remote"
 )
 
 // Document is an object as the folder gives it: as written, or as Kustomize renders it.
@@ -82,6 +83,22 @@ func (f *Folder) Survey() (documents []Document, unused []string, broken []Broke
 		}
 	}
 	return documents, unused, broken
+}
+
+// SetAside lists the objects that only hidden files, or those which no kustomization uses, state.
+func (f *Folder) SetAside() (ids []manifest.ID) {
+	_, unused, _ := f.Survey()
+	remote.Diff(nil, f.root.Dir(f.dir), func(name string, e *remote.Entry) {
+		if !isYAML(name) || !f.hidden(name) && !slices.Contains(unused, path.Join(f.dir, name)) {
+			return
+		}
+		for _, doc := range parseFile(name, e, nil).docs {
+			if doc.isObject() {
+				ids = append(ids, doc.id)
+			}
+		}
+	})
+	return ids
 }
 
 // objects also reads what is never edited: a JSON manifest, and the items of a List.

@@ -68,6 +68,14 @@ func (l *Log) Entries(ctx context.Context, a *remote.Archive, from *remote.Revis
 	}
 }
 
+// EverFinds reports whether any commit changed an object in scope, whenever and by whomever.
+func (l *Log) EverFinds(ctx context.Context, a *remote.Archive, from *remote.Revision) bool {
+	for range (&Log{Path: l.Path, Scope: l.Scope}).Entries(ctx, a, from) {
+		return true
+	}
+	return false
+}
+
 func (l *Log) byAuthor(p remote.Person) bool {
 	return l.Author == "" || strings.Contains(strings.ToLower(p.Name+" <"+p.Email+">"), strings.ToLower(l.Author))
 }

@@ -129,6 +129,9 @@ func Locate(err error, file string, line int) error {
 		offset, _ := strconv.Atoi(m[1])
 		message, line = message[len(m[0]):], line+offset-1
 	}
+	if strings.HasPrefix(message, "yaml: unknown anchor") {
+		message = "a value in this document starts with *, and is no alias; put it in quotes"
+	}
 	for _, quoting := range []string{"map[", "`", "key: ", "anchor '"} {
 		message, _, _ = strings.Cut(message, quoting)
 	}

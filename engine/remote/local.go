@@ -2,6 +2,7 @@ package remote
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,15 @@ type local struct {
 	own, common, work string
 }
 
+// CheckRoot returns an error unless dir is the top of a repository.
+func CheckRoot(dir string) error {
+	own, _, err := GitDirs(dir)
+	if err == nil && !exists(dir, ".git") && !sameFile(dir, own) {
+		return fmt.Errorf("%s is inside a Git repository; give its root as --repo, and the folder as --path", dir)
+	}
+	return err
+}
+
 // NewLocal returns the repository at dir, bare or not. It makes one where dir is missing or empty.
 func NewLocal(dir string) (*Remote, error) {
 	if entries, err := os.ReadDir(dir); errors.Is(err, fs.ErrNotExist) || err == nil && len(entries) == 0 {
@@ -36,14 +46,12 @@ func NewLocal(dir string) (*Remote, error) {
 		}
 	}
 	own, common, err := GitDirs(dir)
-	if err != nil {
+	if err = cmp.Or(err, CheckRoot(dir)); err != nil {
 		return nil, err
 	}
 	l := &local{own: own, common: common}
 	if exists(dir, ".git") {
 		l.work = dir
-	} else if !sameFile(dir, own) {
-		return nil, fmt.Errorf("%s is inside a Git repository; give its root as --repo, and the folder as --path", dir)
 	}
 	return &Remote{local: l}, checkFormat(dir, common)
 }

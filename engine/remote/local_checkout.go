@@ -143,7 +143,7 @@ func (c *checkout) put(name string, e *Entry) error {
 		return err
 	}
 	// With no times in the entry, git compares the content once, and fills them in.
-	c.index.Entries = append(c.index.Entries, &index.Entry{Name: name, Hash: e.hash, Mode: e.mode, Size: uint32(len(content))}) //nolint:gosec // At most MaxFileSize.
+	c.index.Entries = append(c.index.Entries, &index.Entry{Name: name, Hash: e.hash, Mode: e.mode, Size: uint32(len(content))})
 	return nil
 }
 

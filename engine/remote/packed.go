@@ -50,7 +50,7 @@ func openPack(indexFile string) *storedPack {
 	if len(index) < namesAt+count*28 {
 		return nil
 	}
-	file, err := os.Open(strings.TrimSuffix(indexFile, ".idx") + ".pack") //nolint:gosec // As above.
+	file, err := os.Open(strings.TrimSuffix(indexFile, ".idx") + ".pack")
 	if err != nil {
 		return nil
 	}

@@ -46,6 +46,8 @@ type Step struct {
 	Action Action
 	// Err is why it will not be done or, after Apply, why it failed.
 	Err error
+	// Doubt is what a dry run was refused with. An earlier step may yet mend that.
+	Doubt error
 
 	typ *catalog.Type
 }
@@ -75,16 +77,17 @@ func (c *Comparison) Plan(ctx context.Context, o Options) (*Plan, error) {
 		}
 	}
 	p := &Plan{cluster: c.cluster}
+	guard := c.newGuard(ctx, o)
 	var probes errgroup.Group
 	probes.SetLimit(concurrency)
 	for _, d := range c.Differences {
-		if d.State == Extra && !o.Prune || isJob(d.ID) && o.SkipJobs {
+		if d.State == Extra && (!o.Prune || d.sensitive && !c.mirrors(d.ID)) || isJob(d.ID) && o.SkipJobs {
 			continue
 		}
 		s := &Step{Difference: d, typ: c.kinds.of(d.ID), Action: map[State]Action{Missing: Create, Changed: Update, Extra: Delete}[d.State]}
 		p.Steps = append(p.Steps, s)
 		probes.Go(func() error {
-			s.Err = c.cluster.check(ctx, s, o)
+			s.Err = guard.check(ctx, s)
 			return ctx.Err()
 		})
 	}
@@ -96,43 +99,10 @@ func (c *Comparison) Plan(ctx context.Context, o Options) (*Plan, error) {
 	return p, nil
 }
 
-// check returns why a step must not be taken, and turns an update that the server would refuse into a replacement.
-func (c *Cluster) check(ctx context.Context, s *Step, o Options) error {
-	if s.Action == Create && s.live != nil {
-		return errors.New("it is being deleted; restore it once it is gone")
-	}
-	if s.Action == Update {
-		// An update, because a dry run of an apply would not show what removing a field does.
-		next := manifest.Rebase(s.live.raw.DeepCopy().Object, s.live.clean, s.ours)
-		_, err := c.resource(s.typ, s.ID.Namespace).Update(ctx, &unstructured.Unstructured{Object: next}, metav1.UpdateOptions{DryRun: []string{metav1.DryRunAll}})
-		field := immutableField(err)
-		if field == "" {
-			return nil
-		}
-		if s.Action = Replace; !o.Force {
-			return fmt.Errorf("%s is immutable and differs; --force deletes the object and makes it again", field)
-		}
-	}
-	holdsData := isNamespace(s.ID) || isCRD(s.ID) || s.ID.Group == "" && (s.ID.Kind == "PersistentVolume" || s.ID.Kind == "PersistentVolumeClaim")
-	if s.Action != Create && holdsData && !o.AllowDataLoss {
-		return errors.New("deleting it would lose what it holds; --allow-data-loss permits that")
-	}
-	return nil
-}
-
-// The server has no code for this, and words it in many ways.
-var immutable = regexp.MustCompile(`immutable|may not (be )?change|can(not| not|'t) (be )?(change|update|modif)|updates to .* are forbidden|can not be less than`)
-
-// immutableField names the field that an error says cannot change, or is empty.
-func immutableField(err error) string {
-	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsInvalid(err) && status.ErrStatus.Details != nil {
-		for _, cause := range status.ErrStatus.Details.Causes {
-			if immutable.MatchString(cause.Message) {
-				return cmp.Or(cause.Field, "a field")
-			}
-		}
-	}
-	return ""
+// mirrors reports whether the folder has an object of that kind in that namespace.
+// Secrets are often left out of a mirror, and Git cannot bring those back.
+func (c *Comparison) mirrors(id manifest.ID) bool {
+	return slices.ContainsFunc(c.all, func(o *object) bool { return kindOf(o.id) == kindOf(id) && o.id.Namespace == id.Namespace })
 }
 
 // prerequisites makes the namespaces and CRDs that new objects need, where the scope or the folder lacks them.
@@ -206,7 +176,7 @@ var pinned = regexp.MustCompile(`(?m)^[ -]+(nodePort|healthCheckNodePort|cluster
 // body is what is applied. Ignored fields keep their live values.
 func (s *Step) body() *unstructured.Unstructured {
 	content := s.object.content
-	if s.Action == Update && len(s.live.ignored) > 0 {
+	if s.Action != Create && len(s.live.ignored) > 0 {
 		content = runtime.DeepCopyJSON(content)
 		s.live.ignored.Restore(content, s.live.raw.DeepCopy().Object)
 	}

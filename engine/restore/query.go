@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/manifest"
@@ -41,6 +42,7 @@ type Comparison struct {
 	scope   Scope
 	// wanted are the objects in scope, and all those of the folder.
 	wanted, all []*object
+	setAside    []manifest.ID
 }
 
 // Query reads the cluster's side of a folder, and compares the two. It takes the folder over.
@@ -57,7 +59,7 @@ func (c *Cluster) Query(ctx context.Context, f *Folder, q Query) (*Comparison, e
 			o.setNamespace(q.Namespace)
 		}
 	}
-	result := &Comparison{cluster: c, kinds: k, scope: q.Scope, all: f.objects}
+	result := &Comparison{cluster: c, kinds: k, scope: q.Scope, all: f.objects, setAside: f.setAside}
 	result.scope.aliases = k.aliases
 	if result.wanted, err = result.scope.narrow(f.objects, f.path); err != nil {
 		return nil, err
@@ -77,13 +79,19 @@ func (c *Cluster) Query(ctx context.Context, f *Folder, q Query) (*Comparison, e
 }
 
 func (c *Comparison) move(to map[string]string) error {
-	for from := range to {
+	for from, name := range to {
+		if len(validation.IsDNS1123Label(name)) > 0 {
+			return fmt.Errorf("%s cannot move to %q, which is no name for a namespace", from, name)
+		}
 		if !slices.ContainsFunc(c.all, func(o *object) bool { return o.id.Namespace == from || isNamespace(o.id) && o.id.Name == from }) {
 			return fmt.Errorf("the folder has nothing in the namespace %s to move", from)
 		}
 	}
 	for _, o := range c.all {
 		o.move(to)
+	}
+	for i, id := range c.setAside {
+		c.setAside[i].Namespace = cmp.Or(to[id.Namespace], id.Namespace)
 	}
 	c.scope.Namespaces = slices.Clone(c.scope.Namespaces)
 	for i, namespace := range c.scope.Namespaces {
@@ -131,6 +139,13 @@ func (c *Comparison) compareLive(ctx context.Context, ignore []manifest.Ignore) 
 		known[key(o.id)] = true
 		sensitive[kindOf(o.id).String()] = sensitive[kindOf(o.id).String()] || o.sensitive
 	}
+	for _, id := range c.setAside {
+		known[key(id)] = true
+	}
+	// What is set aside may state no namespace.
+	inGit := func(id manifest.ID) bool {
+		return known[key(id)] || known[manifest.ID{Group: id.Group, Kind: id.Kind, Name: id.Name}]
+	}
 	var mu sync.Mutex
 	found := map[*object]bool{}
 	group, ctx := errgroup.WithContext(ctx)
@@ -153,7 +168,7 @@ func (c *Comparison) compareLive(ctx context.Context, ignore []manifest.Ignore) 
 				if o != nil {
 					found[o] = true
 					c.note(o, d)
-				} else if !known[key(id)] && l.isAuthored() && c.scope.has(id, item.Object) {
+				} else if !inGit(id) && l.isAuthored() && c.scope.has(id, item.Object) {
 					known[key(id)], d.ID, d.sensitive = true, id, sensitive[kindOf(id).String()]
 					c.Differences = append(c.Differences, d)
 				}
@@ -191,10 +206,10 @@ func (c *Comparison) getEach(ctx context.Context, t *catalog.Type) (items []*uns
 
 // note takes what was found of a folder's object. The difference may be nil.
 func (c *Comparison) note(o *object, d *Difference) {
-	if d == nil {
-		c.Unchanged++
-	} else {
+	if d != nil {
 		c.Differences = append(c.Differences, d)
+	} else if o.locked == nil {
+		c.Unchanged++
 	}
 	if o.locked != nil && (d == nil || d.State == Changed) {
 		c.Unverified = append(c.Unverified, o.id)

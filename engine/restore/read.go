@@ -24,6 +24,8 @@ type Folder struct {
 	Unused  []string
 	path    string
 	objects []*object
+	// setAside are the objects of unused and hidden files. Git has them, so they are never extra.
+	setAside []manifest.ID
 }
 
 // object is one of a folder's.
@@ -60,7 +62,7 @@ func Read(tree *remote.Tree, path string, opener *seal.Opener) (*Folder, error) 
 	} else if len(documents) == 0 {
 		return nil, fmt.Errorf("the folder %s holds no Kubernetes object", path)
 	}
-	f := &Folder{Unused: unused, path: path}
+	f := &Folder{Unused: unused, path: path, setAside: index.SetAside()}
 	for _, doc := range documents {
 		if seal.IsCiphertext(doc.ID.Kind) || seal.IsCiphertext(doc.ID.Name) {
 			return nil, fmt.Errorf("%s: its kind or name is encrypted; encrypt it again with --encrypted-regex '^(data|stringData)$'", doc.Position)
@@ -91,9 +93,12 @@ func readObject(doc folder.Document, source string, opener *seal.Opener) (*objec
 		}
 	}
 	if secret {
-		foldStringData(content)
+		if err := foldStringData(content); err != nil {
+			return nil, err
+		}
 	}
-	if o.locked == nil && (secret || doc.Generated) && holdsCiphertext(content, doc.Generated) {
+	if o.locked == nil && doc.ID.Kind != "SopsSecret" && (seal.HoldsCiphertext(content) || doc.Generated && embedsCiphertext(content)) {
+		o.sensitive = true
 		o.locked = errors.New("it holds ciphertext that is not a SOPS document's own, and cannot be decrypted")
 	}
 	manifest.Clean(content)
@@ -101,13 +106,12 @@ func readObject(doc folder.Document, source string, opener *seal.Opener) (*objec
 }
 
 // foldStringData does what the API server does.
-func foldStringData(secret manifest.Map) {
+func foldStringData(secret manifest.Map) error {
 	values, ok := secret["stringData"].(manifest.Map)
 	for name, value := range values {
 		text, isText := value.(string)
 		if !isText {
-			// The server says what is wrong with it.
-			return
+			return fmt.Errorf("stringData.%s is not a string; put it in quotes", name)
 		}
 		if !seal.IsCiphertext(text) {
 			text = base64.StdEncoding.EncodeToString([]byte(text))
@@ -120,15 +124,15 @@ func foldStringData(secret manifest.Map) {
 	if ok {
 		delete(secret, "stringData")
 	}
+	return nil
 }
 
-// holdsCiphertext finds a Secret that has lost its sops field, and what a generator made of an encrypted file.
-func holdsCiphertext(content manifest.Map, generated bool) bool {
+// embedsCiphertext finds what a generator made of an encrypted file.
+func embedsCiphertext(content manifest.Map) bool {
 	data, _ := content["data"].(manifest.Map)
 	for _, value := range data {
 		text, _ := value.(string)
-		decoded, _ := base64.StdEncoding.DecodeString(text)
-		if seal.IsCiphertext(text) || generated && strings.Contains(text+string(decoded), "ENC[AES256_GCM,") {
+		if decoded, _ := base64.StdEncoding.DecodeString(text); strings.Contains(text+string(decoded), "ENC[AES256_GCM,") {
 			return true
 		}
 	}

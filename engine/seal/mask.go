@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
@@ -23,6 +24,8 @@ func mask(obj, other manifest.Map, changed string) manifest.Map {
 	if obj == nil {
 		return nil
 	}
+	// Without the values, there is no telling which annotation holds a copy of one.
+	locked := IsSealed(obj) || HoldsCiphertext(obj)
 	obj = runtime.DeepCopyJSON(Scrub(obj))
 	delete(obj, "sops")
 	for _, key := range secretKeys(obj) {
@@ -32,11 +35,23 @@ func mask(obj, other manifest.Map, changed string) manifest.Map {
 	}
 	annotations, others := annotationsOf(obj), annotationsOf(other)
 	for key, value := range annotations {
-		if value != others[key] {
+		if value != others[key] || locked || key == corev1.LastAppliedConfigAnnotation {
 			annotations[key] = hide(value, others[key], changed)
 		}
 	}
 	return obj
+}
+
+// HoldsCiphertext reports whether any value outside an object's metadata is one that SOPS encrypted.
+func HoldsCiphertext(obj manifest.Map) bool {
+	var holds func(node any) bool
+	holds = func(node any) bool {
+		m, _ := node.(manifest.Map)
+		list, _ := node.([]any)
+		text, _ := node.(string)
+		return IsCiphertext(text) || slices.ContainsFunc(slices.AppendSeq(slices.Clip(list), maps.Values(m)), holds)
+	}
+	return slices.ContainsFunc(secretKeys(obj), func(key string) bool { return holds(obj[key]) })
 }
 
 func annotationsOf(obj manifest.Map) manifest.Map {

@@ -46,5 +46,9 @@ func TestMaskShowsOnlyWhatDiffers(t *testing.T) {
 	before, after := Mask(parse(t, secret), parse(t, "apiVersion: v1\nkind: Secret\nmetadata: {name: db, annotations: {old: hunter2}}\ndata: {password: bmV3}"))
 	g := NewWithT(t)
 	g.Expect(manifest.Encode(before) + manifest.Encode(after)).NotTo(MatchRegexp("hunter2|aHVud|bmV3"))
+	locked := parse(t, sealed(t, newSealer(t, "team", newIdentity(t)), secret))
+	locked["metadata"] = manifest.Map{"annotations": manifest.Map{"copy": "hunter2"}}
+	shown, _ := Mask(locked, locked)
+	g.Expect(manifest.Encode(shown)).NotTo(ContainSubstring("hunter2"))
 	g.Expect(before["data"]).NotTo(Equal(after["data"]))
 }

@@ -180,6 +180,10 @@ func (p *placer) leave(held *claim) bool {
 
 func (p *placer) handOver(ctx context.Context, name string, held *claim) {
 	if err := p.work.Flush(ctx, name); err != nil {
+		if ctx.Err() != nil {
+			// The replica is stopping, and its last pushes take the place of the handover.
+			return
+		}
 		log.FromContext(ctx).Info("keeping a cluster until its changes are on the remote", "cluster", name)
 		time.AfterFunc(handoverRetry, func() {
 			p.mu.Lock()

@@ -172,7 +172,8 @@ func (h *targetReconciler) specOf(ctx context.Context, t *api.GitTarget, r *repo
 	spec.Place = engine.Place{UID: string(t.UID), Cluster: a.cluster.Name, ClusterID: identity.UID,
 		Repository: string(repo.uid), Branch: t.Spec.Branch, Path: a.path}
 	spec.Settings, spec.Rules, spec.NamespaceLabels = repo.settings, rules.rules, rules.needsLabels
-	spec.Layout, spec.Prune, spec.Encrypted = layoutOf(t), pruneOf(t), isEncrypted(t)
+	spec.Layout, spec.Encrypted = layoutOf(t), isEncrypted(t)
+	spec.Prune, _ = commit.ParsePrune(string(cmp.Or(t.Spec.Prune.Mode, api.PruneOnEvent)))
 	if identity.UID == "" && t.Status.ClusterID != "" {
 		// The cluster can no longer be told from another, so absences prove nothing.
 		spec.Prune = min(spec.Prune, commit.PruneOnEvent)
@@ -201,15 +202,4 @@ func checkIdentity(t *api.GitTarget, identity watch.Identity, request string) er
 	return refused(api.ClusterIdentityChangedReason,
 		"the ClusterProvider %s now leads to another cluster (the UID of kube-system was %s, and is %s); to mirror that one, set a new %s annotation on this target",
 		t.Spec.ClusterProviderRef.Name, known.UID, cmp.Or(identity.UID, "not readable"), meta.ReconcileRequestAnnotation)
-}
-
-func pruneOf(t *api.GitTarget) commit.Prune {
-	switch t.Spec.Prune.Mode {
-	case "", api.PruneOnEvent:
-		return commit.PruneOnEvent
-	case api.PruneAlways:
-		return commit.PruneAlways
-	default:
-		return commit.PruneNever
-	}
 }

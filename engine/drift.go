@@ -72,12 +72,6 @@ func (e *Engine) Compare(ctx context.Context, m *Mirror, baseline Baseline) (Dri
 	}
 }
 
-func (m *Mirror) currentSpec() *Spec {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.spec
-}
-
 type comparison struct {
 	*Mirror
 	Baseline

@@ -59,15 +59,6 @@ type Engine struct {
 	mirrors  map[types.NamespacedName]*Mirror
 }
 
-type branchKey struct{ repository, branch string }
-
-type branch struct {
-	*commit.Writer
-	settings *commit.Settings
-	users    int
-	stop     func()
-}
-
 // New returns an engine with no mirror.
 func New(options Options) *Engine {
 	options.Sensitive = append(catalog.Names{"/secrets"}, options.Sensitive...)
@@ -218,20 +209,6 @@ func (e *Engine) start(ctx context.Context, key types.NamespacedName, spec Spec)
 	return m, nil
 }
 
-func (e *Engine) acquireBranch(spec Spec) *branch {
-	key := branchKey{spec.Repository, spec.Branch}
-	b := e.branches[key]
-	if b == nil {
-		ctx, stop := context.WithCancel(logr.NewContext(e.ctx, e.options.Log.WithValues("branch", spec.Branch)))
-		b = &branch{Writer: commit.NewWriter(spec.Branch, e.options.Commit), settings: spec.Settings, stop: stop}
-		b.Configure(*spec.Settings)
-		e.branches[key] = b
-		e.writing.Go(func() { b.Run(ctx, e.drain) })
-	}
-	b.users++
-	return b
-}
-
 // Remove stops a mirror. Its pending changes are dropped, and its files stay.
 func (e *Engine) Remove(key types.NamespacedName) {
 	e.mu.Lock()
@@ -249,8 +226,5 @@ func (e *Engine) remove(key types.NamespacedName) {
 	m.target.Close()
 	m.cluster.remove(m)
 	e.release(m.cluster)
-	if m.branch.users--; m.branch.users == 0 {
-		m.branch.stop()
-		delete(e.branches, branchKey{m.place.Repository, m.place.Branch})
-	}
+	e.releaseBranch(m)
 }

@@ -10,66 +10,9 @@ import (
 	"github.com/backflow-hub/backflow/engine/author"
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/commit"
-	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/manifest"
-	"github.com/backflow-hub/backflow/engine/seal"
 	"github.com/backflow-hub/backflow/engine/watch"
 )
-
-// Place is what a mirror is from and to. A mirror whose place changes starts again.
-type Place struct {
-	// UID tells apart two mirrors that had one name.
-	UID string
-	// ClusterID is the UID that Identity gave for the cluster.
-	Cluster, ClusterID string
-	// Repository stands for a URL with its credentials. Each has its own writers.
-	Repository, Branch, Path string
-	// Trailer is commit.TargetOptions.Trailer.
-	Trailer string
-}
-
-// Spec is what a mirror should do.
-type Spec struct {
-	Place
-	// Settings are compared by pointer.
-	Settings *commit.Settings
-	Rules    []watch.Rule
-	// NamespaceLabels makes Mirror.Namespaces work.
-	NamespaceLabels bool
-	Layout          folder.Layout
-	Ignore          []manifest.Ignore
-	Prune           commit.Prune
-	// Encrypted says that sensitive types are wanted. Without a Sealer, they wait for one.
-	Encrypted bool
-	Sealer    *seal.Sealer
-	// Request forces a snapshot whenever it changes.
-	Request string
-	// Fresh forces the first snapshots, also where there is a checkpoint.
-	Fresh bool
-}
-
-// namespace returns the only one that the rules watch, or nothing.
-func (s *Spec) namespace() (only string) {
-	for _, rule := range s.Rules {
-		for _, namespace := range rule.Namespaces {
-			if only != "" && only != namespace {
-				return ""
-			}
-			only = namespace
-		}
-	}
-	return only
-}
-
-func (s *Spec) folderConfig(sensitive catalog.Names) folder.Config {
-	return folder.Config{Namespace: s.namespace(), Layout: s.Layout, Ignore: s.Ignore, Sensitive: sensitive, Sealer: s.Sealer}
-}
-
-// writesLike reports whether both have the same folderConfig.
-func (s *Spec) writesLike(other *Spec) bool {
-	return s.namespace() == other.namespace() && s.Sealer.Equal(other.Sealer) &&
-		reflect.DeepEqual(s.Layout, other.Layout) && reflect.DeepEqual(s.Ignore, other.Ignore)
-}
 
 // Mirror is one cluster's objects on their way into one folder.
 type Mirror struct {
@@ -206,3 +149,9 @@ func (m *Mirror) Save(id string, r commit.Request) commit.Outcome {
 
 // Withdraw is commit.Target.Withdraw.
 func (m *Mirror) Withdraw(id string) { m.target.Withdraw(id) }
+
+func (m *Mirror) currentSpec() *Spec {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.spec
+}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -134,8 +133,7 @@ func (m *mirrorFlags) configure(ctx context.Context) error {
 		return err
 	}
 	var known bool
-	modes := map[string]commit.Prune{"always": commit.PruneAlways, "onevent": commit.PruneOnEvent, "never": commit.PruneNever}
-	if m.Prune, known = modes[strings.ToLower(cmp.Or(m.prune, "Always"))]; !known {
+	if m.Prune, known = commit.ParsePrune(cmp.Or(m.prune, "Always")); !known {
 		return fmt.Errorf("--prune is Always, OnEvent or Never, not %q", m.prune)
 	}
 	if m.Sealer, err = newSealer(m.recipients, m.keyFile, l.localDir); err != nil {

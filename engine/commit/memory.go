@@ -24,35 +24,6 @@ type Memory struct {
 	Deleted []uint64 `json:"deleted,omitempty"`
 }
 
-// Mark returns a mark for everything taken in so far.
-func (t *Target) Mark() uint64 {
-	t.writer.mu.Lock()
-	defer t.writer.mu.Unlock()
-	return t.writer.seq
-}
-
-// Reached reports whether nothing up to the mark is still waiting.
-func (t *Target) Reached(mark uint64) bool {
-	t.writer.mu.Lock()
-	defer t.writer.mu.Unlock()
-	return t.reached(mark)
-}
-
-func (t *Target) reached(mark uint64) bool {
-	return !slices.ContainsFunc(t.pending(), func(b *batch) bool { return b.seq <= mark })
-}
-
-// pending lists the target's open windows and queued batches.
-func (t *Target) pending() []*batch {
-	batches := slices.Collect(maps.Values(t.windows))
-	for _, b := range t.writer.queue {
-		if b.target == t {
-			batches = append(batches, b)
-		}
-	}
-	return batches
-}
-
 // Remember returns the target's memory, if the remote holds everything up to the
 // mark. Resuming says that snapshots after a restart were still to come then.
 func (t *Target) Remember(mark uint64, resuming bool) (Memory, bool) {

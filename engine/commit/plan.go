@@ -2,8 +2,6 @@ package commit
 
 import (
 	"cmp"
-	"errors"
-	"time"
 
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/manifest"
@@ -159,64 +157,4 @@ func (st *step) write() {
 		}
 	}
 	st.asked, st.intents = nil, nil
-}
-
-// settle takes account of a plan that the remote holds.
-func (w *Writer) settle(p *plan) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if p.tip.Hash != w.head.Hash {
-		w.head, w.doubts = remote.Head{Commit: p.tip, Exists: true}, nil
-	}
-	done, now := map[*batch]bool{}, time.Now()
-	for _, st := range p.steps {
-		done[st.origin] = true
-		outcome, status := Outcome{State: AlreadyPresent}, &st.target.status
-		if !st.commit.IsZero() {
-			outcome = Outcome{State: Committed, Commit: st.commit}
-			status.Commit, status.PushedAt = st.commit, now
-			status.Written.add(st.written)
-		} else if st.err != nil {
-			outcome = Outcome{State: Failed, Err: st.err}
-		}
-		if st.batch.snapshot != nil && len(st.batch.snapshot.Listed) > 0 {
-			if status.Compared = now; status.Commit.IsZero() {
-				status.Commit = p.tip.Hash
-			}
-		}
-		for _, c := range st.written {
-			if w.options.Meter != nil && !c.since.IsZero() {
-				w.options.Meter.Delivered(now.Sub(c.since))
-			}
-		}
-		for _, r := range st.batch.requests {
-			r.settle(outcome)
-		}
-	}
-	w.dequeue(func(b *batch) bool { return done[b] })
-	for t, d := range p.drafts {
-		for id, r := range d.records {
-			t.set(id, r)
-		}
-		t.inspect()
-	}
-	if w.paused && len(p.steps) > 0 && w.backlog <= w.options.MaxBacklog {
-		w.paused, w.floor = false, 0
-		w.notifyAll()
-	}
-}
-
-// failRequests settles the requests of a plan that the remote turned down. Their
-// changes stay queued.
-func (w *Writer) failRequests(p *plan, err error) {
-	if !isRefusal(err) {
-		return
-	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, st := range p.steps {
-		for _, r := range st.batch.requests {
-			r.settle(Outcome{State: Failed, Err: errors.Join(err, errors.New("the changes stay queued"))})
-		}
-	}
 }

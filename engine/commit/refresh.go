@@ -181,10 +181,3 @@ func (t *Target) join(history *remote.History, committer remote.Person) error {
 	t.inspect()
 	return nil
 }
-
-// inspect copies what the folder knows to the status.
-func (t *Target) inspect() {
-	t.status.Refusal, t.status.Kustomize = t.folder.Check(), t.folder.HasKustomization()
-	t.status.Problems = t.folder.Problems()
-	t.options.Notify()
-}

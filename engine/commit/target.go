@@ -4,11 +4,10 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/backflow-hub/backflow/engine/folder"
-	"github.com/backflow-hub/backflow/engine/manifest"
-	"github.com/backflow-hub/backflow/engine/remote"
 )
 
 // Prune says which absences remove a document. A lesser mode is stricter.
@@ -20,6 +19,12 @@ const (
 	PruneOnEvent
 	PruneAlways
 )
+
+// ParsePrune reads a mode's name, in any case. An unknown one gives the strictest.
+func ParsePrune(name string) (mode Prune, known bool) {
+	mode, known = map[string]Prune{"never": PruneNever, "onevent": PruneOnEvent, "always": PruneAlways}[strings.ToLower(name)]
+	return mode, known
+}
 
 // TargetOptions are the parts of a target that never change.
 type TargetOptions struct {
@@ -85,68 +90,12 @@ func (t *Target) Close() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	t.closed = true
-	t.closeWindows(func(*batch) bool { return true })
+	t.closeWindows(everyBatch)
 	for _, r := range t.requests {
 		r.settle(Outcome{State: Failed, Err: errors.New("the GitTarget stopped mirroring")})
 	}
 	delete(w.targets, t)
 	w.dequeue(func(b *batch) bool { return b.target == t })
-}
-
-// Status is how a target is doing.
-type Status struct {
-	// Synced is true once the target has seen the remote, and no snapshot is waiting.
-	Synced bool
-	// Gathering is true while a window is open.
-	Gathering bool
-	// Waited is the age of the oldest change that the remote lacks.
-	Waited time.Duration
-	// Err is why the last fetch or push failed.
-	Err error
-	// Paused is true while the backlog keeps only each object's latest state.
-	Paused bool
-	// Refusal is why nothing can be written to the folder.
-	Refusal   error
-	Kustomize bool
-	// Problems are the files that cannot be read.
-	Problems []string
-
-	Commit             remote.Hash
-	PushedAt, Compared time.Time
-	Written            Tally
-
-	Retained, Unverified int
-	// Skipped are the objects that could not be written, with their causes.
-	Skipped map[manifest.ID]error
-}
-
-// Status returns how the target is doing.
-func (t *Target) Status() Status {
-	w := t.writer
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	s := t.status
-	s.Err, s.Paused, s.Skipped = w.err, w.paused, map[manifest.ID]error{}
-	s.Gathering = len(t.windows) > 0
-	s.Synced = t.joined
-	for _, b := range t.pending() {
-		if s.Synced = s.Synced && b.snapshot == nil; !b.retry {
-			s.Waited = max(s.Waited, time.Since(b.since))
-		}
-	}
-	for id := range t.notable {
-		r := t.records[id]
-		if r.retained {
-			s.Retained++
-		}
-		if r.unverified {
-			s.Unverified++
-		}
-		if r.failure != nil {
-			s.Skipped[id] = r.failure.err
-		}
-	}
-	return s
 }
 
 // retrySkipped queues what could not be written, ahead of anything newer.

@@ -135,20 +135,14 @@ func (t *Target) closeWindow(b *batch) {
 	t.writer.wake.Send()
 }
 
+func everyBatch(*batch) bool { return true }
+
 func (t *Target) closeWindows(which func(*batch) bool) {
 	for _, b := range slices.SortedFunc(maps.Values(t.windows), func(a, b *batch) int { return cmp.Compare(a.seq, b.seq) }) {
 		if which(b) {
 			t.closeWindow(b)
 		}
 	}
-}
-
-// Flush closes every window, and returns a mark for everything taken in so far.
-func (t *Target) Flush() uint64 {
-	t.writer.mu.Lock()
-	defer t.writer.mu.Unlock()
-	t.closeWindows(func(*batch) bool { return true })
-	return t.writer.seq
 }
 
 // standFor makes a batch as old as one that it replaces.

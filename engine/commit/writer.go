@@ -13,9 +13,6 @@ import (
 	"github.com/backflow-hub/backflow/engine/remote"
 )
 
-// maxRaces is how many lost races in a row are retried with no pause.
-const maxRaces = 8
-
 // Options are the same for every writer.
 type Options struct {
 	// PushInterval is the least time between the starts of two pushes.
@@ -107,7 +104,7 @@ func (w *Writer) Run(ctx context.Context, drain <-chan struct{}) {
 		w.mu.Lock()
 		for t := range w.targets {
 			if draining {
-				t.closeWindows(func(*batch) bool { return true })
+				t.closeWindows(everyBatch)
 			}
 			w.stale = w.stale || !t.joined
 		}
@@ -145,80 +142,6 @@ func (w *Writer) attempt(ctx context.Context, p *pace, hurry bool) {
 	default:
 		p.succeeded(started, 0)
 	}
-}
-
-// sync gets the queue, as it stands, onto the remote.
-func (w *Writer) sync(ctx context.Context) (pushed bool, err error) {
-	w.mu.Lock()
-	s := w.settings
-	w.mu.Unlock()
-	if s.Remote == nil {
-		w.stale = true
-		return false, s.Unusable
-	}
-	fresh := w.stale
-	if w.stale {
-		if err := w.refresh(ctx, s); err != nil {
-			return false, err
-		}
-	}
-	for range maxRaces {
-		p, err := w.plan(s)
-		if err != nil {
-			return false, err
-		}
-		if !p.pack.Empty() {
-			switch err = s.Remote.Push(ctx, w.branch, w.head, p.pack, func() error { return w.mayPush(p) }); {
-			case err == nil:
-				w.count("success")
-				w.settle(p)
-				return true, nil
-			case errors.Is(err, errTargetClosed):
-				continue
-			case errors.Is(err, remote.ErrMoved):
-				w.count("conflict")
-			}
-			p.pack = nil
-			w.doubts = append(w.doubts[max(0, len(w.doubts)-3):], p)
-		} else if fresh {
-			w.settle(p)
-			return false, nil
-		}
-		// Also a plan with no commit holds only if the remote is where we thought.
-		base := w.head
-		if refreshErr := w.refresh(ctx, s); refreshErr != nil {
-			return false, refreshErr
-		}
-		if fresh = true; w.head.Hash == base.Hash && w.head.Exists == base.Exists {
-			if err == nil {
-				w.settle(p)
-			} else {
-				w.failRequests(p, err)
-			}
-			return false, err
-		}
-	}
-	return false, errors.New("others keep pushing to the branch first")
-}
-
-var errTargetClosed = errors.New("a target was closed")
-
-// mayPush is the last check before a plan is sent. Compare-and-swap alone is no
-// fence: a process that wakes from a pause would lose it, fetch, and win with stale changes.
-func (w *Writer) mayPush(p *plan) error {
-	if w.options.Fence != nil {
-		if err := w.options.Fence(); err != nil {
-			return err
-		}
-	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for t := range p.drafts {
-		if t.closed {
-			return errTargetClosed
-		}
-	}
-	return nil
 }
 
 func (w *Writer) report(ctx context.Context, err error) {

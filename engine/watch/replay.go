@@ -73,7 +73,7 @@ func (sub *Subscription) finishReplay(f *feed, gaps map[string]gap, deleted map[
 	if !sub.active() {
 		return
 	}
-	snapshot := Snapshot{Type: f.typ, Replayed: true}
+	snapshot := Snapshot{Type: f.typ}
 	for _, key := range slices.Sorted(maps.Keys(deleted)) {
 		obj := deleted[key]
 		sc := gaps[obj.Namespace].scope

@@ -36,8 +36,6 @@ type Snapshot struct {
 	Listed []Listing
 	// Deleted are objects that were seen to be deleted, though not as it happened.
 	Deleted []*manifest.Object
-	// Replayed is true where Deleted comes from the gap since a checkpoint.
-	Replayed bool
 	// Dropped are namespaces that are no longer watched.
 	Dropped []string
 }

@@ -132,9 +132,8 @@ func (c *comparison) survey(ctx context.Context, wanted func(catalog.Type, strin
 
 // compare also counts the documents of the types and namespaces that were read.
 func (c *comparison) compare(tree *remote.Tree, readings []*watch.Reading) (found []Difference, expected int, _ error) {
-	f := folder.New(c.Path)
+	f := folder.At(tree, c.Path)
 	f.Config = c.config
-	f.Follow(tree)
 	if err := f.Check(); err != nil {
 		return nil, 0, fmt.Errorf("%w: %w", ErrFolder, err)
 	}

@@ -40,7 +40,7 @@ func (f *Folder) Compare(obj *manifest.Object) (_ Result, fields []string) {
 	}
 	want, outcome := f.follow(have, Change{Object: obj})
 	if mismatch, ok := errors.AsType[Mismatch](outcome.Err); ok {
-		return Updated, []string{mismatch.Field}
+		return Updated, []string{mismatch.field}
 	}
 	if outcome.Result == Updated {
 		return Updated, differingFields("", have, want)

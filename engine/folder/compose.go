@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"fmt"
 	"reflect"
 
 	"github.com/backflow-hub/backflow/engine/folder/splice"
@@ -45,10 +44,6 @@ func (f *Folder) compose(c Change, doc *document) (string, Outcome) {
 		return manifest.Encode(want), outcome
 	}
 	return edited(doc.text, want), outcome
-}
-
-func errNotSensitive(file string) error {
-	return fmt.Errorf("%s is encrypted, but its type is not sensitive; add it to --additional-sensitive-resources", file)
 }
 
 // edited returns a document's text, changed to read as want. If a splice does
@@ -98,30 +93,4 @@ func copyField(to, from manifest.Map, key string) {
 	} else {
 		delete(to, key)
 	}
-}
-
-// View returns an object without its ignored fields, and without those of
-// another version of it, which may be nil.
-func (c Config) View(obj, other *manifest.Object) (manifest.Map, error) {
-	view, err := manifest.Decode(obj.YAML())
-	if err != nil {
-		return nil, err
-	}
-	if obj.Ignored(c.Ignore).LeaveAlone(view, nil); other != nil {
-		other.Ignored(c.Ignore).LeaveAlone(view, nil)
-	}
-	return view, nil
-}
-
-// Same reports whether two versions of an object differ at most in ignored fields.
-func (c Config) Same(a, b *manifest.Object) bool {
-	if a == nil || b == nil || a.Same(b) {
-		return (a == nil) == (b == nil)
-	}
-	if len(a.Ignored(c.Ignore)) == 0 && len(b.Ignored(c.Ignore)) == 0 {
-		return false
-	}
-	viewA, errA := c.View(a, b)
-	viewB, errB := c.View(b, a)
-	return errA == nil && errB == nil && reflect.DeepEqual(viewA, viewB)
 }

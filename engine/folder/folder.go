@@ -8,27 +8,13 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
-	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/folder/render"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/remote"
-	"github.com/backflow-hub/backflow/engine/seal"
 )
-
-// Config says how objects are written.
-type Config struct {
-	Layout Layout
-	Ignore []manifest.Ignore
-	// Namespace is that of documents which state none. It is empty unless only one is mirrored.
-	Namespace string
-	// Sensitive types are written by Sealer, or not at all.
-	Sensitive catalog.Names
-	Sealer    *seal.Sealer
-}
 
 // Folder is one target's part of a tree, with the edits made to it since.
 type Folder struct {
@@ -53,21 +39,17 @@ type Folder struct {
 	templated     []manifest.ID
 }
 
-// group is the documents of one kind in one namespace.
-type group struct {
-	byName map[string][]*document
-	// homes counts the documents by where they are, for new ones to follow.
-	homes map[home]int
-}
-
-type groupKey struct{ group, kind, namespace string }
-
-func keyOf(id manifest.ID) groupKey { return groupKey{id.Group, id.Kind, id.Namespace} }
-
 // New returns an empty folder at a path that CleanPath has accepted.
 func New(dir string) *Folder {
 	return &Folder{dir: dir, files: map[string]*file{}, groups: map[groupKey]*group{},
 		odd: map[*document]bool{}, capitalized: map[string]int{}, kustomizations: map[string]bool{}, edited: map[string]bool{}}
+}
+
+// At returns the folder that a tree has at such a path.
+func At(root *remote.Tree, dir string) *Folder {
+	f := New(dir)
+	f.Follow(root)
+	return f
 }
 
 // Follow moves the folder to another root tree, and returns the objects whose
@@ -92,7 +74,7 @@ func (f *Folder) Follow(root *remote.Tree) []manifest.ID {
 		var next *file
 		if visible && isYAML(name) {
 			next = parseFile(name, e, old)
-		} else if visible && strings.HasSuffix(name, ".json") {
+		} else if visible && isJSON(name) {
 			next = parseJSON(name, e)
 		}
 		next.collect(after)
@@ -166,69 +148,4 @@ func (f *Folder) Tree() (*remote.Tree, error) {
 	f.root = root
 	f.rebuild(map[manifest.ID]string{}, map[manifest.ID]string{})
 	return root, nil
-}
-
-// replace puts a file, or nil, in the place of the one at a path.
-func (f *Folder) replace(name string, next *file) {
-	if old := f.files[name]; old != nil {
-		for _, doc := range old.docs {
-			f.unindex(doc)
-		}
-		f.countCapitals(name, -1)
-	}
-	if delete(f.files, name); next != nil {
-		f.files[name] = next
-		f.countCapitals(name, 1)
-		for _, doc := range next.docs {
-			f.index(doc)
-		}
-	}
-}
-
-func (f *Folder) countCapitals(name string, change int) {
-	if lower := strings.ToLower(name); lower != name {
-		if f.capitalized[lower] += change; f.capitalized[lower] == 0 {
-			delete(f.capitalized, lower)
-		}
-	}
-}
-
-func (f *Folder) index(doc *document) {
-	if doc.err != nil || isTemplated(doc.id) {
-		f.odd[doc] = true
-	}
-	if !doc.isObject() {
-		return
-	}
-	g := f.groups[keyOf(doc.id)]
-	if g == nil {
-		g = &group{map[string][]*document{}, map[home]int{}}
-		f.groups[keyOf(doc.id)] = g
-	}
-	doc.home = homeOf(doc)
-	g.homes[doc.home]++
-	g.byName[doc.id.Name] = append(g.byName[doc.id.Name], doc)
-	slices.SortStableFunc(g.byName[doc.id.Name], func(a, b *document) int { return cmp.Compare(a.file.name, b.file.name) })
-}
-
-func (f *Folder) unindex(doc *document) {
-	if delete(f.odd, doc); !doc.isObject() {
-		return
-	}
-	g := f.groups[keyOf(doc.id)]
-	if g.homes[doc.home]--; g.homes[doc.home] == 0 {
-		delete(g.homes, doc.home)
-	}
-	g.byName[doc.id.Name] = slices.DeleteFunc(g.byName[doc.id.Name], func(d *document) bool { return d == doc })
-	if len(g.byName[doc.id.Name]) == 0 {
-		delete(g.byName, doc.id.Name)
-	}
-	if len(g.byName) == 0 {
-		delete(f.groups, keyOf(doc.id))
-	}
-}
-
-func isYAML(name string) bool {
-	ext := strings.ToLower(path.Ext(name))
-	return ext == ".yaml" || ext == ".yml"
 }

@@ -115,7 +115,7 @@ func TestFluxVariablesAreNeverFlattened(t *testing.T) {
 	files := contents{"a.yaml": doc, "b.yaml": strings.Replace(doc, "name: a", "name: 'b-${ENV}'", 1)}
 	f := open(t, Layout{}, files)
 	outcome := apply(f, objectFrom(t, doc, "${ENV}", "prod", "info", "debug", "echo", "ls"))
-	if note, _ := errors.AsType[Mismatch](outcome.Note); outcome.Err != nil || note.Field != "data.host" || !strings.Contains(note.Cause, "${ENV}") {
+	if note, _ := errors.AsType[Mismatch](outcome.Note); outcome.Err != nil || note.field != "data.host" || !strings.Contains(note.cause, "${ENV}") {
 		t.Errorf("got %+v", outcome)
 	}
 	if err := apply(f, objectFrom(t, doc, "name: a", "name: b-prod")).Err; !errors.As(err, &Mismatch{}) {

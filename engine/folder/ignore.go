@@ -49,4 +49,11 @@ func inChart(folder *remote.Tree, name string) bool {
 func Hides(name string) bool { return path.Base(name) == ignoreFile || path.Base(name) == chartFile }
 
 // MayHoldObjects reports whether a file of this name is read for objects.
-func MayHoldObjects(name string) bool { return isYAML(name) || strings.HasSuffix(name, ".json") }
+func MayHoldObjects(name string) bool { return isYAML(name) || isJSON(name) }
+
+func isYAML(name string) bool {
+	ext := strings.ToLower(path.Ext(name))
+	return ext == ".yaml" || ext == ".yml"
+}
+
+func isJSON(name string) bool { return strings.HasSuffix(name, ".json") }

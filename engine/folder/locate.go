@@ -11,15 +11,6 @@ import (
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
 
-// ID is the identity by which an object's document is found.
-func (c Config) ID(t *catalog.Type, namespace, name string) manifest.ID {
-	id := manifest.ID{Group: t.Group, Kind: t.Kind, Namespace: namespace, Name: name}
-	if c.Layout.PerVersion(*t) {
-		id.Version = t.Version
-	}
-	return id
-}
-
 // Names lists, in order, the objects of a type that the folder places in a
 // namespace. A document that states none is left out: nothing is swept on a guess.
 func (f *Folder) Names(t *catalog.Type, namespace string) []string {

@@ -60,21 +60,6 @@ func (t *trial) planCreate(f *Folder) {
 	}
 }
 
-// addResource appends to a bundle, or makes a file and lists it.
-func (w *workspace) addResource(kustomization, name, text string, t *trial) error {
-	sensitive := w.Sensitive.Has(*t.Object.Type)
-	if old := w.read(name); old != "" && !sensitive && (w.changed[name] == nil || w.bundles(t.Object)) {
-		text = terminated(old) + withLineEnds("---\n"+text, old)
-	} else {
-		name = w.free(name, t.id)
-	}
-	entry := local(name, path.Dir(kustomization))
-	if !w.consumed[local(name, w.dir)] && !slices.Contains(listAt(w.kustomization(kustomization), "resources"), any(entry)) {
-		w.list(kustomization, "resources", entry)
-	}
-	return w.write(name, text)
-}
-
 // placeInBuild picks the file for a new object, and the build that is to list
 // it. That is nil where the file is outside every kustomization.
 func (f *Folder) placeInBuild(obj *manifest.Object, sensitive bool) (name string, build *render.Build, err error) {

@@ -181,6 +181,19 @@ func TestASecretInAnOverlay(t *testing.T) {
 	}
 }
 
+func TestADeleteLeavesAnEncryptedBundleWhole(t *testing.T) {
+	const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: db, namespace: shop}\n"
+	const sealed = secret + "sops: {mac: 'ENC[theirs]'}\n"
+	for _, name := range []string{"all.yaml", "all.enc"} {
+		bundle := sealed + "---\n" + strings.Replace(sealed, "db", "other", 1)
+		f := open(t, Layout{}, contents{"kustomization.yaml": "resources: [" + name + "]\n", name: bundle})
+		outcome := f.Apply([]Change{{Object: objectFrom(t, secret), Delete: true}})[0]
+		if got := read(t, f)[name]; outcome != (Outcome{Result: Deleted}) || got != bundle {
+			t.Errorf("%s: %+v:\n%s", name, outcome, got)
+		}
+	}
+}
+
 func TestWhatCannotBeWrittenBlocksOnlyItself(t *testing.T) {
 	files := with(overlay, "kustomization.yaml", "../base\n", "../base\n- worker.yaml\n")
 	files["worker.yaml"] = "apiVersion: v1\nkind: Pod\nmetadata: {name: worker}\nspec: {containers: [{name: main, image: example.com/api}]}\n"

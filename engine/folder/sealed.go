@@ -10,6 +10,8 @@ import (
 	"github.com/backflow-hub/backflow/engine/seal"
 )
 
+var errNoSealer = errors.New("it is sensitive, and the target's encryption does not work")
+
 func errSealedBundle(file string) error {
 	return fmt.Errorf("%s encrypts several documents under one MAC; give each a file of its own", file)
 }
@@ -18,7 +20,7 @@ func errSealedBundle(file string) error {
 // replaces the object's own.
 func (f *Folder) composeSealed(c Change, doc *document, metadata manifest.Map) (string, Outcome) {
 	if f.Sealer == nil {
-		return "", Outcome{Err: errors.New("it is sensitive, and the target's encryption does not work")}
+		return "", Outcome{Err: errNoSealer}
 	}
 	want, err := manifest.Decode(c.Object.YAML())
 	if err != nil {
@@ -31,7 +33,7 @@ func (f *Folder) composeSealed(c Change, doc *document, metadata manifest.Map) (
 		}
 	}
 	if doc != nil && !doc.sealed && substitution.MatchString(doc.text) {
-		return "", Outcome{Err: Mismatch{Cause: doc.position() + " holds a Flux variable, which is never replaced by its value; make the change where the variable is set"}}
+		return "", Outcome{Err: Mismatch{cause: doc.position() + " holds a Flux variable, which is never replaced by its value; make the change where the variable is set"}}
 	}
 	if metadata != nil {
 		want["metadata"] = metadata
@@ -71,4 +73,8 @@ func (f *Folder) WriteSOPSConfig() {
 	config.docs = []*document{{file: config, text: f.Sealer.Config()}}
 	f.replace(name, config)
 	f.edited[name] = true
+}
+
+func errNotSensitive(file string) error {
+	return fmt.Errorf("%s is encrypted, but its type is not sensitive; add it to --additional-sensitive-resources", file)
 }

@@ -29,7 +29,7 @@ var errUnfit = errors.New("the attempt does not apply")
 
 // reject moves on to the next attempt. The error that names a field is the one to keep.
 func (t *trial) reject(err error) {
-	if old, _ := errors.AsType[Mismatch](t.err); !errors.Is(err, errUnfit) && old.Field == "" {
+	if old, _ := errors.AsType[Mismatch](t.err); !errors.Is(err, errUnfit) && old.field == "" {
 		t.err = err
 	}
 	if t.attempts = t.attempts[1:]; len(t.attempts) == 0 || errors.Is(err, ErrHidden) {
@@ -59,7 +59,7 @@ func (f *Folder) try(trials []*trial) {
 		if damage == nil {
 			builds = f.renderAll(tree)
 			if at := slices.IndexFunc(builds, func(b *render.Build) bool { return b.Err != nil }); at >= 0 {
-				damage = Mismatch{Cause: "the edit would break the build: " + builds[at].Err.Error()}
+				damage = Mismatch{cause: "the edit would break the build: " + builds[at].Err.Error()}
 			}
 		}
 		if damage == nil {
@@ -111,7 +111,7 @@ func (t *trial) check(f *Folder, named []*render.Resource) error {
 	case t.Delete && len(found) == 0:
 		return nil
 	case t.Delete:
-		return Mismatch{Cause: "the build would still render it"}
+		return Mismatch{cause: "the build would still render it"}
 	case len(found) == 0 && len(named) > 0:
 		return Mismatch{"metadata.namespace", "would be changed by the build"}
 	case len(found) != 1:
@@ -144,7 +144,7 @@ func (f *Folder) sideEffect(trials []*trial, builds []*render.Build) error {
 			if pair[0] != pair[1] && !slices.ContainsFunc(meant[nameKey(r.ID)], func(id manifest.ID) bool { return f.renders(r.ID, id) }) {
 				was, _ := manifest.Decode(pair[0])
 				is, _ := manifest.Decode(pair[1])
-				return Mismatch{Cause: fmt.Sprintf("the edit would also change %s of %s", manifest.Difference(was, is, nil), r.ID)}
+				return Mismatch{cause: fmt.Sprintf("the edit would also change %s of %s", manifest.Difference(was, is, nil), r.ID)}
 			}
 		}
 	}

@@ -30,6 +30,16 @@ func (w *workspace) read(name string) string {
 	return text
 }
 
+// isSealedBundle reports whether a file has an encrypted document among others.
+func (w *workspace) isSealedBundle(name string) bool {
+	f := w.files[local(name, w.dir)]
+	if f == nil || !isYAML(name) {
+		// Kustomize reads a file of any name, and the index does not.
+		f = parseText(name, w.read(name), nil)
+	}
+	return f.isBundle() && slices.ContainsFunc(f.docs, func(d *document) bool { return d.sealed })
+}
+
 // allow is the one gate that keeps a base, and a hidden path, from being written.
 func (w *workspace) allow(name string) error {
 	if !within(name, w.dir) {
@@ -142,4 +152,19 @@ func (w *workspace) dropEntries(file, field string, unwanted func(entry any) boo
 	if k[field] = slices.DeleteFunc(listAt(k, field), unwanted); len(listAt(k, field)) == 0 && field != "resources" {
 		delete(k, field)
 	}
+}
+
+// addResource appends to a bundle, or makes a file and lists it.
+func (w *workspace) addResource(kustomization, name, text string, t *trial) error {
+	sensitive := w.Sensitive.Has(*t.Object.Type)
+	if old := w.read(name); old != "" && !sensitive && (w.changed[name] == nil || w.bundles(t.Object)) {
+		text = terminated(old) + withLineEnds("---\n"+text, old)
+	} else {
+		name = w.free(name, t.id)
+	}
+	entry := local(name, path.Dir(kustomization))
+	if !w.consumed[local(name, w.dir)] && !slices.Contains(listAt(w.kustomization(kustomization), "resources"), any(entry)) {
+		w.list(kustomization, "resources", entry)
+	}
+	return w.write(name, text)
 }

@@ -47,9 +47,9 @@ var (
 )
 
 // Mismatch says that what Git gives is not the live object, and cannot be made so.
-type Mismatch struct{ Field, Cause string }
+type Mismatch struct{ field, cause string }
 
-func (m Mismatch) Error() string { return strings.TrimPrefix(m.Field+" "+m.Cause, " ") }
+func (m Mismatch) Error() string { return strings.TrimPrefix(m.field+" "+m.cause, " ") }
 
 // Check returns an error if nothing can be written to the folder.
 func (f *Folder) Check() error {

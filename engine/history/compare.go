@@ -165,7 +165,5 @@ func (c *comparer) partial(root remote.Hash, excerpts []excerpt) (state, error) 
 		}
 	}
 	tree, err := (*remote.Tree)(nil).With(files)
-	index := folder.New(c.path)
-	index.Follow(tree)
-	return survey(index, c.scope, func(name string) string { return sources[name] }), err
+	return survey(folder.At(tree, c.path), c.scope, func(name string) string { return sources[name] }), err
 }

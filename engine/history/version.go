@@ -75,9 +75,7 @@ func Find(tree *remote.Tree, dir string, scope restore.Scope) (*Version, error) 
 	if tree.Dir(dir) == nil {
 		return nil, fmt.Errorf("it has no folder %s", dir)
 	}
-	index := folder.New(dir)
-	index.Follow(tree)
-	s, ref := survey(index, scope, contentIn(tree)), scope.Refs[0]
+	s, ref := survey(folder.At(tree, dir), scope, contentIn(tree)), scope.Refs[0]
 	if len(s.versions) == 1 {
 		return s.versions[0], nil
 	}

@@ -39,9 +39,7 @@ func (r *run) claim(ctx context.Context, history *remote.History, cluster string
 		}
 	}
 	if owner != "" && cluster != "" && owner != cluster {
-		theirs := folder.New(dir)
-		theirs.Follow(history.Head.Tree)
-		if _, inUse := theirs.Namespaces(); inUse {
+		if _, inUse := folder.At(history.Head.Tree, dir).Namespaces(); inUse {
 			return false, fmt.Errorf("the folder %q mirrors another cluster (the UID of its kube-system is %s, and here it is %s); "+
 				"check --context, choose another --path, or pass --adopt to overwrite it", dir, owner, cluster)
 		}

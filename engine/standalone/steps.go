@@ -45,9 +45,7 @@ func (r *run) start(ctx context.Context, config *rest.Config, h *http.Client) er
 	if err != nil {
 		return fmt.Errorf("cannot read the repository: %w", err)
 	}
-	existing := folder.New(r.Path)
-	existing.Follow(history.Head.Tree)
-	mirrored, occupied := existing.Namespaces()
+	mirrored, occupied := folder.At(history.Head.Tree, r.Path).Namespaces()
 	if r.Progress == nil {
 		if err := r.checkNamespaces(ctx, config, h, mirrored); err != nil {
 			return err

@@ -132,7 +132,7 @@ func FuzzApply(f *testing.F) {
 			return
 		}
 		got, err := apply(text, want)
-		if read, _ := manifest.Decode(got); !errors.Is(err, ErrUnfit) && !reflect.DeepEqual(read, want) {
+		if read, _ := manifest.Decode(got); !errors.Is(err, errUnfit) && !reflect.DeepEqual(read, want) {
 			t.Errorf("%v: %q does not read as %q", err, got, other)
 		}
 	})

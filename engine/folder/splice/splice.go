@@ -16,8 +16,8 @@ import (
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
 
-// ErrUnfit means that the document is written in a way that the edit did not survive.
-var ErrUnfit = errors.New("the document cannot be edited in place")
+// errUnfit means that the document is written in a way that the edit did not survive.
+var errUnfit = errors.New("the document cannot be edited in place")
 
 const bom = "\ufeff"
 
@@ -27,7 +27,7 @@ func Apply(text string, want manifest.Map) (result string, err error) {
 	defer func() {
 		// A position that is off must cost a file its style, not the hub its life.
 		if recover() != nil {
-			result, err = "", ErrUnfit
+			result, err = "", errUnfit
 		}
 	}()
 	return apply(text, want)
@@ -44,16 +44,16 @@ func apply(text string, want manifest.Map) (string, error) {
 	}
 	var doc yaml.Node
 	if yaml.Unmarshal([]byte(body), &doc) != nil || len(doc.Content) != 1 || doc.Content[0].Kind != yaml.MappingNode || len(want) == 0 {
-		return "", ErrUnfit
+		return "", errUnfit
 	}
 	root := doc.Content[0]
 	e := &editor{source: newSource(body), anchors: map[*yaml.Node]any{}, style: styleOf(root)}
 	if !e.inPlace(root, have, want, place{indent: -1}) {
-		return "", ErrUnfit
+		return "", errUnfit
 	}
 	result, ok := e.result()
 	if got, err := manifest.Decode(result); !ok || err != nil || !reflect.DeepEqual(got, want) {
-		return "", ErrUnfit
+		return "", errUnfit
 	}
 	if hasBOM {
 		result = bom + result

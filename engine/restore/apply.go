@@ -11,6 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -167,4 +169,14 @@ func (s *Step) explain(err error) error {
 		}
 	}
 	return fmt.Errorf("the cluster answered %d %s %q; its words are left out, since they may quote a value", status.ErrStatus.Code, status.ErrStatus.Reason, fields)
+}
+
+// body is what is applied. Ignored fields keep their live values.
+func (s *Step) body() *unstructured.Unstructured {
+	content := s.object.content
+	if s.Action != Create && len(s.live.ignored) > 0 {
+		content = runtime.DeepCopyJSON(content)
+		s.live.ignored.Restore(content, s.live.raw.DeepCopy().Object)
+	}
+	return &unstructured.Unstructured{Object: content}
 }

@@ -3,7 +3,6 @@ package restore
 import (
 	"errors"
 	"reflect"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -143,14 +142,12 @@ func keepStated(clean, raw, doc any) {
 // Against compares two folders. What only the other has is Extra.
 func (f *Folder) Against(other *Folder, scope Scope) (*Comparison, error) {
 	// The scope must fit one of the two.
-	ours, err := scope.narrow(f.objects, f.path)
-	theirs, otherErr := scope.narrow(other.objects, other.path)
+	_, err := scope.narrow(f.objects, f.path)
+	_, otherErr := scope.narrow(other.objects, other.path)
 	if err != nil && otherErr != nil {
 		return nil, err
 	}
-	for i, side := range []*[]*object{&ours, &theirs} {
-		*side = slices.DeleteFunc(slices.Clone([]*Folder{f, other}[i].objects), func(o *object) bool { return !scope.has(o.id, o.content) })
-	}
+	ours, theirs := scope.filter(f.objects), scope.filter(other.objects)
 	if err := errors.Join(checkUnique(ours), checkUnique(theirs)); err != nil {
 		return nil, err
 	}

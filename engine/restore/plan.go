@@ -5,14 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/manifest"
@@ -55,21 +52,16 @@ type Step struct {
 // RunsAJob reports whether the step starts a Job again.
 func (s *Step) RunsAJob() bool { return isJob(s.ID) && (s.Action == Create || s.Action == Replace) }
 
-func isJob(id manifest.ID) bool { return kindOf(id).String() == "Job.batch" }
-
 // Plan is all that a restore will do, in order.
 type Plan struct {
 	Steps   []*Step
 	cluster *Cluster
 }
 
-// ErrUnscopedPrune means that Options.Prune was set for a whole folder.
-var ErrUnscopedPrune = errors.New("--prune needs a scope: a namespace, a type or a selector")
-
 // Plan decides what to do about each difference. It writes nothing.
 func (c *Comparison) Plan(ctx context.Context, o Options) (*Plan, error) {
-	if o.Prune && c.scope.IsWhole() {
-		return nil, ErrUnscopedPrune
+	if o.Prune && c.scope.isWhole() {
+		return nil, errors.New("--prune needs a scope: a namespace, a type or a selector")
 	}
 	for _, wanted := range c.wanted {
 		if wanted.locked != nil {
@@ -135,50 +127,4 @@ func (c *Comparison) prerequisites(ctx context.Context, steps []*Step) (more []*
 		}
 	}
 	return more
-}
-
-// stage orders the steps. All of one stage end before the next begins. Deletes come last, and backwards.
-func (s *Step) stage() int {
-	const last = 5
-	stage := 3
-	switch kindOf(s.ID).String() {
-	case "CustomResourceDefinition.apiextensions.k8s.io", "Namespace":
-		stage = 0
-	case "ServiceAccount", "Role.rbac.authorization.k8s.io", "ClusterRole.rbac.authorization.k8s.io", "LimitRange", "PersistentVolume",
-		"StorageClass.storage.k8s.io", "CSIDriver.storage.k8s.io", "VolumeAttributesClass.storage.k8s.io",
-		"PriorityClass.scheduling.k8s.io", "RuntimeClass.node.k8s.io", "IngressClass.networking.k8s.io", "ServiceCIDR.networking.k8s.io":
-		stage = 1
-	case "ConfigMap", "Secret", "RoleBinding.rbac.authorization.k8s.io", "ClusterRoleBinding.rbac.authorization.k8s.io",
-		"PersistentVolumeClaim", "NetworkPolicy.networking.k8s.io":
-		stage = 2
-	case "Service":
-		// An address or a port that someone chose must be taken before another Service is given it.
-		if stage = 2; s.ours != nil && pinned.MatchString(manifest.Encode(s.ours)) {
-			stage = 1
-		}
-	case "ResourceQuota":
-		// A new quota refuses everything until its controller has counted.
-		stage = 4
-	case "APIService.apiregistration.k8s.io":
-		stage = last
-	}
-	if s.ID.Group == "admissionregistration.k8s.io" {
-		stage = last
-	}
-	if s.Action == Delete {
-		return 2*last + 1 - stage
-	}
-	return stage
-}
-
-var pinned = regexp.MustCompile(`(?m)^[ -]+(nodePort|healthCheckNodePort|clusterIPs?):`)
-
-// body is what is applied. Ignored fields keep their live values.
-func (s *Step) body() *unstructured.Unstructured {
-	content := s.object.content
-	if s.Action != Create && len(s.live.ignored) > 0 {
-		content = runtime.DeepCopyJSON(content)
-		s.live.ignored.Restore(content, s.live.raw.DeepCopy().Object)
-	}
-	return &unstructured.Unstructured{Object: content}
 }

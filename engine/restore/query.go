@@ -1,7 +1,6 @@
 package restore
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -12,7 +11,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/manifest"
@@ -76,28 +74,6 @@ func (c *Cluster) Query(ctx context.Context, f *Folder, q Query) (*Comparison, e
 		return nil, err
 	}
 	return result, result.compareLive(ctx, q.Ignore)
-}
-
-func (c *Comparison) move(to map[string]string) error {
-	for from, name := range to {
-		if len(validation.IsDNS1123Label(name)) > 0 {
-			return fmt.Errorf("%s cannot move to %q, which is no name for a namespace", from, name)
-		}
-		if !slices.ContainsFunc(c.all, func(o *object) bool { return o.id.Namespace == from || isNamespace(o.id) && o.id.Name == from }) {
-			return fmt.Errorf("the folder has nothing in the namespace %s to move", from)
-		}
-	}
-	for _, o := range c.all {
-		o.move(to)
-	}
-	for i, id := range c.setAside {
-		c.setAside[i].Namespace = cmp.Or(to[id.Namespace], id.Namespace)
-	}
-	c.scope.Namespaces = slices.Clone(c.scope.Namespaces)
-	for i, namespace := range c.scope.Namespaces {
-		c.scope.Namespaces[i] = cmp.Or(to[namespace], namespace)
-	}
-	return nil
 }
 
 // listings returns the namespaces to list of each type: those of the folder's that the scope reaches.
@@ -219,8 +195,4 @@ func (c *Comparison) note(o *object, d *Difference) {
 func (c *Comparison) sort() {
 	slices.SortFunc(c.Differences, func(a, b *Difference) int { return compareIDs(a.ID, b.ID) })
 	slices.SortFunc(c.Unverified, compareIDs)
-}
-
-func compareIDs(a, b manifest.ID) int {
-	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name))
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/manifest"
@@ -28,34 +27,13 @@ type Folder struct {
 	setAside []manifest.ID
 }
 
-// object is one of a folder's.
-type object struct {
-	id       manifest.ID
-	position string
-	// content is clean. It still has its ciphertext where locked says why.
-	content   manifest.Map
-	locked    error
-	sensitive bool
-	// withheld counts the annotations that its file leaves out.
-	withheld int
-}
-
-func kindOf(id manifest.ID) schema.GroupKind { return schema.GroupKind{Group: id.Group, Kind: id.Kind} }
-
-// key is an identity, whatever version states it.
-func key(id manifest.ID) manifest.ID {
-	id.Version = ""
-	return id
-}
-
 // Read reads, renders and decrypts a folder. The opener may be nil. A folder with
 // no object is an error, so that a wrong path never passes for "nothing to do".
 func Read(tree *remote.Tree, path string, opener *seal.Opener) (*Folder, error) {
 	if tree.Dir(path) == nil {
 		return nil, fmt.Errorf("the commit has no folder %s", path)
 	}
-	index := folder.New(path)
-	index.Follow(tree)
+	index := folder.At(tree, path)
 	documents, unused, err := index.Documents()
 	if err != nil {
 		return nil, err
@@ -137,16 +115,4 @@ func embedsCiphertext(content manifest.Map) bool {
 		}
 	}
 	return false
-}
-
-// checkUnique returns an error if two documents give one object.
-func checkUnique(objects []*object) error {
-	seen := map[manifest.ID]*object{}
-	for _, o := range objects {
-		if first := seen[key(o.id)]; first != nil {
-			return fmt.Errorf("%s is defined twice, at %s and %s; name the folder of one cluster, or remove one", o.id, first.position, o.position)
-		}
-		seen[key(o.id)] = o
-	}
-	return nil
 }

@@ -29,8 +29,8 @@ type Scope struct {
 	aliases map[schema.GroupKind][]string
 }
 
-// IsWhole reports whether the scope narrows nothing.
-func (s Scope) IsWhole() bool {
+// isWhole reports whether the scope narrows nothing.
+func (s Scope) isWhole() bool {
 	return len(s.Namespaces)+len(s.Refs) == 0 && (s.Selector == nil || s.Selector.Empty())
 }
 
@@ -59,10 +59,14 @@ func (s Scope) has(id manifest.ID, content manifest.Map) bool {
 	return s.Selector == nil || s.Selector.Matches(labels.Set((&unstructured.Unstructured{Object: content}).GetLabels()))
 }
 
+func (s Scope) filter(objects []*object) []*object {
+	return slices.DeleteFunc(slices.Clone(objects), func(o *object) bool { return !s.has(o.id, o.content) })
+}
+
 // narrow returns the objects in scope. A part of the scope that selects nothing
 // is an error, as is a name that may mean several objects.
 func (s Scope) narrow(objects []*object, path string) ([]*object, error) {
-	objects = slices.DeleteFunc(slices.Clone(objects), func(o *object) bool { return !s.has(o.id, o.content) })
+	objects = s.filter(objects)
 	for _, r := range s.Refs {
 		found := slices.DeleteFunc(slices.Clone(objects), func(o *object) bool { return !s.refers(r, o.id) })
 		if len(found) == 0 {
@@ -72,9 +76,7 @@ func (s Scope) narrow(objects []*object, path string) ([]*object, error) {
 		}
 	}
 	for _, namespace := range s.Namespaces {
-		if len(s.Refs) == 0 && !slices.ContainsFunc(objects, func(o *object) bool {
-			return o.id.Namespace == namespace || isNamespace(o.id) && o.id.Name == namespace
-		}) {
+		if len(s.Refs) == 0 && !slices.ContainsFunc(objects, func(o *object) bool { return o.belongsTo(namespace) }) {
 			s.Namespaces = []string{namespace}
 			objects = nil
 			break
@@ -94,51 +96,4 @@ func (s Scope) where() (words string) {
 		words += " with the labels " + s.Selector.String()
 	}
 	return words
-}
-
-func isNamespace(id manifest.ID) bool { return id.Group == "" && id.Kind == "Namespace" }
-
-func isCRD(id manifest.ID) bool {
-	return kindOf(id).String() == "CustomResourceDefinition.apiextensions.k8s.io"
-}
-
-// setNamespace gives an object a namespace, or none.
-func (o *object) setNamespace(namespace string) {
-	o.id.Namespace = namespace
-	(&unstructured.Unstructured{Object: o.content}).SetNamespace(namespace)
-}
-
-// move renames namespaces wherever an object's identity or its grants depend on them.
-func (o *object) move(to map[string]string) {
-	if namespace, ok := to[o.id.Namespace]; ok {
-		o.setNamespace(namespace)
-	} else if name, ok := to[o.id.Name]; ok && isNamespace(o.id) {
-		o.id.Name = name
-		(&unstructured.Unstructured{Object: o.content}).SetName(name)
-	}
-	if spec, _ := o.content["spec"].(manifest.Map); kindOf(o.id).String() == "PersistentVolume" {
-		claim, _ := spec["claimRef"].(manifest.Map)
-		rename(claim, to)
-	}
-	subjects, _ := o.content["subjects"].([]any)
-	if o.id.Group != "rbac.authorization.k8s.io" {
-		return
-	}
-	for _, item := range subjects {
-		subject, _ := item.(manifest.Map)
-		rename(subject, to)
-		// A ServiceAccount, or all of a namespace's, may be named as a user or a group.
-		name, _ := subject["name"].(string)
-		parts := strings.Split(name, ":")
-		if len(parts) > 2 && parts[0] == "system" && (parts[1] == "serviceaccount" || parts[1] == "serviceaccounts") && to[parts[2]] != "" {
-			parts[2] = to[parts[2]]
-			subject["name"] = strings.Join(parts, ":")
-		}
-	}
-}
-
-func rename(ref manifest.Map, to map[string]string) {
-	if namespace, _ := ref["namespace"].(string); to[namespace] != "" {
-		ref["namespace"] = to[namespace]
-	}
 }

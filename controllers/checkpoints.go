@@ -40,8 +40,12 @@ type checkpointStore struct {
 }
 
 func checkpointName(cluster string) string {
-	sum := sha256.Sum256([]byte(cluster))
-	return fmt.Sprintf("backflow-checkpoint-%s-%x", strings.TrimRight(cluster[:min(len(cluster), 100)], ".-"), sum[:4])
+	return "backflow-checkpoint-" + hashedName(cluster, 100, cluster)
+}
+
+// hashedName cuts a name to a length, and keeps it unique by a hash of what it stands for. It is a stored format.
+func hashedName(name string, length int, identity string) string {
+	return fmt.Sprintf("%s-%.4x", strings.TrimRight(name[:min(len(name), length)], ".-"), sha256.Sum256([]byte(identity)))
 }
 
 func (s *checkpointStore) Load(ctx context.Context, cluster string) (map[string]*engine.Checkpoint, error) {

@@ -5,39 +5,17 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/fluxcd/pkg/apis/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/event"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 )
-
-// fleetDelay makes one reconcile of many clusters' news, since each reconcile reads them all.
-const fleetDelay = 250 * time.Millisecond
-
-// enqueueSoon wakes, after fleetDelay, what an object mattered to or does now.
-func enqueueSoon(concerned handler.MapFunc) handler.EventHandler {
-	add := func(ctx context.Context, queue requestQueue, objects ...client.Object) {
-		for _, obj := range objects {
-			for _, request := range concerned(ctx, obj) {
-				queue.AddAfter(request, fleetDelay)
-			}
-		}
-	}
-	return handler.Funcs{
-		CreateFunc: func(ctx context.Context, e event.CreateEvent, q requestQueue) { add(ctx, q, e.Object) },
-		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q requestQueue) { add(ctx, q, e.ObjectOld, e.ObjectNew) },
-		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q requestQueue) { add(ctx, q, e.Object) },
-	}
-}
 
 func (h *hub) setUpClusterGroups(mgr ctrl.Manager) error {
 	return ctrl.NewControllerManagedBy(mgr).
@@ -46,7 +24,7 @@ func (h *hub) setUpClusterGroups(mgr ctrl.Manager) error {
 			return h.listKeys(ctx, &fleetapi.ClusterGroupList{})
 		})).
 		WatchesRawSource(&h.queue.groups).
-		Complete(reconcile.Func(h.reconcileClusterGroup))
+		Complete(quietOnStop(h.reconcileClusterGroup))
 }
 
 func (h *hub) reconcileClusterGroup(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {

@@ -1,12 +1,10 @@
 package controllers
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/fluxcd/pkg/apis/meta"
 	"github.com/fluxcd/pkg/runtime/conditions"
@@ -17,13 +15,9 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 )
-
-// workers overlaps the waits for status writes, which is all that reconcilers wait for.
-const workers = 4
 
 func (h *hub) setUpClusterProviders(mgr ctrl.Manager) error {
 	return ctrl.NewControllerManagedBy(mgr).
@@ -31,7 +25,7 @@ func (h *hub) setUpClusterProviders(mgr ctrl.Manager) error {
 		Watches(metadataOf("Secret"), h.enqueueUsers(&api.ClusterProviderList{}, bySecret)).
 		WatchesRawSource(&h.queue.clusters).
 		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).
-		Complete(reconcile.Func(h.reconcileClusterProvider))
+		Complete(quietOnStop(h.reconcileClusterProvider))
 }
 
 func (h *hub) reconcileClusterProvider(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
@@ -88,15 +82,6 @@ func (h *hub) reconcileClusterProvider(ctx context.Context, req ctrl.Request) (c
 		p.Status.KubernetesVersion = health.Version
 	}
 	return ctrl.Result{}, h.publish(ctx, r)
-}
-
-// followAudit opens the provider's route, and notes its last event at most once a minute.
-func (h *hub) followAudit(p *api.ClusterProvider) {
-	h.authors.Route(p.Name, cmp.Or(ptr.Deref(p.Spec.Attribution, api.Attribution{}).AuditRoute, p.Name))
-	heard, noted := h.authors.LastHeard(p.Name), p.Status.LastAuditEventTime
-	if !heard.IsZero() && (noted == nil || heard.Sub(noted.Time) >= time.Minute) {
-		p.Status.LastAuditEventTime = new(inSeconds(heard))
-	}
 }
 
 // sourceConfig returns how to reach a source, and a revision that changes when that does.

@@ -29,10 +29,11 @@ type runningRequest struct {
 }
 
 func (h *hub) setUpCommitRequests(mgr ctrl.Manager) error {
+	r := &requestReconciler{h, map[types.NamespacedName]runningRequest{}}
 	return ctrl.NewControllerManagedBy(mgr).
 		For(&api.CommitRequest{}).
 		WatchesRawSource(&h.queue.requests).
-		Complete(&requestReconciler{h, map[types.NamespacedName]runningRequest{}})
+		Complete(quietOnStop(r.Reconcile))
 }
 
 func isSettled(cr *api.CommitRequest) bool {
@@ -75,7 +76,7 @@ func (h *requestReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ct
 		}))
 	case apierrors.IsNotFound(err):
 		r.set(api.PushedCondition, refused(api.FinalizeFailedReason, "the GitTarget %s does not exist", targetOf(cr)))
-	case view != nil && !view.running && view.ready.effect != waiting:
+	case view.stopped():
 		r.set(api.PushedCondition, refused(api.FinalizeFailedReason, "the GitTarget is not running: %s", view.ready.message))
 	default:
 		r.set(api.PushedCondition, pending(api.WaitingForCloseDelayReason, "waiting for the GitTarget to start"))

@@ -51,11 +51,12 @@ type driftQuestion struct {
 }
 
 func (h *hub) setUpDriftChecks(mgr ctrl.Manager) error {
+	r := &driftReconciler{h, map[types.NamespacedName]*driftRun{}}
 	return ctrl.NewControllerManagedBy(mgr).
 		For(&fleetapi.DriftCheck{}).
 		Watches(metadataOf("Secret"), h.enqueueUsers(&fleetapi.DriftCheckList{}, bySecret)).
 		WatchesRawSource(&h.queue.checks).
-		Complete(&driftReconciler{h, map[types.NamespacedName]*driftRun{}})
+		Complete(quietOnStop(r.Reconcile))
 }
 
 func (h *driftReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
@@ -150,11 +151,6 @@ func (h *driftReconciler) announce(dc *fleetapi.DriftCheck, last *fleetapi.Drift
 	h.events.Eventf(dc, nil, kind, now.inSync.reason, "Check", "%s", now.inSync.message)
 }
 
-// backoff is the pause after a number of failures in a row.
-func backoff(failures int) time.Duration {
-	return min(time.Second<<min(failures-1, 9), 5*time.Minute)
-}
-
 // subjectOf returns what to compare, or a finding if no check can run.
 func (h *driftReconciler) subjectOf(ctx context.Context, dc *fleetapi.DriftCheck) (_ *engine.Mirror, b engine.Baseline, err error) {
 	key, target, provider := targetOf(dc), &api.GitTarget{}, &api.GitProvider{}
@@ -164,23 +160,20 @@ func (h *driftReconciler) subjectOf(ctx context.Context, dc *fleetapi.DriftCheck
 		return nil, b, err
 	}
 	mirror, view := h.engine.Mirror(key), h.views.get(key)
-	if view != nil && !view.running && view.ready.effect != waiting {
+	if view.stopped() {
 		return nil, b, refused(fleetapi.TargetNotRunningReason, "the GitTarget is not running: %s", view.ready.message)
 	}
 	starting := view == nil || !view.running || mirror == nil || h.Get(ctx, providerOf(target), provider) != nil
 	if !starting {
 		// Until then the mirror has only some of its namespaces, and a result would differ for no reason.
-		for _, rule := range view.rules {
-			starting = starting || rule.authorized.reason == api.CheckingSourceNamespacePolicyReason
-		}
+		_, starting = view.awaitedPolicy()
 	}
 	if starting {
 		return nil, b, pending(fleetapi.TargetNotRunningReason, "waiting for the GitTarget to start")
 	}
 	spec := cmp.Or(dc.Spec.Baseline, &fleetapi.Baseline{Branch: target.Spec.Branch, Path: target.Spec.Path})
-	if !allowsBranch(provider, spec.Branch) {
-		return nil, b, refused(api.BranchNotAllowedReason, "the branch %q matches none of %q; add it to the GitProvider's spec.allowedBranches",
-			spec.Branch, provider.Spec.AllowedBranches)
+	if err := authorizeBranch(provider, spec.Branch); err != nil {
+		return nil, b, err
 	}
 	b.Branch = spec.Branch
 	if b.Path, err = folder.CleanPath(spec.Path); err == nil {

@@ -50,7 +50,7 @@ func (h *hub) setUpFleetMirrors(mgr ctrl.Manager) error {
 		Watches(&api.GitTarget{}, owner).Watches(&api.WatchRule{}, owner).Watches(&api.ClusterWatchRule{}, owner).
 		WatchesRawSource(&h.queue.fleets).
 		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).
-		Complete(reconcile.Func(h.reconcileFleetMirror))
+		Complete(quietOnStop(h.reconcileFleetMirror))
 }
 
 // fleetOf names the FleetMirror that owns an object, if one does.

@@ -2,7 +2,6 @@ package controllers
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -132,9 +131,7 @@ func expand(template string, cluster client.Object) (expanded string, err error)
 // Their name holds all that is immutable in them, so a change of that makes new ones.
 func childrenOf(m *fleetapi.FleetMirror, cluster, branch, dir string) []conditions.Setter {
 	spec := m.Spec.DeepCopy()
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{m.Name, cluster, spec.Namespace, spec.Target.ProviderRef.Name, branch, dir}))
-	name := m.Name + "-" + cluster
-	name = fmt.Sprintf("%s-%x", strings.TrimRight(name[:min(len(name), 240)], ".-"), sum[:4])
+	name := hashedName(m.Name+"-"+cluster, 240, fmt.Sprintf("%q", []string{m.Name, cluster, spec.Namespace, spec.Target.ProviderRef.Name, branch, dir}))
 	header := func(namespace string) metav1.ObjectMeta {
 		set := map[string]string{fleetapi.FleetMirrorLabel: m.Name, fleetapi.ClusterLabel: cluster}
 		maps.DeleteFunc(set, func(_, value string) bool { return len(value) > validation.LabelValueMaxLength })

@@ -16,7 +16,6 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/engine/commit"
@@ -46,7 +45,7 @@ func (h *hub) setUpGitProviders(mgr ctrl.Manager) error {
 		Watches(metadataOf("ConfigMap"), h.enqueueUsers(&api.GitProviderList{}, byConfigMap)).
 		WatchesRawSource(&h.queue.repositories).
 		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).
-		Complete(reconcile.Func(h.reconcileGitProvider))
+		Complete(quietOnStop(h.reconcileGitProvider))
 }
 
 func (h *hub) reconcileGitProvider(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {

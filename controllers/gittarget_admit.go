@@ -34,9 +34,8 @@ func (h *hub) admit(ctx context.Context, t *api.GitTarget) (a admitted, err erro
 		return a, err
 	}
 	a.provider = provider
-	if !allowsBranch(provider, t.Spec.Branch) {
-		return a, refused(api.BranchNotAllowedReason, "the branch %q matches none of %q; add it to the GitProvider's spec.allowedBranches",
-			t.Spec.Branch, provider.Spec.AllowedBranches)
+	if err := authorizeBranch(provider, t.Spec.Branch); err != nil {
+		return a, err
 	}
 	if err := h.checkSpec(t, &a); err != nil {
 		return a, refused(api.InvalidConfigReason, "%v", err)
@@ -54,14 +53,15 @@ func (h *hub) admit(ctx context.Context, t *api.GitTarget) (a admitted, err erro
 	return a, nil
 }
 
-func allowsBranch(p *api.GitProvider, branch string) bool {
-	return slices.ContainsFunc(p.Spec.AllowedBranches, func(pattern string) bool { return matchesBranch(pattern, branch) })
-}
-
-// matchesBranch is a shell glob, in which * stops at a slash.
-func matchesBranch(pattern, branch string) bool {
-	matched, _ := path.Match(pattern, branch)
-	return matched
+// authorizeBranch holds a branch against shell globs, in which * stops at a slash.
+func authorizeBranch(p *api.GitProvider, branch string) error {
+	for _, pattern := range p.Spec.AllowedBranches {
+		if matched, _ := path.Match(pattern, branch); matched {
+			return nil
+		}
+	}
+	return refused(api.BranchNotAllowedReason, "the branch %q matches none of %q; add it to the GitProvider's spec.allowedBranches",
+		branch, p.Spec.AllowedBranches)
 }
 
 func layoutOf(t *api.GitTarget) folder.Layout { return folder.Layout(t.Spec.Placement) }

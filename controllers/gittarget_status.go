@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/fluxcd/pkg/apis/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -80,8 +79,6 @@ func causes(s commit.Status, fits func(error) bool) (list []string) {
 	return list
 }
 
-func sample(list []string) []string { return list[:min(len(list), sampleSize)] }
-
 func pathFinding(s commit.Status) finding {
 	hidden := causes(s, func(err error) bool { return errors.Is(err, folder.ErrHidden) })
 	switch {
@@ -147,6 +144,3 @@ func copyCommitStatus(t *api.GitTarget, s commit.Status) {
 		status.Skipped = &api.Skipped{Count: int32(len(s.Skipped)), Sample: sample(causes(s, func(error) bool { return true }))}
 	}
 }
-
-// inSeconds rounds as the API server does, so that an unchanged time compares equal.
-func inSeconds(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }

@@ -1,13 +1,8 @@
-// Package controllers has a reconciler for each kind. They authorize, turn specs
-// into plain values for the engine, and turn its state into conditions. None of
-// them touches a mirrored object, or waits for a source or a remote.
 package controllers
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
-	"time"
 
 	"golang.org/x/time/rate"
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -20,9 +15,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 	mcmanager "sigs.k8s.io/multicluster-runtime/pkg/manager"
 	"sigs.k8s.io/multicluster-runtime/pkg/multicluster"
@@ -36,19 +31,6 @@ import (
 	"github.com/backflow-hub/backflow/engine/commit"
 	"github.com/backflow-hub/backflow/providers"
 )
-
-// +kubebuilder:rbac:groups=configbutler.ai,resources=clusterproviders;gitproviders;gittargets;watchrules;clusterwatchrules;commitrequests,verbs=get;list;watch
-// +kubebuilder:rbac:groups=configbutler.ai,resources=clusterproviders/status;gitproviders/status;gittargets/status;watchrules/status;clusterwatchrules/status;commitrequests/status,verbs=update
-// +kubebuilder:rbac:groups=configbutler.ai,resources=gittargets;watchrules;clusterwatchrules,verbs=create;update;delete
-// +kubebuilder:rbac:groups=backflow.dev,resources=clustergroups;driftchecks;fleetmirrors,verbs=get;list;watch
-// +kubebuilder:rbac:groups=backflow.dev,resources=clustergroups/status;driftchecks/status;fleetmirrors/status,verbs=update
-// +kubebuilder:rbac:groups=coordination.k8s.io,namespace=backflow-system,resources=leases,verbs=list;watch;create;patch;delete
-// +kubebuilder:rbac:groups="",resources=namespaces;configmaps,verbs=get;list;watch
-// +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch;create;update
-// +kubebuilder:rbac:groups="",namespace=backflow-system,resources=configmaps,verbs=create;patch
-// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
-// +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
-// +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
 
 // Options configure the hub.
 type Options struct {
@@ -70,16 +52,6 @@ type Options struct {
 	// Replica is nil for a hub that runs alone, and Valkey where facts stay in memory.
 	Replica *providers.Replica
 	Valkey  *author.Valkey
-}
-
-// Attribution configures the audit listener, and the wait for its facts.
-type Attribution struct {
-	Address string
-	// TLS is nil for plain HTTP.
-	TLS             *tls.Config
-	MaxBody         int64
-	RouteAnnotation string
-	Grace, TTL      time.Duration
 }
 
 // hub is what the reconcilers share.
@@ -114,7 +86,7 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 	base.Cache = cache.Options{DefaultTransform: trimForCache}
 
 	h := &hub{Options: options, config: config, progress: rate.NewLimiter(progressRate, progressBurst)}
-	h.provider = providers.New(func(name string) { h.queue.clusters.wake(types.NamespacedName{Name: name}) })
+	h.provider = providers.New(h.queue.clusters.wakeName)
 	var coordinated []mcmanager.Option
 	if options.Replica != nil {
 		ours, _ := labels.Parse(providers.LeaseLabel)
@@ -168,21 +140,6 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 	)
 }
 
-func (h *hub) setUpAudit(mgr manager.Manager) (err error) {
-	a := h.Attribution
-	if a == nil {
-		return nil
-	}
-	heard := func(name string) { h.queue.clusters.wake(types.NamespacedName{Name: name}) }
-	if h.authors, err = author.NewBook(author.Options{Grace: a.Grace, TTL: a.TTL, Heard: heard}, metrics.Registry); err != nil {
-		return err
-	}
-	endpoint := author.Endpoint{Book: h.authors, MaxBody: a.MaxBody, RouteAnnotation: a.RouteAnnotation, Shared: h.Valkey}
-	return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
-		return endpoint.Serve(log.IntoContext(ctx, mgr.GetLogger().WithName("audit")), a.Address, a.TLS)
-	}))
-}
-
 // engineRunnable hands engaged clusters to the engine. A controller would wait
 // for each one's cache under a lock that all clusters need.
 type engineRunnable struct{ *hub }
@@ -195,4 +152,18 @@ func (r engineRunnable) Start(ctx context.Context) error {
 
 func (r engineRunnable) Engage(ctx context.Context, name multicluster.ClusterName, cl cluster.Cluster) error {
 	return r.engine.Connect(ctx, name.String(), cl.GetConfig(), cl.GetHTTPClient())
+}
+
+// workers overlaps the waits for status writes, which is all that reconcilers wait for.
+const workers = 4
+
+// quietOnStop keeps a reconcile that the hub's shutdown cut short out of the error log.
+func quietOnStop(fn reconcile.Func) reconcile.Func {
+	return func(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+		result, err := fn(ctx, req)
+		if ctx.Err() != nil {
+			return reconcile.Result{}, nil
+		}
+		return result, err
+	}
 }

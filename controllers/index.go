@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -142,20 +141,4 @@ func (h *hub) listKeys(ctx context.Context, list client.ObjectList, options ...c
 // users lists the objects of a kind that have a value in an index.
 func (h *hub) users(ctx context.Context, list client.ObjectList, index, value string) []reconcile.Request {
 	return h.listKeys(ctx, list, client.MatchingFields{index: value})
-}
-
-// enqueueUsers wakes the objects of a kind that refer to the one that changed.
-func (h *hub) enqueueUsers(kind client.ObjectList, index string) handler.EventHandler {
-	return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, obj client.Object) []reconcile.Request {
-		value := obj.GetName()
-		if obj.GetNamespace() != "" {
-			value = obj.GetNamespace() + "/" + value
-		}
-		list, _ := kind.DeepCopyObject().(client.ObjectList)
-		return h.users(ctx, list, index, value)
-	})
-}
-
-func (h *hub) wakeTargets(ctx context.Context, index, value string) {
-	h.queue.targets.wakeAll(h.users(ctx, &api.GitTargetList{}, index, value))
 }

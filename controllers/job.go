@@ -3,6 +3,7 @@ package controllers
 import (
 	"context"
 	"sync/atomic"
+	"time"
 )
 
 // job is work that waits on a stranger, away from a reconciler's workers. A nil one has no result.
@@ -36,4 +37,9 @@ func (j *job[T]) cancel() {
 	if j != nil {
 		j.stop()
 	}
+}
+
+// backoff is the pause after a number of failures in a row.
+func backoff(failures int) time.Duration {
+	return min(time.Second<<min(failures-1, 9), 5*time.Minute)
 }

@@ -51,8 +51,8 @@ func (w workload) Clusters(ctx context.Context) (names []string, _ error) {
 func (w workload) Gained(ctx context.Context, cluster string) { w.wake(ctx, cluster) }
 
 func (w workload) wake(ctx context.Context, cluster string) {
-	w.queue.clusters.wake(types.NamespacedName{Name: cluster})
-	w.queue.tokens.wake(types.NamespacedName{Name: cluster})
+	w.queue.clusters.wakeName(cluster)
+	w.queue.tokens.wakeName(cluster)
 	w.wakeTargets(ctx, byCluster, cluster)
 }
 

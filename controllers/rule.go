@@ -12,7 +12,6 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 )
@@ -22,9 +21,9 @@ func (h *hub) setUpRules(mgr ctrl.Manager) error {
 	options := controller.Options{MaxConcurrentReconciles: workers}
 	return errors.Join(
 		ctrl.NewControllerManagedBy(mgr).For(&api.WatchRule{}).WatchesRawSource(&h.queue.rules).
-			WithOptions(options).Complete(reconcile.Func(h.reconcileWatchRule)),
+			WithOptions(options).Complete(quietOnStop(h.reconcileWatchRule)),
 		ctrl.NewControllerManagedBy(mgr).For(&api.ClusterWatchRule{}).WatchesRawSource(&h.queue.clusterRules).
-			WithOptions(options).Complete(reconcile.Func(h.reconcileClusterWatchRule)),
+			WithOptions(options).Complete(quietOnStop(h.reconcileClusterWatchRule)),
 	)
 }
 

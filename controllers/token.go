@@ -39,7 +39,7 @@ func (h *hub) setUpTokens(mgr ctrl.Manager) error {
 			MaxConcurrentReconciles: workers,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](time.Second, 2*time.Minute),
 		}).
-		Complete(tokenRenewer{h, mgr.GetAPIReader()})
+		Complete(quietOnStop(tokenRenewer{h, mgr.GetAPIReader()}.Reconcile))
 }
 
 func (r tokenRenewer) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {

@@ -29,9 +29,9 @@ const (
 
 // The types of sink.
 const (
-	Slack        = "slack"
+	slack        = "slack"
 	Alertmanager = "alertmanager"
-	Webhook      = "webhook"
+	webhook      = "webhook"
 )
 
 // Message is what a sink is told. It is also a webhook's body.
@@ -78,7 +78,7 @@ func New(c Config, allowed Hosts) (*Sink, error) {
 		return nil, errors.New("the Secret needs the key address, with an http or https URL")
 	case !allowed.admit(u):
 		return nil, errors.New("the address's host is not in the hub's --sink-allowed-hosts; ask its operator to add it")
-	case c.Type == Webhook && c.HMACKey == "":
+	case c.Type == webhook && c.HMACKey == "":
 		return nil, errors.New("the Secret needs the key hmacKey, with which requests are signed")
 	case strings.ContainsFunc(c.Token, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return nil, errors.New("the Secret's token must be printable ASCII, with no space")
@@ -94,7 +94,7 @@ func (s *Sink) Send(ctx context.Context, m Message) (retryAfter time.Duration, _
 	var err error
 	address, now := s.url, time.Now()
 	switch s.config.Type {
-	case Slack:
+	case slack:
 		body, err = json.Marshal(slackMessageOf(m))
 	case Alertmanager:
 		address = alertsURL(address)
@@ -113,7 +113,7 @@ func (s *Sink) Send(ctx context.Context, m Message) (retryAfter time.Duration, _
 	if s.config.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+s.config.Token)
 	}
-	if s.config.Type == Webhook {
+	if s.config.Type == webhook {
 		sign(request.Header, s.config.HMACKey, now, body)
 	}
 	client := http.Client{

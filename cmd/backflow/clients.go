@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -20,6 +21,13 @@ import (
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 )
 
+// loadKubeconfig finds a kubeconfig as kubectl does. The file may be empty.
+func loadKubeconfig(file string, overrides clientcmd.ConfigOverrides) clientcmd.ClientConfig {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = file
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &overrides)
+}
+
 // adminClient reaches a cluster with the credential of whoever runs the command.
 type adminClient struct {
 	client.Client
@@ -28,9 +36,7 @@ type adminClient struct {
 
 func newAdminClient(kubeconfig, context string) (*adminClient, error) {
 	log.SetLogger(logr.Discard())
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = kubeconfig
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: context}).ClientConfig()
+	config, err := loadKubeconfig(kubeconfig, clientcmd.ConfigOverrides{CurrentContext: context}).ClientConfig()
 	if err != nil {
 		return nil, err
 	}
@@ -85,4 +91,35 @@ func (s *sourceAccess) connect(hub hubAccess) (*adminClient, error) {
 		return nil, fmt.Errorf("finding the source cluster: %w", err)
 	}
 	return c, nil
+}
+
+// kubeFlags are kubectl's connection flags, and its -n.
+type kubeFlags struct {
+	kubeconfig string
+	overrides  clientcmd.ConfigOverrides
+	namespaces []string
+}
+
+func (k *kubeFlags) bind(cmd *cobra.Command) {
+	names := clientcmd.RecommendedConfigOverrideFlags("")
+	// A password is never an argument, and -n may be given several times.
+	names.ContextOverrideFlags.Namespace.LongName, names.AuthOverrideFlags.Username.LongName, names.AuthOverrideFlags.Password.LongName = "", "", ""
+	names.ClusterOverrideFlags.APIServer.ShortName = "s"
+	clientcmd.BindOverrideFlags(&k.overrides, cmd.Flags(), names)
+	cmd.Flags().StringVar(&k.kubeconfig, "kubeconfig", "", "kubeconfig of the cluster (default: KUBECONFIG, or ~/.kube/config)")
+	cmd.Flags().StringSliceVarP(&k.namespaces, "namespace", "n", nil, "only these namespaces")
+}
+
+// connection returns how to reach the cluster, and its context's namespace.
+func (k *kubeFlags) connection() (*rest.Config, string, error) {
+	loader := loadKubeconfig(k.kubeconfig, k.overrides)
+	config, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, "", errors.New("there is no cluster to reach; set --kubeconfig or KUBECONFIG")
+	} else if err != nil {
+		return nil, "", fmt.Errorf("finding the cluster: %w", err)
+	}
+	config.UserAgent = "backflow"
+	namespace, _, err := loader.Namespace()
+	return config, namespace, err
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/rest"
 
-	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/remote"
 	"github.com/backflow-hub/backflow/engine/restore"
 	"github.com/backflow-hub/backflow/engine/seal"
@@ -72,14 +71,9 @@ func (c *compareFlags) query(ctx context.Context, s source) (*restore.Comparison
 	if err != nil {
 		return nil, nil, err
 	}
-	q := restore.Query{Scope: s.scope, Namespace: namespace, Move: c.move}
+	q := restore.Query{Scope: s.scope, Namespace: namespace, Move: c.move, Ignore: s.ignored()}
 	if len(s.scope.Namespaces) == 1 {
 		q.Namespace = s.scope.Namespaces[0]
-	}
-	if s.target != nil {
-		for _, ignore := range s.target.Spec.IgnoreFields {
-			q.Ignore = append(q.Ignore, manifest.Ignore(ignore))
-		}
 	}
 	defer doing("Reading %s", config.Host)()
 	comparison, err := cluster.Query(ctx, s.folder, q)

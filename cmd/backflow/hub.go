@@ -120,9 +120,7 @@ func (h *hubFlags) run(ctx context.Context) error {
 		debug.SetGCPercent(60)
 	}
 	logger.SetLogger(logger.NewLogger(h.log))
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = h.kubeconfig
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil)
+	loader := loadKubeconfig(h.kubeconfig, clientcmd.ConfigOverrides{})
 	config, err := loader.ClientConfig()
 	if err != nil {
 		return fmt.Errorf("finding the hub cluster: %w", err)

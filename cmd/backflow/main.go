@@ -15,6 +15,7 @@ func main() {
 		return
 	}
 	if !errors.Is(err, errDifferent) {
+		// It may quote a server, or names from a repository.
 		note("Error: %s", oneLine(err.Error()))
 		// As with diff(1), 1 is taken by "they differ".
 		if cmd.Name() == "diff" {
@@ -31,11 +32,10 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newHubCommand(), newAuditConfigCommand())
-	root.AddCommand(newDiffCommand(), newRestoreCommand())
-	root.AddCommand(newCRDsCommand(), newVersionCommand())
-	root.AddCommand(newLogCommand(), newShowCommand())
-	root.AddCommand(newMirrorCommand())
-	root.AddCommand(newJoinCommand(), newLeaveCommand(), newStatusCommand())
+	root.AddCommand(
+		newHubCommand(), newCRDsCommand(), newAuditConfigCommand(), newVersionCommand(),
+		newJoinCommand(), newLeaveCommand(), newStatusCommand(),
+		newMirrorCommand(), newLogCommand(), newShowCommand(), newDiffCommand(), newRestoreCommand(),
+	)
 	return root
 }

@@ -12,12 +12,10 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 
 	"github.com/backflow-hub/backflow/engine/commit"
 	"github.com/backflow-hub/backflow/engine/folder"
-	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/remote"
 	"github.com/backflow-hub/backflow/engine/standalone"
 )
@@ -162,9 +160,7 @@ func (m *mirrorFlags) followTarget(l *location) error {
 	if m.repo.repo+m.repo.branch+m.repo.path == "" {
 		m.Owner = t.Status.ClusterID
 	}
-	for _, ignore := range t.Spec.IgnoreFields {
-		m.Ignore = append(m.Ignore, manifest.Ignore(ignore))
-	}
+	m.Ignore = l.ignored()
 	if e := t.Spec.Encryption; e != nil && e.Age.Enabled && len(m.recipients) == 0 {
 		// Encrypting to only some of its recipients would lock the others out.
 		if m.recipients = e.Age.Recipients.PublicKeys; e.Age.Recipients.ExtractFromSecret {
@@ -176,10 +172,8 @@ func (m *mirrorFlags) followTarget(l *location) error {
 
 // clusterName is the context's name, or inside a Pod the server's.
 func (m *mirrorFlags) clusterName() string {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = m.kube.kubeconfig
 	name := m.kube.overrides.CurrentContext
-	if config, err := rules.Load(); err == nil {
+	if config, err := loadKubeconfig(m.kube.kubeconfig, m.kube.overrides).RawConfig(); err == nil {
 		name = cmp.Or(name, config.CurrentContext)
 	}
 	if server, err := url.Parse(m.Config.Host); err == nil {

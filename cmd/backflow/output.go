@@ -7,8 +7,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"sync"
-	"time"
 	"unicode"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -94,47 +92,14 @@ func note(format string, args ...any) {
 	(&output{Writer: os.Stderr}).line(0, format, args...)
 }
 
-// progress prints how work is going to stderr, once it has taken a second, until
-// stop is called. Describe is called from another goroutine.
-func progress(describe func() string) (stop func()) {
-	done := make(chan struct{})
-	var printing sync.WaitGroup
-	printing.Go(func() {
-		for pause := time.Second; ; {
-			select {
-			case <-done:
-				return
-			case <-time.After(pause):
-			}
-			if !isTerminal(os.Stderr) {
-				pause = 10 * time.Second
-				note("%s", describe())
-				continue
-			}
-			fmt.Fprintf(os.Stderr, "\r\x1b[K%s", oneLine(describe()))
-			if pause == time.Second {
-				pause = 200 * time.Millisecond
-				defer fmt.Fprint(os.Stderr, "\r\x1b[K")
-			}
-		}
-	})
-	return sync.OnceFunc(func() {
-		close(done)
-		printing.Wait()
-	})
-}
-
-// doing is progress that has only a name.
-func doing(format string, args ...any) (stop func()) {
-	started := time.Now()
-	return progress(func() string {
-		return fmt.Sprintf(format, args...) + fmt.Sprintf(" (%.0f s)", time.Since(started).Seconds())
-	})
-}
-
 func andMore(count int) string {
 	if count <= 0 {
 		return ""
 	}
 	return fmt.Sprintf(" (and %d more)", count)
+}
+
+// oneLine keeps a server's words from breaking the table or steering the terminal.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }

@@ -16,6 +16,7 @@ import (
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/history"
+	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/remote"
 )
 
@@ -38,6 +39,16 @@ type location struct {
 	// These are nil without --target.
 	target   *api.GitTarget
 	provider *api.GitProvider
+}
+
+// ignored lists the fields that the target, if there is one, leaves alone.
+func (l *location) ignored() (rules []manifest.Ignore) {
+	if l.target != nil {
+		for _, rule := range l.target.Spec.IgnoreFields {
+			rules = append(rules, manifest.Ignore(rule))
+		}
+	}
+	return rules
 }
 
 func (r *repoFlags) bind(cmd *cobra.Command) {
@@ -169,10 +180,5 @@ func (l *location) open(ctx context.Context, depth int, also string) (*remote.Ar
 		}
 		return remote.OpenClone(l.localDir, l.branch)
 	}
-	a, err := l.remote.Archive(ctx, l.branch, depth, also)
-	if err != nil {
-		// It may quote the server.
-		return nil, errors.New(oneLine(err.Error()))
-	}
-	return a, nil
+	return l.remote.Archive(ctx, l.branch, depth, also)
 }

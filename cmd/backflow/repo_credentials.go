@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,10 +78,7 @@ func readSSHKey(name string) (ssh.Signer, error) {
 }
 
 func (r *repoFlags) hostKeys() (*remote.HostKeys, error) {
-	name := r.knownHosts
-	if name == "" {
-		name = sshFile("known_hosts")
-	}
+	name := cmp.Or(r.knownHosts, sshFile("known_hosts"))
 	text, err := os.ReadFile(name) //nolint:gosec // The user names their own file.
 	// With no file of the user's, the handshake says which host is unknown.
 	if err != nil && (r.knownHosts != "" || !errors.Is(err, os.ErrNotExist)) {

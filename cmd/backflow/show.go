@@ -33,13 +33,9 @@ func (h *historyFlags) bind(cmd *cobra.Command, run func(ctx context.Context, ar
 			err = run(cmd.Context(), args)
 		}
 		if errors.Is(err, seal.ErrNoKey) {
-			err = fmt.Errorf("%w; %s", err, keyHint)
+			return fmt.Errorf("%w; %s", err, keyHint)
 		}
-		if err != nil {
-			// It may quote names from the repository.
-			return errors.New(oneLine(err.Error()))
-		}
-		return nil
+		return err
 	}
 }
 

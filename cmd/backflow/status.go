@@ -2,13 +2,10 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/duration"
@@ -16,7 +13,7 @@ import (
 
 func newStatusCommand() *cobra.Command {
 	var access hubAccess
-	var output string
+	var format string
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show each cluster of the fleet, and what is wrong with it",
@@ -24,8 +21,8 @@ func newStatusCommand() *cobra.Command {
 			"  backflow status -o json | jq -r '.clusters[] | select(.ready | not) | .name'",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if output != "table" && output != "json" {
-				return fmt.Errorf("--output is table or json, not %q", output)
+			if format != "table" && format != "json" {
+				return fmt.Errorf("--output is table or json, not %q", format)
 			}
 			hub, err := access.connect()
 			if err != nil {
@@ -35,16 +32,14 @@ func newStatusCommand() *cobra.Command {
 			if err != nil {
 				return hubReadError(err)
 			}
-			if output == "table" {
+			if format == "table" {
 				return fleet.writeTable(cmd.OutOrStdout())
 			}
-			encoder := json.NewEncoder(cmd.OutOrStdout())
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(fleet)
+			return (&output{Writer: cmd.OutOrStdout()}).writeJSON(fleet)
 		},
 	}
 	access.bind(cmd.Flags())
-	cmd.Flags().StringVarP(&output, "output", "o", "table", "table, or json with every problem in full")
+	cmd.Flags().StringVarP(&format, "output", "o", "table", "table, or json with every problem in full")
 	return cmd
 }
 
@@ -61,21 +56,12 @@ func (f fleetStatus) writeTable(out io.Writer) error {
 			pushed = duration.HumanDuration(time.Since(c.LastPushTime)) + " ago"
 		}
 		if len(c.Problems) > 0 {
-			p := c.Problems[0]
-			problem = fmt.Sprintf("%s %s: %s: %s", p.Kind, p.Name, p.Reason, p.Message)
-		}
-		if more := len(c.Problems) - 1; more > 0 {
-			problem += fmt.Sprintf(" (and %d more)", more)
+			problem = c.Problems[0].String() + andMore(len(c.Problems)-1)
 		}
 		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", oneLine(c.Name), oneLine(cmp.Or(c.Version, "-")), c.Targets, c.Streams, pushed, oneLine(problem))
 	}
 	for _, p := range f.Problems {
-		_, _ = fmt.Fprintf(table, "%s %s: %s: %s\n", p.Kind, p.Name, p.Reason, oneLine(p.Message))
+		_, _ = fmt.Fprintln(table, oneLine(p.String()))
 	}
 	return table.Flush()
-}
-
-// oneLine keeps a server's words from breaking the table or steering the terminal.
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }

@@ -55,6 +55,10 @@ type clusterProblem struct {
 	Message string `json:"message"`
 }
 
+func (p clusterProblem) String() string {
+	return fmt.Sprintf("%s %s: %s: %s", p.Kind, p.Name, p.Reason, p.Message)
+}
+
 func readFleetStatus(ctx context.Context, hub client.Client, namespace string) (fleetStatus, error) {
 	var sources api.ClusterProviderList
 	var targets api.GitTargetList

@@ -83,3 +83,28 @@ func readOrMakeKey(name string) ([]byte, error) {
 	}
 	return os.ReadFile(name) //nolint:gosec // As above.
 }
+
+const keyHint = "set SOPS_AGE_KEY or SOPS_AGE_KEY_FILE"
+
+// openerFromEnvironment returns nil if the environment names no key.
+func openerFromEnvironment() (*seal.Opener, error) {
+	var keys []string
+	if key := os.Getenv("SOPS_AGE_KEY"); key != "" {
+		keys = append(keys, key)
+	}
+	if name := os.Getenv("SOPS_AGE_KEY_FILE"); name != "" {
+		data, err := os.ReadFile(name) //nolint:gosec // The user names their own key file.
+		if err != nil {
+			return nil, fmt.Errorf("SOPS_AGE_KEY_FILE: %w", err)
+		}
+		keys = append(keys, string(data))
+	}
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	opener, err := seal.NewOpener(keys...)
+	if err != nil {
+		return nil, fmt.Errorf("SOPS_AGE_KEY or SOPS_AGE_KEY_FILE is %w", err)
+	}
+	return opener, nil
+}

@@ -110,6 +110,28 @@ func TestOnlyChangedSecretsAreRewritten(t *testing.T) {
 	s.expectNoPlaintext()
 }
 
+func TestOnlyAResumedSnapshotReplacesWhatOthersEncrypted(t *testing.T) {
+	s := newScenario(t)
+	key := s.ageKey()
+	foreign := s.expand("apiVersion: v1\nkind: Secret\nmetadata: {name: foreign, namespace: $ns}\ndata: {password: 'ENC[theirs]'}\nsops: {mac: 'ENC[theirs]'}\n")
+	s.push(map[string]string{"live/foreign.yaml": foreign})
+	s.setSecret("foreign", "")
+	suspend := func() {
+		s.target("live", encryptedTo(key)+", suspend: true")
+		s.awaitCondition("GitTarget", "live", "Ready=False/Suspended")
+	}
+
+	// A target that was made suspended adopts its folder like any other.
+	suspend()
+	s.mirror(encryptedTo(key), "{resources: [secrets]}")
+	s.Expect(s.status().Unverified).To(BeEquivalentTo(1))
+	s.Expect(s.files()).To(HaveKeyWithValue("live/foreign.yaml", foreign))
+
+	suspend()
+	s.target("live", encryptedTo(key))
+	s.awaitFile("live/foreign.yaml", key.Recipient().String())
+}
+
 func TestCopiesOfValuesThatAreLeftOutStayOut(t *testing.T) {
 	t.Parallel()
 	s := startScenario(t, world.home, world.solo)

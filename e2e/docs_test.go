@@ -1,39 +1,219 @@
 package e2e
 
 import (
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	kustomize "sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
 
 	"github.com/backflow-hub/backflow/e2e/fleet"
 )
 
+// sources reads the files below a folder of the checkout whose names end in suffix.
+func sources(g Gomega, dir, suffix string) map[string]string {
+	files := map[string]string{}
+	g.Expect(filepath.WalkDir(filepath.Join("..", dir), func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, suffix) {
+			return err
+		}
+		text, err := os.ReadFile(path)
+		files[path] = string(text)
+		return err
+	})).To(Succeed())
+	g.Expect(files).NotTo(BeEmpty(), dir)
+	return files
+}
+
+func manual(g Gomega) map[string]string {
+	pages := sources(g, "docs", ".md")
+	for _, name := range []string{"../README.md", "../CONTRIBUTING.md"} {
+		pages[name] = sources(g, filepath.Base(name), ".md")[name]
+	}
+	return pages
+}
+
+// captures gives the first group of each match.
+func captures(pattern, text string) (found []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		found = append(found, match[1])
+	}
+	return found
+}
+
+// splitPage separates a page's prose from its YAML examples, and drops other code blocks.
+func splitPage(page string) (prose string, examples []string) {
+	fence := regexp.MustCompile("(?ms)^( *)```(\\w*)\n(.*?)^ *```$")
+	for _, block := range fence.FindAllStringSubmatch(page, -1) {
+		indent, language, code := block[1], block[2], block[3]
+		if language == "yaml" || language == "yml" {
+			examples = append(examples, strings.ReplaceAll("\n"+code, "\n"+indent, "\n"))
+		}
+	}
+	return fence.ReplaceAllString(page, ""), examples
+}
+
 func TestTheManualsExamplesApply(t *testing.T) {
 	s := newScenario(t)
-	top, _ := filepath.Glob("../docs/*.md")
-	kinds, _ := filepath.Glob("../docs/kinds/*.md")
-	applied := 0
-	for _, page := range append(append(top, kinds...), "../README.md") {
-		text, err := os.ReadFile(page)
-		s.Expect(err).NotTo(HaveOccurred())
-		for _, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
-			if !strings.Contains(block[1], "apiVersion: configbutler.ai/") && !strings.Contains(block[1], "apiVersion: backflow.dev/") {
+	kinds := map[string]bool{}
+	for name, page := range manual(s) {
+		_, examples := splitPage(page)
+		for _, example := range examples {
+			if !strings.Contains(example, "apiVersion:") {
+				if err := checkFragment(example); err != nil {
+					t.Errorf("%s: %v, in:%s", name, err, example)
+				}
 				continue
 			}
-			objects, err := fleet.Objects(block[1])
-			s.Expect(err).NotTo(HaveOccurred(), page)
+			// Decoding into an object would hide a key that is there twice.
+			for document := range strings.SplitSeq(example, "\n---\n") {
+				s.Expect(yaml.UnmarshalStrict([]byte(document), new(any))).To(Succeed(), name)
+			}
+			objects, err := fleet.Objects(strings.ReplaceAll(example, "<base64 of ca.crt>", "Y2E="))
+			s.Expect(err).NotTo(HaveOccurred(), name)
 			for _, obj := range objects {
-				// Under another name, so that no scenario's object is in the way.
-				obj.SetName("example")
-				s.Expect(s.hub.Create(s.ctx, obj, client.DryRunAll, client.FieldValidation("Strict"))).To(Succeed(), page)
-				applied++
+				kinds[obj.GetKind()] = true
+				if err := s.checkExample(obj); err != nil {
+					t.Errorf("%s: %s %s: %v", name, obj.GetKind(), obj.GetName(), err)
+				}
 			}
 		}
 	}
-	s.Expect(applied).To(BeNumerically(">=", len(kinds)))
+	for _, crd := range sources(s, "charts/backflow/crds", ".yaml") {
+		s.Expect(kinds).To(HaveKey(captures(`(?m)^    kind: (\w+)$`, crd)[0]), "a kind has no example")
+	}
+}
+
+func (s *scenario) checkExample(obj *unstructured.Unstructured) error {
+	// These are files of kubeadm and of the API server, and no API serves them.
+	if kind := obj.GetKind(); kind == "ClusterConfiguration" || kind == "AuthenticationConfiguration" {
+		return nil
+	}
+	if namespaced, _ := s.hub.IsObjectNamespaced(obj); namespaced {
+		obj.SetNamespace(s.ns)
+	}
+	// Another scenario's object may have the name, which the server finds only after it has validated.
+	return client.IgnoreAlreadyExists(s.hub.Create(s.ctx, obj, client.DryRunAll, client.FieldValidation("Strict")))
+}
+
+// checkFragment accepts YAML that is no object only as the chart's values, a kustomization or k3s's configuration.
+func checkFragment(example string) error {
+	var k3s struct {
+		Args []string `json:"kube-apiserver-arg"`
+	}
+	if yaml.UnmarshalStrict([]byte(example), &k3s) == nil || yaml.UnmarshalStrict([]byte(example), &kustomize.Kustomization{}) == nil {
+		return nil
+	}
+	text, err := os.ReadFile("../charts/backflow/values.yaml")
+	if err != nil {
+		return err
+	}
+	var values, defaults map[string]any
+	if err := yaml.Unmarshal(text, &defaults); err != nil {
+		return err
+	}
+	if err := yaml.UnmarshalStrict([]byte(example), &values); err != nil {
+		return err
+	}
+	return checkValues(values, defaults)
+}
+
+// checkValues takes any key where the chart's default is an empty map, as for labels.
+func checkValues(values, defaults map[string]any) error {
+	for key, value := range values {
+		if _, known := defaults[key]; !known && len(defaults) > 0 {
+			return fmt.Errorf("the chart has no value %q", key)
+		}
+		inner, _ := value.(map[string]any)
+		innerDefaults, _ := defaults[key].(map[string]any)
+		if err := checkValues(inner, innerDefaults); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// anchors names a page's headings as GitHub does.
+func anchors(page string) (names []string) {
+	prose, _ := splitPage(page)
+	punctuation, seen := regexp.MustCompile(`[^\pL\pN _-]`), map[string]int{}
+	for _, heading := range captures(`(?m)^#+ (.*)$`, prose) {
+		name := strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading), ""), " ", "-")
+		if seen[name]++; seen[name] > 1 {
+			name = fmt.Sprint(name, "-", seen[name]-1)
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+func TestTheManualsLinksResolve(t *testing.T) {
+	pages := manual(NewWithT(t))
+	for name, page := range pages {
+		prose, _ := splitPage(page)
+		for _, link := range append(captures(`\]\(([^)\s]+)`, prose), captures(`(?m)^\[[^]]+\]: (\S+)`, prose)...) {
+			if strings.Contains(link, "://") {
+				continue
+			}
+			file, anchor, _ := strings.Cut(link, "#")
+			target := name
+			if file != "" {
+				target = filepath.Join(filepath.Dir(name), file)
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s links to %s, which does not exist", name, link)
+			} else if anchor != "" && !slices.Contains(anchors(pages[target]), anchor) {
+				t.Errorf("%s links to %s, which is no heading", name, link)
+			}
+		}
+		if name != "../README.md" && !strings.Contains(pages["../README.md"], "("+strings.TrimPrefix(name, "../")+")") {
+			t.Errorf("the README does not list %s", name)
+		}
+	}
+}
+
+func TestTheManualExplainsEveryReason(t *testing.T) {
+	g := NewWithT(t)
+	var reasons []string
+	for _, source := range sources(g, "apis", ".go") {
+		reasons = append(reasons, captures(`\wReason(?: +\w+)? += "(\w+)"`, source)...)
+	}
+	g.Expect(reasons).NotTo(BeEmpty())
+	// The controllers also use Flux's constants, each of which is named after its value.
+	for _, source := range sources(g, "controllers", ".go") {
+		reasons = append(reasons, captures(`\bmeta\.(\w+)Reason\b`, source)...)
+	}
+	slices.Sort(reasons)
+	page := manual(g)["../docs/troubleshooting.md"]
+	for _, reason := range slices.Compact(reasons) {
+		if !strings.Contains(page, "`"+reason+"`") {
+			t.Errorf("docs/troubleshooting.md lacks the reason %s", reason)
+		}
+	}
+}
+
+func TestTheManualNamesRealTests(t *testing.T) {
+	g := NewWithT(t)
+	var tests []string
+	for _, dir := range []string{"cmd", "controllers", "e2e", "engine", "providers"} {
+		for _, source := range sources(g, dir, ".go") {
+			tests = append(tests, captures(`(?m)^func ((?:Test|Fuzz)\w+)\(`, source)...)
+		}
+	}
+	for name, page := range manual(g) {
+		for _, test := range captures("`((?:Test|Fuzz)[A-Z]\\w+)`", page) {
+			if !slices.Contains(tests, test) {
+				t.Errorf("%s names %s, which does not exist", name, test)
+			}
+		}
+	}
 }

@@ -16,11 +16,13 @@ func benchLog(b *bench) {
 	for i, shape := range []struct {
 		name string
 		file func(i int) string
+		// paths are those to search, of which each holds the followed object.
+		paths []string
 	}{
-		{"one folder", func(i int) string { return fmt.Sprintf("live/bench/deployments/app-%d.yaml", i) }},
+		{"one folder", func(i int) string { return fmt.Sprintf("live/bench/deployments/app-%d.yaml", i) }, []string{"."}},
 		{"100 folders", func(i int) string {
 			return fmt.Sprintf("clusters/c%d/team-%d/deployments/app-%d.yaml", i%10, i/10%10, i)
-		}},
+		}, []string{"clusters/c0", "."}},
 	} {
 		repo := need(b.fleet.Git.NewRepo(fmt.Sprint("log-", i)))
 		b.fastImport(repo.Dir, logHistory(shape.file))
@@ -31,11 +33,13 @@ func benchLog(b *bench) {
 
 		const followed = 1500
 		theirs, want := b.timeLog("commit ", "git", "-C", clone, "log", "main", "--", shape.file(followed))
-		ours, got := b.timeLog(" Deployment bench/", b.binary, "log", fmt.Sprint("deploy/app-", followed), "-n", namespace, "--repo", clone, "--branch", "main")
-		if got != want || want < 100 {
-			must(fmt.Errorf("backflow log lists %d commits, and git log %d", got, want))
+		for _, path := range shape.paths {
+			ours, got := b.timeLog(" Deployment bench/", b.binary, "log", fmt.Sprint("deploy/app-", followed), "-n", namespace, "--repo", clone, "--branch", "main", "--path", path)
+			if got != want || want < 100 {
+				must(fmt.Errorf("backflow log lists %d commits, and git log %d", got, want))
+			}
+			b.add(row{fmt.Sprintf("log in 10,000 commits: %s, --path %s", shape.name, path), milliseconds(ours), milliseconds(theirs), milliseconds(2 * theirs), "git log"})
 		}
-		b.add(row{"log of one object in 10,000 commits, " + shape.name, milliseconds(ours), milliseconds(theirs), milliseconds(2 * theirs), "git log"})
 	}
 }
 

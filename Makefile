@@ -4,7 +4,7 @@ CONTROLLER_GEN = $$(go -C e2e/tools tool -n controller-gen)
 # The race detector needs a C compiler. CI sets RACE=1, so it cannot go missing there.
 RACE ?= $(shell command -v $$(go env CC) >/dev/null && [ "$$(go env CGO_ENABLED)" = 1 ] && echo 1)
 
-.PHONY: build demo test test-interop bench soak tools generate verify lint
+.PHONY: build demo test test-interop bench soak fuzz tools generate verify lint
 
 build: ## Build bin/backflow
 	go build -o bin/backflow ./cmd/backflow
@@ -28,6 +28,11 @@ SEEDS ?= 10
 FAULTS ?= 24
 soak: tools ## Run seeded campaigns of faults, with sops and valkey-server from PATH; BREAK=name breaks the engine first
 	go run ./e2e/soak -seed=$(SEED) -seeds=$(SEEDS) -faults=$(FAULTS) -break=$(BREAK)
+
+FUZZTIME ?= 15s
+fuzz: ## Fuzz each parser for FUZZTIME; ONLY=pattern picks some
+	@grep -r --include='*_test.go' -o '^func Fuzz\w*' . | grep -e '$(ONLY)' | while IFS=': ' read -r file _ name; do \
+		echo "$$name"; go test -run='^$$' -fuzz="^$$name\$$" -fuzztime=$(FUZZTIME) "$$(dirname "$$file")" || exit 1; done
 
 tools: ## Build the test servers, once
 	@go run ./e2e/fleet/prepare

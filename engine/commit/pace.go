@@ -22,11 +22,15 @@ func (p *pace) pause(working bool) time.Duration {
 	return time.Until(p.poll)
 }
 
-func (p *pace) failed() {
+// failed waits a whole poll after an attempt that was costly, and will be again.
+func (p *pace) failed(costly bool) {
 	if p.backoff.Duration == 0 {
 		p.backoff = wait.Backoff{Duration: 250 * time.Millisecond, Factor: 2, Jitter: 0.2, Steps: 6, Cap: 8 * time.Second}
 	}
 	p.notBefore, p.poll = time.Now().Add(p.backoff.Step()), time.Now().Add(pollInterval)
+	if costly {
+		p.notBefore = p.poll
+	}
 }
 
 // succeeded counts an interval from the start of the attempt. A slow push is

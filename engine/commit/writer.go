@@ -136,7 +136,7 @@ func (w *Writer) attempt(ctx context.Context, p *pace, hurry bool) {
 	switch w.report(ctx, err); {
 	case err != nil:
 		w.count("failure")
-		p.failed()
+		p.failed(errors.Is(err, remote.ErrLimit))
 	case pushed && !hurry:
 		p.succeeded(started, w.options.PushInterval)
 	default:

@@ -19,7 +19,7 @@ func (f *Folder) Compare(obj *manifest.Object) (_ Result, fields []string) {
 	doc, built, err := f.locate(f.ID(obj.Type, obj.Namespace, obj.Name))
 	var text string
 	switch {
-	case err != nil:
+	case err != nil || obj.Err != nil:
 		return Unverified, nil
 	case built != nil:
 		text = built.YAML

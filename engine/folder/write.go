@@ -77,6 +77,8 @@ func (f *Folder) Apply(changes []Change) []Outcome {
 			outcomes[i].Err = refusal
 		case err != nil:
 			outcomes[i].Err = err
+		case c.Object.Err != nil && !c.Delete:
+			outcomes[i].Err = c.Object.Err
 		case built != nil || doc == nil && !c.Delete && len(f.builds) > 0:
 			t := &trial{Change: c, id: id, outcome: &outcomes[i]}
 			if t.plan(f, built); len(t.attempts) > 0 {

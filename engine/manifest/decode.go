@@ -15,10 +15,12 @@ import (
 const (
 	maxDepth    = 200
 	maxExpanded = 16 << 20
+	maxSize     = 8 << 20
 )
 
 var (
 	errTooDeep   = errors.New("it is nested more than 200 levels deep")
+	errTooLarge  = errors.New("it takes more than 8 MiB as YAML")
 	errAliasBomb = errors.New("its aliases expand to more than 16 MiB")
 	// The parser reads only up to an end marker, and would drop the rest in silence.
 	afterEnd  = regexp.MustCompile(`(?m)^\.\.\.[ \t]*(#.*)?\r?\n(\s*#.*\n)*\s*[^\s#%]`)

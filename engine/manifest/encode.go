@@ -37,15 +37,37 @@ func (s Style) Encode(doc any) string {
 	return e.String()
 }
 
+// encodeLive refuses what could not be read back. Indents can make a small object's text enormous.
+func encodeLive(live Map) (string, error) {
+	e := encoder{Style: Style{MapIndent: 2}, limit: maxSize}
+	e.Grow(1024)
+	e.pairs(pairsOf(live, ""), 0, false)
+	switch {
+	// Two levels indent by at least two, so few objects need the walk.
+	case e.deepest > maxDepth/2 && tooDeep(live, 0):
+		return "", errTooDeep
+	case e.Len() > maxSize:
+		return "", errTooLarge
+	}
+	return e.String(), nil
+}
+
 // Order returns a map's entries in the order that Encode writes them.
 func Order(m Map) Ordered { return pairsOf(m, "") }
 
 type encoder struct {
 	Style
 	strings.Builder
+	// Past a limit, if there is one, the text is no longer indented, and of no use.
+	limit int
+	// deepest is the largest indent so far.
+	deepest int
 }
 
 func (e *encoder) indent(n int) {
+	if e.limit > 0 && e.Len() > e.limit {
+		return
+	}
 	for range n {
 		e.WriteByte(' ')
 	}
@@ -53,6 +75,7 @@ func (e *encoder) indent(n int) {
 
 // pairs writes a map. With inline, its first line has been started by a dash.
 func (e *encoder) pairs(pairs Ordered, indent int, inline bool) {
+	e.deepest = max(e.deepest, indent)
 	for i, p := range pairs {
 		if i > 0 || !inline {
 			e.indent(indent)
@@ -80,6 +103,7 @@ func (e *encoder) pairs(pairs Ordered, indent int, inline bool) {
 }
 
 func (e *encoder) list(list []any, indent int, inline bool) {
+	e.deepest = max(e.deepest, indent)
 	for i, item := range list {
 		if i > 0 || !inline {
 			e.indent(indent)

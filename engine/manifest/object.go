@@ -45,6 +45,9 @@ type Object struct {
 	NameGenerated bool
 	Created       int64
 
+	// Err is set for an object that is past a limit. Its YAML then says only that, and must not be written.
+	Err error
+
 	// Schema is set, before the object is shared, for a custom resource with defaults.
 	Schema *Schema
 
@@ -80,7 +83,11 @@ func New(t *catalog.Type, live Map, managers []string) *Object {
 	dropAllocated(t.Group, t.Kind, live, managed)
 	clean(t.Group, t.Kind, live)
 	o.autoscaled.Restore(live, nil)
-	o.yaml = unique.Make(Encode(live))
+	encoded, err := encodeLive(live)
+	if o.Err = err; err != nil {
+		encoded = Encode(Map{"apiVersion": t.APIVersion(), "kind": t.Kind, "metadata": Map{"name": o.Name, "namespace": o.Namespace}, "unreadable": err.Error()})
+	}
+	o.yaml = unique.Make(encoded)
 	return o
 }
 

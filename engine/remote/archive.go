@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/plumbing/storer"
 	"github.com/go-git/go-git/v5/storage/filesystem"
@@ -143,7 +142,5 @@ func (a *Archive) read(kind plumbing.ObjectType, hash Hash) ([]byte, error) {
 
 // Tree reads a whole tree. It shares with near, which may be nil, all that is the same.
 func (a *Archive) Tree(hash Hash, near *Tree) (*Tree, error) {
-	root := &Entry{mode: filemode.Dir, hash: hash}
-	err := (&History{objects: a.objects}).load(root, &Entry{mode: filemode.Dir, hash: near.Hash(), tree: near})
-	return root.tree, err
+	return (&History{objects: a.objects}).root(hash, near)
 }

@@ -2,24 +2,20 @@ package remote
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 )
 
-const (
-	// maxDepth is how far back a commit is looked for before its branch counts as rewritten.
-	maxDepth    = 1 << 14
-	maxPackSize = 1 << 30
-)
+// maxDepth is how far back a commit is looked for before its branch counts as rewritten.
+const maxDepth = 1 << 14
 
 // Head is the commit that the next one goes on top of.
 type Head struct {
@@ -27,6 +23,11 @@ type Head struct {
 	// Exists is false while the branch is missing. Commit is then the tip of the
 	// default branch, or zero in an empty repository.
 	Exists bool
+}
+
+type refusedTip struct {
+	tip Hash
+	err error
 }
 
 // Fetch reads a branch, given what the caller has of it, which may be nothing.
@@ -46,6 +47,10 @@ func (r *Remote) Fetch(ctx context.Context, branch string, have Commit, since ..
 		if !exists && refs.Head != nil {
 			tip = *refs.Head
 		}
+		if last, ok := r.refused.Load(branch); ok && last.(refusedTip).tip == tip {
+			_ = s.Close()
+			return nil, last.(refusedTip).err
+		}
 		h.Head.Exists = exists
 		missing := func(commit Hash) bool { return !commit.IsZero() && commit != tip && h.path(tip, commit) == nil }
 		if depth == 1 && slices.ContainsFunc(since, missing) {
@@ -59,7 +64,10 @@ func (r *Remote) Fetch(ctx context.Context, branch string, have Commit, since ..
 			err = h.moveTo(tip)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("fetching %s: %w", branch, err)
+			if err = fmt.Errorf("fetching %s: %w", branch, err); errors.Is(err, ErrLimit) {
+				r.refused.Store(branch, refusedTip{tip, err})
+			}
+			return nil, err
 		}
 		if !slices.ContainsFunc(since, missing) || h.complete() || depth >= maxDepth {
 			return h, nil
@@ -68,7 +76,7 @@ func (r *Remote) Fetch(ctx context.Context, branch string, have Commit, since ..
 	}
 }
 
-func (h *History) download(s session, refs *packp.AdvRefs, depth int, wants ...Hash) error {
+func (h *History) download(s *cappedSession, refs *packp.AdvRefs, depth int, wants ...Hash) error {
 	request := packp.NewUploadPackRequest()
 	request.Wants = wants
 	// Azure DevOps refuses a fetch without multi_ack.
@@ -94,15 +102,9 @@ func (h *History) download(s session, refs *packp.AdvRefs, depth int, wants ...H
 	}
 	response := packp.NewUploadPackResponse(request)
 	if err := response.Decode(s); err != nil {
-		return err
+		return cmp.Or(s.err, err)
 	}
-	pack := &io.LimitedReader{R: demultiplex(response, request.Capabilities, &words{}), N: maxPackSize}
-	err = packfile.UpdateObjectStorage(h.objects, pack)
-	if pack.N == 0 {
-		return Refusal("the branch's files take more than 1 GiB; mirror into a smaller repository")
-	}
-	if errors.Is(err, packfile.ErrEmptyPackfile) {
-		return nil
-	}
-	return err
+	s.allow(maxPackSize, "a fetch takes more than 1 GiB; mirror into a smaller repository")
+	err = h.receive(demultiplex(response, request.Capabilities, &words{}))
+	return cmp.Or(s.err, err)
 }

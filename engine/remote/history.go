@@ -24,6 +24,8 @@ type History struct {
 	// had are trees whose objects the server leaves out of its packs.
 	had     []*Tree
 	indexed map[Hash]*Entry
+	// decoded keeps a tree that is used many times from being read as often.
+	decoded map[Hash]*Tree
 }
 
 func newHistory(have Commit) *History {
@@ -137,21 +139,30 @@ func (h *History) treeOf(commit Hash, near *Tree) (*Tree, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("commit %s: %w", commit, err)
 	}
-	root := &Entry{mode: filemode.Dir, hash: raw.TreeHash}
-	err = h.load(root, &Entry{mode: filemode.Dir, hash: near.Hash(), tree: near})
+	return h.root(raw.TreeHash, near)
+}
+
+func (h *History) root(hash Hash, near *Tree) (*Tree, error) {
+	h.decoded = map[Hash]*Tree{}
+	root := &Entry{mode: filemode.Dir, hash: hash}
+	err := h.load(root, &Entry{mode: filemode.Dir, hash: near.Hash(), tree: near}, extent{})
 	return root.tree, err
 }
 
-// load fills in an entry's content or tree.
-func (h *History) load(e, near *Entry) error {
+// load fills in an entry's content or tree. Before is what the root has up to there.
+func (h *History) load(e, near *Entry, before extent) error {
 	// A symlink is read too: a file with the same bytes would not be sent again.
 	if e.mode == filemode.Submodule || e.hash == (*Tree)(nil).Hash() {
+		return nil
+	}
+	if e.mode == filemode.Dir && h.decoded[e.hash] != nil {
+		e.tree = h.decoded[e.hash]
 		return nil
 	}
 	if near == nil || near.hash != e.hash || near.mode != e.mode {
 		raw, err := h.objects.EncodedObject(plumbing.AnyObject, e.hash)
 		if err == nil {
-			return h.decode(e, raw, near.subtree())
+			return h.decode(e, raw, near.subtree(), before)
 		}
 		if near = h.lookUp(e.hash); near == nil {
 			return fmt.Errorf("object %s: %w", e.hash, err)
@@ -161,7 +172,7 @@ func (h *History) load(e, near *Entry) error {
 	return nil
 }
 
-func (h *History) decode(e *Entry, raw plumbing.EncodedObject, near *Tree) error {
+func (h *History) decode(e *Entry, raw plumbing.EncodedObject, near *Tree, before extent) error {
 	if e.mode != filemode.Dir {
 		if raw.Size() > MaxFileSize {
 			return nil
@@ -174,22 +185,28 @@ func (h *History) decode(e *Entry, raw plumbing.EncodedObject, near *Tree) error
 		e.content = unique.Make(string(data))
 		return errors.Join(err, r.Close())
 	}
+	if err := before.check(); err != nil {
+		return err
+	}
 	decoded, err := object.DecodeTree(h.objects, raw)
 	if err != nil {
 		return err
 	}
 	e.tree = &Tree{hash: e.hash, entries: make([]*Entry, len(decoded.Entries))}
 	for i, d := range decoded.Entries {
-		old := near.entry(d.Name)
-		if old != nil && old.hash == d.Hash && old.mode == d.Mode {
-			e.tree.entries[i] = old
-			continue
+		sub := near.entry(d.Name)
+		if old := sub; old == nil || old.hash != d.Hash || old.mode != d.Mode {
+			sub = &Entry{name: d.Name, mode: d.Mode, hash: d.Hash}
+			if err := h.load(sub, old, before.below(extent{e.tree.extent.entries, e.tree.extent.bytes, int64(len(d.Name)) + 1})); err != nil {
+				return err
+			}
 		}
-		e.tree.entries[i] = &Entry{name: d.Name, mode: d.Mode, hash: d.Hash}
-		if err := h.load(e.tree.entries[i], old); err != nil {
+		e.tree.entries[i], e.tree.extent = sub, e.tree.extent.plus(sub.size())
+		if err := before.below(e.tree.extent).check(); err != nil {
 			return err
 		}
 	}
+	h.decoded[e.hash] = e.tree
 	return nil
 }
 

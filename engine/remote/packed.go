@@ -112,6 +112,9 @@ func (p *storedPack) decode(offset int64, chain int) (o storedObject, ok bool) {
 	if o.data, ok = p.inflated(size | high<<4); !ok || !o.kind.IsDelta() {
 		return o, ok
 	}
+	if resultSize(o.data) > MaxFileSize {
+		return o, false
+	}
 	var base storedObject
 	if o.kind == plumbing.REFDeltaObject {
 		base, ok = p.find(baseHash, chain+1)

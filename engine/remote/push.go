@@ -28,6 +28,10 @@ func (r *Remote) Push(ctx context.Context, branch string, head Head, pack *Pack,
 	if pack.base.Hash != head.Hash {
 		return errors.New("the commits do not descend from the branch, and would force it")
 	}
+	// Such a branch could not be fetched again.
+	if err := pack.tip.Tree.size().check(); err != nil {
+		return fmt.Errorf("with the queued changes, %w", err)
+	}
 	if r.local != nil {
 		return r.local.push(branch, head, pack, guards)
 	}

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"io"
 	"net"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -38,11 +40,13 @@ type Credentials struct {
 	HostKeys *HostKeys
 }
 
-// Remote is a repository. It holds no state, and is safe for concurrent use.
+// Remote is a repository. It is safe for concurrent use.
 type Remote struct {
 	// One of these is set.
 	transport transport
 	local     *local
+	// refused has a refusedTip by branch, so that what is too large is downloaded once.
+	refused sync.Map
 }
 
 // A transport starts a Git service, in protocol version 0. go-git's own ignore
@@ -81,15 +85,17 @@ func (r *Remote) Check(ctx context.Context) error {
 	return nil
 }
 
-func (r *Remote) open(ctx context.Context, service string) (session, *packp.AdvRefs, error) {
-	s, err := r.transport.open(ctx, service)
+func (r *Remote) open(ctx context.Context, service string) (*cappedSession, *packp.AdvRefs, error) {
+	opened, err := r.transport.open(ctx, service)
 	if err != nil {
 		return nil, nil, err
 	}
+	s := &cappedSession{session: opened}
+	s.allow(maxReply, "its list of refs takes more than 64 MiB; remove some, or mirror into another repository")
 	refs := packp.NewAdvRefs()
-	if err := refs.Decode(s); err != nil && !errors.Is(err, packp.ErrEmptyAdvRefs) {
+	if err := refs.Decode(s); s.err != nil || err != nil && !errors.Is(err, packp.ErrEmptyAdvRefs) {
 		_ = s.Close()
-		return nil, nil, fmt.Errorf("reading the remote's refs: %w", err)
+		return nil, nil, fmt.Errorf("reading the remote's refs: %w", cmp.Or(s.err, err))
 	}
 	return s, refs, nil
 }

@@ -13,9 +13,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
-// MaxFileSize is the size past which a file's content is not kept.
-const MaxFileSize = 8 << 20
-
 // Hash names a Git object.
 type Hash = plumbing.Hash
 
@@ -23,6 +20,7 @@ type Hash = plumbing.Hash
 type Tree struct {
 	hash    Hash
 	entries []*Entry
+	extent  extent
 }
 
 // Entry is a file, folder, symlink or submodule in a Tree.
@@ -171,10 +169,13 @@ func (t *Tree) With(files map[string]*string) (*Tree, error) {
 
 // replace looks only at the entries that change, since a folder may have tens of thousands.
 func (t *Tree) replace(changed map[string]*Entry) *Tree {
-	kept := slices.Clone(t.list())
+	kept, size := slices.Clone(t.list()), t.size()
 	var added []*Entry
 	for name, e := range changed {
 		at := t.index(name)
+		if size = size.plus(e.size()); at >= 0 {
+			size = size.minus(t.entries[at].size())
+		}
 		if at >= 0 && e != nil && e.sortKey() == kept[at].sortKey() {
 			kept[at] = e
 			continue
@@ -199,7 +200,7 @@ func (t *Tree) replace(changed map[string]*Entry) *Tree {
 	if len(entries) == 0 {
 		return nil
 	}
-	next := &Tree{entries: entries}
+	next := &Tree{entries: entries, extent: size}
 	buffer, _ := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
 	*buffer = next.encode(*buffer)

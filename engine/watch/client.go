@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -43,7 +44,9 @@ type client struct {
 }
 
 func newClient(ctx context.Context, config *rest.Config, h *http.Client) (*client, error) {
-	config = dynamic.ConfigFor(config)
+	capped := *h
+	capped.Transport = cappedTransport{cmp.Or(h.Transport, http.DefaultTransport)}
+	config, h = dynamic.ConfigFor(config), &capped
 	config.ContentType, config.AcceptContentTypes = "application/json", "application/json"
 	lists, err := rest.UnversionedRESTClientForConfigAndClient(config, h)
 	if err != nil {
@@ -87,21 +90,25 @@ func (c *client) list(ctx context.Context, t *catalog.Type, namespace string, fn
 	}
 }
 
-func readPage(ctx context.Context, r *rest.Request, fn func(manifest.Map)) (meta metav1.ListMeta, err error) {
+func readPage(ctx context.Context, r *rest.Request, fn func(manifest.Map)) (metav1.ListMeta, error) {
 	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 	defer cancel()
 	body, err := r.Stream(ctx)
 	if err != nil {
-		return meta, err
+		return metav1.ListMeta{}, err
 	}
 	defer func() { _ = body.Close() }()
+	return decodePage(body, fn)
+}
 
-	d := kjson.NewDecoderCaseSensitivePreserveInts(body)
+func decodePage(body io.Reader, fn func(manifest.Map)) (meta metav1.ListMeta, err error) {
+	d := newDecoder(body)
 	hasItems := false
-	_, err = d.Token()
+	_, err = opens(d, "{")
 	for err == nil && d.More() {
-		key, _ := d.Token()
-		switch key {
+		var key any
+		switch key, err = d.Token(); key {
+		case nil:
 		case "metadata":
 			err = d.Decode(&meta)
 		case "items":
@@ -115,13 +122,24 @@ func readPage(ctx context.Context, r *rest.Request, fn func(manifest.Map)) (meta
 		_, err = d.Token()
 	}
 	if err == nil && !hasItems {
-		err = errors.New("the reply is not a list")
+		err = errNoList
 	}
 	return meta, err
 }
 
+var errNoList = errors.New("the reply is not a list")
+
+// opens reads a delimiter, or null.
+func opens(d kjson.Decoder, want string) (bool, error) {
+	token, err := d.Token()
+	if delimiter, ok := token.(fmt.Stringer); token != nil && (!ok || delimiter.String() != want) {
+		return false, errNoList
+	}
+	return token != nil, err
+}
+
 func readItems(d kjson.Decoder, fn func(manifest.Map)) error {
-	if open, err := d.Token(); err != nil || open == nil {
+	if open, err := opens(d, "["); !open {
 		return err
 	}
 	for d.More() {
@@ -168,7 +186,7 @@ func (c *client) watch(ctx context.Context, t *catalog.Type, namespace, selector
 		defer close(events)
 		defer cancel()
 		defer func() { _ = body.Close() }()
-		for d := kjson.NewDecoderCaseSensitivePreserveInts(body); ; {
+		for d := newDecoder(body); ; {
 			var e event
 			if err := d.Decode(&e); errors.Is(err, io.EOF) {
 				return

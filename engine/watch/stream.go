@@ -94,7 +94,9 @@ func (st *stream) run() {
 		if failed = err != nil; failed {
 			st.locked(func() { st.fail(err) })
 		}
-		if time.Since(started) > 2*backoff.Cap {
+		if errors.Is(err, errTooLarge) {
+			sleep(st.ctx, tooLargeRetry)
+		} else if time.Since(started) > 2*backoff.Cap {
 			backoff = newBackoff()
 		} else {
 			sleep(st.ctx, backoff.Step())

@@ -1,0 +1,60 @@
+package remote
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/go-git/go-git/v5/plumbing"
+)
+
+func TestATipPastALimitIsDownloadedOnce(t *testing.T) {
+	f := newFixture(t)
+	longest := strings.Repeat("d/", maxPath/2-1) + "ab"
+	head := f.push(Head{}, files{longest: "a"})
+	f.fetch(Commit{})
+	wantError(t, f.remote.Push(f.Context(), "main", head, f.pack(head.Commit, files{longest + "c": "a"})), "4,096 bytes")
+
+	// The server leaves out the folder that moves, since the client has it.
+	moved, err := f.repo.Repeat(f.git("rev-parse", "main^{tree}"), 1)
+	check(t, err)
+	f.git("update-ref", "refs/heads/main", f.git("commit-tree", "-p", "main", "-m", "Move", moved))
+	var downloads atomic.Int32
+	f.repo.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Method == http.MethodPost {
+			downloads.Add(1)
+		}
+		next.ServeHTTP(w, r)
+	})
+	for range 3 {
+		_, err := f.remote.Fetch(f.Context(), "main", head.Commit)
+		wantError(t, err, "4,096 bytes")
+	}
+	if downloads.Load() != 1 {
+		t.Errorf("it was downloaded %d times", downloads.Load())
+	}
+	f.git("update-ref", "refs/heads/main", "main~")
+	f.fetch(head.Commit)
+}
+
+func TestAPackIsRefusedByWhatItAnnounces(t *testing.T) {
+	p, base := NewPack(Commit{}), make([]byte, 1<<16)
+	hash := hashOf(plumbing.BlobObject, base)
+	p.add(hash, plumbing.BlobObject, nil, base)
+	// Each of these bytes copies the whole base.
+	copies := bytes.Repeat([]byte{0x80}, maxObjectSize>>16+1)
+	p.add(Hash{1}, plumbing.REFDeltaObject, hash[:], append(binary.AppendUvarint(binary.AppendUvarint(nil, 1<<16), maxObjectSize+1<<16), copies...))
+	for want, pack := range map[string][]byte{
+		"128 MiB":           p.encode(),
+		"2,000,000 objects": binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), maxPackObjects+1),
+	} {
+		err := newHistory(Commit{}).receive(bytes.NewReader(pack))
+		if wantError(t, err, want); !errors.Is(err, ErrLimit) {
+			t.Errorf("%v is no ErrLimit", err)
+		}
+	}
+}

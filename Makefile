@@ -32,7 +32,7 @@ soak: tools ## Run seeded campaigns of faults, with sops and valkey-server from 
 FUZZTIME ?= 15s
 fuzz: ## Fuzz each parser for FUZZTIME; ONLY=pattern picks some
 	@grep -r --include='*_test.go' -o '^func Fuzz\w*' . | grep -e '$(ONLY)' | while IFS=': ' read -r file _ name; do \
-		echo "$$name"; go test -run='^$$' -fuzz="^$$name\$$" -fuzztime=$(FUZZTIME) "$$(dirname "$$file")" || exit 1; done
+		echo "$$name"; go test -run='^$$' -fuzz="^$$name\$$" -fuzztime=$(FUZZTIME) -fuzzminimizetime=10x "$$(dirname "$$file")" || exit 1; done
 
 tools: ## Build the test servers, once
 	@go run ./e2e/fleet/prepare

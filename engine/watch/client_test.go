@@ -4,8 +4,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"k8s.io/client-go/rest"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
@@ -44,4 +49,29 @@ func FuzzListPage(f *testing.F) {
 			t.Fatalf("%d items were lost", -count)
 		}
 	})
+}
+
+func TestOnlyAListOrAWatchMayGoOnWithoutEnd(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		for chunk := make([]byte, 1<<20); ; {
+			if _, err := w.Write(chunk); err != nil {
+				return
+			}
+		}
+	}))
+	defer server.Close()
+	c, err := newClient(t.Context(), &rest.Config{Host: server.URL}, server.Client())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for query, capped := range map[string]bool{"": true, "watch=true": false, "limit=500": false} {
+		response, err := c.others.Client.Get(server.URL + "?" + query)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if read, err := io.CopyN(io.Discard, response.Body, maxReply+1); (read == maxReply) != capped {
+			t.Errorf("%q: read %d bytes, and got %v", query, read, err)
+		}
+		_ = response.Body.Close()
+	}
 }

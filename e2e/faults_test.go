@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -193,4 +194,31 @@ func TestAFullBacklogKeepsTheLatestState(t *testing.T) {
 	s.awaitEqual()
 	// Five versions fill the buffer. Had it grown, all hundred would arrive.
 	s.Expect(s.commits(s.path("large"))).To(BeNumerically("<=", 15))
+}
+
+func TestTheSourceIsRestoredFromABackup(t *testing.T) {
+	t.Parallel()
+	own, err := fleet.Start(t.Context(), io.Discard)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	defer own.Stop()
+	source, err := own.StartCluster(t.Context(), fleet.ClusterOptions{Name: "restored"})
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	s := startScenario(t, world.home, source)
+	s.cluster(source.Kubeconfig(source.Token(fleet.Admin)), "")
+	s.populate("prune: {mode: Always}, clusterProviderRef: {name: $ns}")
+	restore, err := own.Backup()
+	s.Expect(err).NotTo(HaveOccurred())
+	// More versions than the server uses up by starting again.
+	for range 3 {
+		s.churn(nil)
+		s.populate("prune: {mode: Always}, clusterProviderRef: {name: $ns}")
+	}
+	s.set("since", "one")
+	s.awaitEqual()
+
+	source.Stop()
+	s.Expect(restore()).To(Succeed())
+	s.Expect(source.Start(s.ctx)).To(Succeed())
+	s.set(numbered(0), "restored")
+	s.awaitEqual()
 }

@@ -27,6 +27,8 @@ type Fleet struct {
 
 	progress io.Writer
 	etcd     string
+	store    *Process
+	runEtcd  func(data string) error
 
 	mu        sync.Mutex
 	processes []*Process
@@ -57,10 +59,23 @@ func (f *Fleet) startEtcd(ctx context.Context) error {
 	}
 	f.etcd = "http://" + FreeAddress()
 	peer := "http://" + FreeAddress()
-	_, err = f.Run("etcd", nil, binary, "--data-dir", filepath.Join(f.Dir, "etcd"), "--unsafe-no-fsync", "--log-level=warn",
-		"--listen-client-urls", f.etcd, "--advertise-client-urls", f.etcd,
-		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer)
-	return err
+	f.runEtcd = func(data string) (err error) {
+		f.store, err = f.Run("etcd", nil, binary, "--data-dir", filepath.Join(f.Dir, data), "--unsafe-no-fsync", "--log-level=warn",
+			"--listen-client-urls", f.etcd, "--advertise-client-urls", f.etcd,
+			"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer)
+		return err
+	}
+	return f.runEtcd("etcd")
+}
+
+// Backup copies etcd's data. Restore goes back to that copy, once the API servers are stopped.
+func (f *Fleet) Backup() (restore func() error, _ error) {
+	f.store.Pause()
+	defer f.store.Resume()
+	return func() error {
+		f.store.Kill()
+		return f.runEtcd("backup")
+	}, os.CopyFS(filepath.Join(f.Dir, "backup"), os.DirFS(filepath.Join(f.Dir, "etcd")))
 }
 
 // Compact makes etcd forget the history of every cluster.

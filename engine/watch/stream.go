@@ -86,7 +86,9 @@ func (st *stream) run() {
 		var err error
 		if failed {
 			// What answers after a failure may be another cluster.
-			err = st.source.verify(st.ctx, st.client)
+			if err = st.source.verify(st.ctx, st.client); err == nil {
+				err = st.checkRewound()
+			}
 		}
 		if err == nil {
 			err = st.follow()
@@ -102,6 +104,20 @@ func (st *stream) run() {
 			sleep(st.ctx, backoff.Step())
 		}
 	}
+}
+
+// checkRewound finds a server whose etcd was restored. It would accept a watch
+// from a version that it has not reached, and say nothing until it has.
+func (st *stream) checkRewound() error {
+	var known string
+	if st.locked(func() { known = st.version }); known == "" {
+		return nil
+	}
+	now, err := readPage(st.ctx, request(st.client.lists, st.feed.typ, st.namespace).Param("limit", "1"), func(manifest.Map) {})
+	if err == nil && now.ResourceVersion != known && NotAfter(now.ResourceVersion, known) {
+		return apierrors.NewResourceExpired("the server has gone back to an earlier version")
+	}
+	return err
 }
 
 func (st *stream) fail(err error) {

@@ -121,7 +121,7 @@ func (c *cluster) checkpoint(ctx context.Context, final bool) {
 	if c.busy.Load() {
 		interval = storeInterval
 	}
-	due := urgent || (final || time.Since(c.storedAt) > interval) && len(c.latest) > 0 && !reflect.DeepEqual(c.latest, c.stored)
+	due := urgent || (final || c.err != nil || time.Since(c.storedAt) > interval) && len(c.latest) > 0 && !reflect.DeepEqual(c.latest, c.stored)
 	if !due || c.err != nil && !final && time.Since(c.storedAt) < time.Second {
 		c.mu.Unlock()
 		return

@@ -45,6 +45,16 @@ func benchChurn(b *bench) {
 		}
 		<-tick
 	}
+	// Flat figures prove nothing of a hub that has stopped mirroring.
+	b.awaitGit(func() bool {
+		files := need(b.repo.Files("main"))
+		for c, first := range oldest {
+			if files[fmt.Sprintf("clusters/%s/%[1]s/configmaps/setting-%d.yaml", member(c), first+objects-1)] == "" {
+				return false
+			}
+		}
+		return len(files) == clusters*objects
+	})
 	for _, g := range gauges {
 		middle := func(values []float64) figure {
 			f := figure{slices.Sorted(slices.Values(values))[len(values)/2], g.format}

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/backflow-hub/backflow/e2e/fleet"
 )
@@ -39,7 +40,11 @@ apiVersion: configbutler.ai/v1alpha3
 kind: WatchRule
 metadata: {name: %[1]s, namespace: bench}
 spec: {targetRef: {name: %[1]s}, rules: [{resources: [configmaps], sourceNamespace: %[1]s}]}`, member(i))
-		return b.hub.Join(b.ctx, member(i), b.cluster.Kubeconfig(b.cluster.Token(fleet.Admin)))
+		// With equal TLS settings, client-go would give all providers one connection.
+		kubeconfig := need(clientcmd.Load(b.cluster.Kubeconfig(b.cluster.Token(fleet.Admin))))
+		server := kubeconfig.Clusters[b.cluster.Name]
+		server.CertificateAuthorityData = fmt.Appendln(server.CertificateAuthorityData, "#", i)
+		return b.hub.Join(b.ctx, member(i), need(clientcmd.Write(*kubeconfig)))
 	})
 	concurrently(clusters*objects, func(i int) error { return b.cluster.Create(b.ctx, setting(i/objects, i%objects, "first")) })
 

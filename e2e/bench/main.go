@@ -26,7 +26,7 @@ type benchmark struct {
 func benchmarks() []benchmark {
 	return []benchmark{{"folder", benchFolder}, {"secrets", benchSecrets}, {"authors", benchAuthors},
 		{"handwritten", benchHandWritten}, {"overlay", benchOverlay}, {"fleet", benchFleet}, {"restore", benchRestore}, {"log", benchLog},
-		{"scale", benchScale}, {"startup", benchStartUp}, {"thousand", benchThousand}, {"churn", benchChurn}}
+		{"scale", benchScale}, {"startup", benchStartUp}, {"pack", benchPack}, {"thousand", benchThousand}, {"churn", benchChurn}}
 }
 
 func main() {

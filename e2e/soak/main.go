@@ -77,7 +77,7 @@ func campaign(ctx context.Context, binary string, seed uint64, faults int) (err 
 	o, calm := &oracle{world: w}, time.Now()
 	unequal := fleet.Await(ctx, settleTime, o.checkEqual)
 	settled := time.Since(calm)
-	if err := errors.Join(unequal, o.checkHistory(), o.checkPeople(), o.checkSecrecy()); err != nil {
+	if err := errors.Join(unequal, o.checkHistory(), o.checkPeople(), o.checkSecrecy(), w.replicas[0].Alive(), w.replicas[1].Alive()); err != nil {
 		return err
 	}
 	fmt.Printf("Seed %d passed: %d faults, %d writes, %d commits of which %d name an author; settled in %.0f s.\n",

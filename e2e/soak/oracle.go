@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -88,7 +89,7 @@ func serialIn(text string) (serial int) {
 
 // checkHistory holds each commit that was ever on the branch against its parent and the journal.
 func (o *oracle) checkHistory() (err error) {
-	log, err := o.repo.Git("log", "--reflog", "--patch", "--no-renames", "--unified=1000", "--format=%x00%h%x01%an%x01%ct%x01", "--", ":!notes", ":!*/.sops.yaml")
+	log, err := o.repo.Git("log", "--reflog", "--topo-order", "--reverse", "--patch", "--no-renames", "--unified=1000", "--format=%x00%h%x01%an%x01%ct%x01%p%x01")
 	if err != nil {
 		return err
 	}
@@ -96,22 +97,31 @@ func (o *oracle) checkHistory() (err error) {
 	for obj := range o.journal.entries {
 		byFile[obj.file()] = obj
 	}
+	// newest is, for each commit, the highest serial that each file has had up to it.
+	newest := map[string]map[string]int{"": {}}
 	for _, commit := range strings.Split(log, "\x00")[1:] {
-		fields := strings.SplitN(commit, "\x01", 4)
-		author, when := fields[1], fields[2]
+		fields := strings.SplitN(commit, "\x01", 5)
+		author, when, had := fields[1], fields[2], maps.Clone(newest[fields[3]])
+		if newest[fields[0]] = had; author == "A Person" {
+			continue
+		}
 		if o.commits++; author == "GitOps Reverser" || strings.HasPrefix(author, "unknown") {
 			author = ""
 		} else {
 			o.attributed++
 		}
-		for _, patch := range strings.Split(fields[3], "\ndiff --git a/")[1:] {
+		for _, patch := range strings.Split(fields[4], "\ndiff --git a/")[1:] {
 			file, _, _ := strings.Cut(patch, " ")
+			if strings.HasSuffix(file, "/.sops.yaml") {
+				continue
+			}
 			serials := map[string]int{}
 			for _, m := range serialLine.FindAllStringSubmatch(patch, -1) {
 				serials[m[1]], _ = strconv.Atoi(m[2])
 			}
 			committed, _ := strconv.ParseInt(when, 10, 64)
-			if problem := o.judge(byFile[file], serials["-"], serials["+"], author, committed); problem != "" {
+			problem := o.judge(byFile[file], serials["-"], serials["+"], had[file], author, committed)
+			if had[file] = max(had[file], serials["+"]); problem != "" {
 				err = errors.Join(err, fmt.Errorf("commit %s takes %s from serial %d to %d: %s", fields[0], file, serials["-"], serials["+"], problem))
 			}
 		}
@@ -123,14 +133,16 @@ func (o *oracle) checkHistory() (err error) {
 }
 
 // judge says what is wrong with one change of a file. A serial of 0 is "no file".
-func (o *oracle) judge(obj object, from, to int, author string, committed int64) string {
+func (o *oracle) judge(obj object, from, to, newest int, author string, committed int64) string {
 	causes := slices.DeleteFunc(slices.Clone(o.journal.entries[obj]), func(e entry) bool {
 		return to != 0 && e.serial != to || to == 0 && (!e.deletes || e.serial < from || e.started.Unix() > committed)
 	})
 	switch {
+	case obj == object{}:
+		return "it is not the hub's file"
 	case from == to:
 		return "it was rewritten though its object had not changed"
-	case to != 0 && to < from:
+	case to != 0 && to <= newest:
 		return "it went back to an older state"
 	case to == 0 && slices.ContainsFunc(o.targets, func(t target) bool { return t.name == obj.target && t.prune == "Never" }):
 		return "it was removed under the prune mode Never"

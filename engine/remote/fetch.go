@@ -63,7 +63,10 @@ func (r *Remote) Fetch(ctx context.Context, branch string, have Commit, since ..
 		if err == nil {
 			err = h.moveTo(tip)
 		}
-		if err != nil {
+		if errors.Is(err, ErrLimit) && depth > 1 {
+			// What is too large may be only in the past. The branch then counts as rewritten.
+			return r.Fetch(ctx, branch, have)
+		} else if err != nil {
 			if err = fmt.Errorf("fetching %s: %w", branch, err); errors.Is(err, ErrLimit) {
 				r.refused.Store(branch, refusedTip{tip, err})
 			}
@@ -104,7 +107,7 @@ func (h *History) download(s *cappedSession, refs *packp.AdvRefs, depth int, wan
 	if err := response.Decode(s); err != nil {
 		return cmp.Or(s.err, err)
 	}
-	s.allow(maxPackSize, "a fetch takes more than 1 GiB; mirror into a smaller repository")
+	s.allow(maxPackSize, "a fetch takes more than 256 MiB; mirror into a smaller repository")
 	err = h.receive(demultiplex(response, request.Capabilities, &words{}))
 	return cmp.Or(s.err, err)
 }

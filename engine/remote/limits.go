@@ -19,7 +19,7 @@ const (
 	maxPath = 4096
 
 	maxReply       = 64 << 20
-	maxPackSize    = 1 << 30
+	maxPackSize    = 256 << 20
 	maxPackObjects = 2_000_000
 	// go-git inflates each object whole, also one that is never read.
 	maxObjectSize = 128 << 20

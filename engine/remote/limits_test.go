@@ -58,3 +58,14 @@ func TestAPackIsRefusedByWhatItAnnounces(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileThatWasTooLargeCanBeRemoved(t *testing.T) {
+	f := newFixture(t)
+	head := f.push(Head{}, files{"a": "1"})
+	f.byHand(files{"huge": strings.Repeat("x", maxObjectSize+1)})
+	_, err := f.remote.Fetch(f.Context(), "main", head.Commit, head.Hash)
+	wantError(t, err, "128 MiB")
+	f.byHand(files{"huge": ""})
+	f.byHand(files{"a": "2"})
+	f.push(f.fetch(head.Commit, head.Hash).Head, files{"a": "3"})
+}

@@ -40,7 +40,8 @@ type client struct {
 	// Only lists are throttled, as in client-go.
 	lists, others *rest.RESTClient
 	// etag is that of discovery, and belongs to the source's goroutine.
-	etag string
+	etag     string
+	taggedAt time.Time
 }
 
 func newClient(ctx context.Context, config *rest.Config, h *http.Client) (*client, error) {
@@ -61,7 +62,7 @@ func newClient(ctx context.Context, config *rest.Config, h *http.Client) (*clien
 	bounded.Timeout = requestTimeout
 	d, err := discovery.NewDiscoveryClientForConfigAndClient(config, &bounded)
 	// A hash, because tenants get to see it.
-	return &client{ctx, fmt.Sprintf("%.6x", sha256.Sum256([]byte(config.Host))), d, lists, others, ""}, err
+	return &client{ctx, fmt.Sprintf("%.6x", sha256.Sum256([]byte(config.Host))), d, lists, others, "", time.Time{}}, err
 }
 
 func request(c *rest.RESTClient, t *catalog.Type, namespace string) *rest.Request {

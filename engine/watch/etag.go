@@ -4,9 +4,12 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"time"
 
 	"k8s.io/client-go/discovery"
 )
+
+const etagLifetime = 10 * time.Minute
 
 // typesUnchanged reports whether discovery would answer as it did after the last call.
 // That takes the server and the hub a small part of the work of asking again.
@@ -14,6 +17,10 @@ import (
 func (c *client) typesUnchanged() bool {
 	ctx, cancel := context.WithTimeout(c.ctx, requestTimeout)
 	defer cancel()
+	// Behind a load balancer, the tag and the types may have come from different servers.
+	if time.Since(c.taggedAt) > etagLifetime {
+		c.etag = ""
+	}
 	known := c.etag
 	c.etag = ""
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.others.Get().AbsPath("/apis").URL().String(), nil)
@@ -31,6 +38,6 @@ func (c *client) typesUnchanged() bool {
 		c.etag = known
 		return true
 	}
-	c.etag = response.Header.Get("ETag")
+	c.etag, c.taggedAt = response.Header.Get("ETag"), time.Now()
 	return false
 }

@@ -86,9 +86,10 @@ func (st *stream) run() {
 		var err error
 		if failed {
 			// What answers after a failure may be another cluster.
-			if err = st.source.verify(st.ctx, st.client); err == nil {
-				err = st.checkRewound()
-			}
+			err = st.source.verify(st.ctx, st.client)
+		}
+		if err == nil {
+			err = st.checkRewound()
 		}
 		if err == nil {
 			err = st.follow()
@@ -123,11 +124,14 @@ func (st *stream) checkRewound() error {
 func (st *stream) fail(err error) {
 	st.watching = false
 	switch {
-	case isExpired(err):
+	case isExpired(err) || errors.Is(err, errTooLarge):
+		// A watch would meet the event that is too large again, even once its object has shrunk.
 		for namespace, p := range st.parts() {
 			p.version, p.stale = st.feed.version(namespace), true
 		}
-		st.version, st.expired, err = "", true, nil
+		if st.version, st.expired = "", true; isExpired(err) {
+			err = nil
+		}
 	case apierrors.IsForbidden(err) && st.namespace == "" && st.feed.typ.Namespaced:
 		st.feed.deniedTo = st.client
 		st.source.arrangeStreams(st.feed)

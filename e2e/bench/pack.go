@@ -1,0 +1,44 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/e2e/fleet"
+)
+
+// benchPack points a hub with 1.5 GiB at a branch that is just past the limit on a fetch.
+func benchPack(b *bench) {
+	const files, size = 257, 1 << 20
+	stream, noise := bytes.NewBufferString("commit refs/heads/main\ncommitter A <a@example.com> 0 +0000\ndata 0\n"), rand.NewChaCha8([32]byte{})
+	for i := range files {
+		fmt.Fprintf(stream, "M 100644 inline noise/%d\ndata %d\n", i, size)
+		need(io.CopyN(stream, noise, size))
+	}
+	b.fastImport(b.repo.Dir, stream)
+	b.start()
+	b.timed("prlimit", fmt.Sprint("--pid=", b.hub.PID()), fmt.Sprint("--data=", 1536<<20))
+	started := time.Now()
+	b.apply(`
+apiVersion: configbutler.ai/v1alpha3
+kind: GitTarget
+metadata: {name: bench, namespace: bench}
+spec: {providerRef: {name: git}, clusterProviderRef: {name: bench}, branch: main, path: live}`)
+	must(fleet.Await(b.ctx, 2*time.Minute, func() error {
+		var t api.GitTarget
+		if err := b.cluster.Get(b.ctx, client.ObjectKey{Namespace: namespace, Name: "bench"}, &t); err != nil || strings.Contains(fmt.Sprint(t.Status.Conditions), "more than 256 MiB") {
+			return err
+		}
+		return errors.Join(errors.New("the branch was not refused"), b.hub.Alive())
+	}))
+	b.report("refusing a pack of 257 MiB", seconds(time.Since(started)), figure{})
+	b.report("peak memory while refusing it", b.peakMemory(), figure{})
+}

@@ -117,7 +117,7 @@ func (h *hubFlags) run(ctx context.Context) error {
 	}
 	// A hub is idle most of the time, so it spends some CPU to keep its heap small.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(60)
+		debug.SetGCPercent(45)
 	}
 	logger.SetLogger(logger.NewLogger(h.log))
 	loader := loadKubeconfig(h.kubeconfig, clientcmd.ConfigOverrides{})

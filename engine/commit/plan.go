@@ -2,6 +2,7 @@ package commit
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/manifest"
@@ -142,6 +143,7 @@ func (st *step) remove(c change) {
 
 // write hands the folder all changes at once, so that it renders once for them.
 func (st *step) write() {
+	st.written = slices.Grow(st.written, len(st.asked))
 	for i, outcome := range st.target.folder.Apply(st.asked) {
 		c, r := st.intents[i], record{removed: outcome.Err == nil}
 		if !st.asked[i].Delete {

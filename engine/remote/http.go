@@ -1,15 +1,16 @@
 package remote
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -59,7 +60,7 @@ func newHTTP(u URL, c Credentials) *httpTransport {
 
 type httpSession struct {
 	io.ReadCloser
-	post func(request []byte) (*http.Response, error)
+	post func(request [][]byte) (*http.Response, error)
 }
 
 func (t *httpTransport) open(ctx context.Context, service string) (session, error) {
@@ -75,12 +76,12 @@ func (t *httpTransport) open(ctx context.Context, service string) (session, erro
 	}
 	// A redirect of the first request moves the whole repository.
 	base, _, _ := strings.Cut(response.Request.URL.String(), "/info/refs?")
-	return &httpSession{response.Body, func(request []byte) (*http.Response, error) {
+	return &httpSession{response.Body, func(request [][]byte) (*http.Response, error) {
 		return t.do(ctx, http.MethodPost, base+"/"+service, service, request)
 	}}, nil
 }
 
-func (s *httpSession) send(request []byte) error {
+func (s *httpSession) send(request ...[]byte) error {
 	_ = s.Close()
 	response, err := s.post(request) //nolint:bodyclose // The session's Close does.
 	if err == nil {
@@ -89,14 +90,20 @@ func (s *httpSession) send(request []byte) error {
 	return err
 }
 
-func (t *httpTransport) do(ctx context.Context, method, address, service string, body []byte) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
+func (t *httpTransport) do(ctx context.Context, method, address, service string, body [][]byte) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, address, nil)
 	if err != nil {
 		return nil, err
 	}
 	// Some hosts speak Git only to an agent that starts like this.
 	request.Header.Set("User-Agent", "git/2.0 (backflow)")
 	if body != nil {
+		// With GetBody, a request is sent again if its idle connection had just been closed.
+		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(new(net.Buffers(slices.Clone(body)))), nil }
+		request.Body, _ = request.GetBody()
+		for _, part := range body {
+			request.ContentLength += int64(len(part))
+		}
 		request.Header.Set("Content-Type", "application/x-"+service+"-request")
 		request.Header.Set("Accept", "application/x-"+service+"-result")
 	}

@@ -100,7 +100,7 @@ func (s *cappedSession) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (s *cappedSession) send(request []byte) error {
+func (s *cappedSession) send(request ...[]byte) error {
 	s.allow(maxReply, "its reply takes more than 64 MiB")
-	return s.session.send(request)
+	return s.session.send(request...)
 }

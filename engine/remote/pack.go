@@ -15,6 +15,8 @@ import (
 // maxDeltaChain is Git's own default.
 const maxDeltaChain = 50
 
+const partSize = 256 << 10
+
 // Pack is a line of new commits, ready to push.
 //
 // Each object is compressed as it comes, and a tree as a delta on its last
@@ -23,7 +25,9 @@ const maxDeltaChain = 50
 type Pack struct {
 	base, tip Commit
 
+	// objects is moved to full whenever it has grown to partSize.
 	objects bytes.Buffer
+	full    [][]byte
 	deflate *zlib.Writer
 	written map[Hash]bool
 	trees   map[string]packedTree
@@ -99,15 +103,23 @@ func (p *Pack) add(hash Hash, kind plumbing.ObjectType, base, data []byte) {
 	p.deflate.Reset(&p.objects)
 	_, _ = p.deflate.Write(data)
 	_ = p.deflate.Close()
+	if p.objects.Len() >= partSize {
+		p.full = append(p.full, bytes.Clone(p.objects.Bytes()))
+		p.objects.Reset()
+	}
 }
 
-func (p *Pack) encode() []byte {
+// parts add up to the pack. They are never joined, since a first snapshot's pack is large.
+func (p *Pack) parts() [][]byte {
 	header := binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(p.written)))
-	sum := sha1.New() //nolint:gosec // A pack ends in its SHA-1.
-	sum.Write(header)
-	sum.Write(p.objects.Bytes())
-	return slices.Concat(header, p.objects.Bytes(), sum.Sum(nil))
+	parts, sum := slices.Concat([][]byte{header}, p.full, [][]byte{p.objects.Bytes()}), sha1.New() //nolint:gosec // A pack ends in its SHA-1.
+	for _, part := range parts {
+		sum.Write(part)
+	}
+	return append(parts, sum.Sum(nil))
 }
+
+func (p *Pack) encode() []byte { return slices.Concat(p.parts()...) }
 
 // delta copies what both versions start and end with, and spells out the middle.
 func delta(from, to []byte) []byte {

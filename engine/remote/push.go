@@ -55,13 +55,13 @@ func (r *Remote) Push(ctx context.Context, branch string, head Head, pack *Pack,
 	if err := request.Encode(&body); err != nil {
 		return err
 	}
-	body.Write(pack.encode())
+	data := append([][]byte{body.Bytes()}, pack.parts()...)
 	for _, guard := range guards {
 		if err := guard(); err != nil {
 			return err
 		}
 	}
-	if err := s.send(body.Bytes()); err != nil {
+	if err := s.send(data...); err != nil {
 		return err
 	}
 

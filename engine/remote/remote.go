@@ -60,7 +60,7 @@ type transport interface {
 // which it is read for the reply.
 type session interface {
 	io.ReadCloser
-	send(request []byte) error
+	send(request ...[]byte) error
 }
 
 // New returns the repository at a URL. It does not connect.

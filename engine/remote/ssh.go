@@ -113,10 +113,10 @@ func (s *sshSession) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (s *sshSession) send(request []byte) error {
+func (s *sshSession) send(request ...[]byte) error {
 	s.sent = true
 	// If the command has quit, the reply says why.
-	_, _ = s.stdin.Write(request)
+	_, _ = (*net.Buffers)(&request).WriteTo(s.stdin)
 	_ = s.stdin.Close()
 	return nil
 }

@@ -48,9 +48,7 @@ func (w workload) Clusters(ctx context.Context) (names []string, _ error) {
 	return names, err
 }
 
-func (w workload) Gained(ctx context.Context, cluster string) { w.wake(ctx, cluster) }
-
-func (w workload) wake(ctx context.Context, cluster string) {
+func (w workload) Gained(ctx context.Context, cluster string) {
 	w.queue.clusters.wakeName(cluster)
 	w.queue.tokens.wakeName(cluster)
 	w.wakeTargets(ctx, byCluster, cluster)
@@ -75,6 +73,6 @@ func (w workload) Flush(ctx context.Context, cluster string) error {
 func (w workload) Lost(ctx context.Context, cluster string) {
 	w.provider.Disconnect(cluster)
 	w.engine.Drop(cluster)
-	// A reconcile that was under way may connect it again.
-	w.wake(ctx, cluster)
+	// A reconcile that was under way may connect it again, so the same objects are woken.
+	w.Gained(ctx, cluster)
 }

@@ -2,10 +2,8 @@ package providers
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
@@ -155,10 +153,6 @@ func (c *Coordinator) Ready(*http.Request) error {
 		return ErrFenced
 	}
 	return nil
-}
-
-func (c *Coordinator) newIdentity() string {
-	return c.replica.Name + "_" + strings.ToLower(rand.Text()[:10])
 }
 
 // announce tells the workload of something that this replica may now act on.

@@ -2,6 +2,7 @@ package providers
 
 import (
 	"context"
+	"crypto/rand"
 	"maps"
 	"strings"
 	"time"
@@ -51,8 +52,8 @@ func (c *Coordinator) renew(ctx context.Context) error {
 	lease := c.heartbeat.DeepCopy()
 	c.mu.Unlock()
 	if lease == nil {
-		identity := c.newIdentity()
-		lease = c.newLease("backflow-replica-"+identity[strings.LastIndex(identity, "_")+1:], "replica", identity)
+		suffix := strings.ToLower(rand.Text()[:10])
+		lease = c.newLease("backflow-replica-"+suffix, "replica", c.replica.Name+"_"+suffix)
 		lease.Spec.LeaseDurationSeconds, lease.Spec.RenewTime = new(int32(leaseDuration/time.Second)), lease.Spec.AcquireTime
 		if err := c.leases.Create(ctx, lease); err != nil {
 			return err

@@ -85,9 +85,8 @@ func (f *Folder) Survey() (documents []Document, unused []string, broken []Broke
 	return documents, unused, broken
 }
 
-// SetAside lists the objects that only hidden files, or those which no kustomization uses, state.
-func (f *Folder) SetAside() (ids []manifest.ID) {
-	_, unused, _ := f.Survey()
+// SetAside lists the objects that only hidden files, or the unused ones that Documents gave, state.
+func (f *Folder) SetAside(unused []string) (ids []manifest.ID) {
 	remote.Diff(nil, f.root.Dir(f.dir), func(name string, e *remote.Entry) {
 		if !isYAML(name) || !f.hidden(name) && !slices.Contains(unused, path.Join(f.dir, name)) {
 			return

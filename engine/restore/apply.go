@@ -32,7 +32,7 @@ const (
 // done, from any goroutine, after each.
 func (p *Plan) Apply(ctx context.Context, done func()) {
 	for rest := p.Steps; len(rest) > 0; {
-		end := slices.IndexFunc(rest, func(s *Step) bool { return s.stage() != rest[0].stage() })
+		end := slices.IndexFunc(rest, func(s *Step) bool { return s.stage != rest[0].stage })
 		if end < 0 {
 			end = len(rest)
 		}
@@ -86,7 +86,7 @@ func (p *Plan) take(ctx context.Context, s *Step) error {
 // lacksPrerequisite spares a step the retries that cannot succeed. The first stage has ended by now.
 func (p *Plan) lacksPrerequisite(s *Step) bool {
 	for _, first := range p.Steps {
-		if s.stage() == 0 || first.stage() > 0 {
+		if s.stage == 0 || first.stage > 0 {
 			break
 		}
 		needed := isNamespace(first.ID) && first.ID.Name == s.ID.Namespace || isCRD(first.ID) && first.ID.Name == s.typ.Resource+"."+s.typ.Group

@@ -6,8 +6,8 @@ import (
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
 
-// stage orders the steps. All of one stage end before the next begins. Deletes come last, and backwards.
-func (s *Step) stage() int {
+// stageOf orders the steps. All of one stage end before the next begins. Deletes come last, and backwards.
+func stageOf(s *Step) int {
 	const last = 5
 	stage := 3
 	switch kindOf(s.ID).String() {

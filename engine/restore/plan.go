@@ -46,7 +46,8 @@ type Step struct {
 	// Doubt is what a dry run was refused with. An earlier step may yet mend that.
 	Doubt error
 
-	typ *catalog.Type
+	typ   *catalog.Type
+	stage int
 }
 
 // RunsAJob reports whether the step starts a Job again.
@@ -87,7 +88,10 @@ func (c *Comparison) Plan(ctx context.Context, o Options) (*Plan, error) {
 		return nil, err
 	}
 	p.Steps = append(p.Steps, c.prerequisites(ctx, p.Steps)...)
-	slices.SortStableFunc(p.Steps, func(a, b *Step) int { return cmp.Compare(a.stage(), b.stage()) })
+	for _, s := range p.Steps {
+		s.stage = stageOf(s)
+	}
+	slices.SortStableFunc(p.Steps, func(a, b *Step) int { return cmp.Compare(a.stage, b.stage) })
 	return p, nil
 }
 

@@ -40,7 +40,7 @@ func Read(tree *remote.Tree, path string, opener *seal.Opener) (*Folder, error) 
 	} else if len(documents) == 0 {
 		return nil, fmt.Errorf("the folder %s holds no Kubernetes object", path)
 	}
-	f := &Folder{Unused: unused, path: path, setAside: index.SetAside()}
+	f := &Folder{Unused: unused, path: path, setAside: index.SetAside(unused)}
 	for _, doc := range documents {
 		if seal.IsCiphertext(doc.ID.Kind) || seal.IsCiphertext(doc.ID.Name) {
 			return nil, fmt.Errorf("%s: its kind or name is encrypted; encrypt it again with --encrypted-regex '^(data|stringData)$'", doc.Position)

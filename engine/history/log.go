@@ -49,13 +49,19 @@ func (e Entry) Cluster() (cluster string) {
 // Entries yields from a commit backwards. An error is the last thing that it yields.
 func (l *Log) Entries(ctx context.Context, a *remote.Archive, from *remote.Revision) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		order, err := l.graph(ctx, a, from)
 		c := newComparer(a, l.Path, l.Scope)
+		err := c.start(from.Tree)
+		s := newSieve(ctx, c)
+		defer s.stop()
+		var order []*node
 		if err == nil {
-			err = c.start(from.Tree)
+			order, err = l.graph(ctx, a, from, s)
 		}
 		for i := 0; err == nil && i < len(order); i++ {
 			l.Searched.Add(1)
+			if s.drops(order[i]) {
+				continue
+			}
 			var changes []Change
 			changes, err = c.commit(order[i:], l.byAuthor(order[i].Author))
 			if err = cmp.Or(err, ctx.Err()); err == nil && len(changes) > 0 && !yield(Entry{order[i].Revision, changes}, nil) {
@@ -86,11 +92,14 @@ type node struct {
 	children int
 	// beyond is set for a commit that is too old, or whose parents are missing.
 	beyond bool
+	// dull is the sieve's verdict, once sifted is closed.
+	dull   bool
+	sifted chan struct{}
 }
 
 // graph lists the commits to search, newest first, and never a parent before its
 // child: the hub makes many commits a second, and people's clocks are wrong.
-func (l *Log) graph(ctx context.Context, a *remote.Archive, from *remote.Revision) (order []*node, _ error) {
+func (l *Log) graph(ctx context.Context, a *remote.Archive, from *remote.Revision, s *sieve) (order []*node, _ error) {
 	tip := &node{Revision: from}
 	nodes := map[remote.Hash]*node{from.Hash: tip}
 	for stack := []*node{tip}; len(stack) > 0 && ctx.Err() == nil; {
@@ -115,7 +124,11 @@ func (l *Log) graph(ctx context.Context, a *remote.Archive, from *remote.Revisio
 			n.parents = append(n.parents, parent)
 			parent.children++
 		}
+		if l.byAuthor(n.Author) {
+			s.add(n)
+		}
 	}
+	s.flush()
 	for ready := []*node{tip}; len(ready) > 0; {
 		n := slices.MaxFunc(ready, func(a, b *node) int { return a.Committed.Compare(b.Committed) })
 		order, ready = append(order, n), slices.DeleteFunc(ready, func(other *node) bool { return other == n })

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
@@ -16,10 +17,12 @@ import (
 )
 
 // Archive is a branch with its past, to be read: a local clone, or a download.
-// It is not safe for concurrent use.
+// Revision, Parent, Changes, File and Tree may be called at the same time.
 type Archive struct {
 	Tip Hash
 
+	// mu guards go-git's storages.
+	mu      sync.Mutex
 	objects *filesystem.Storage
 	refs    storer.ReferenceStorer
 	// These are a local clone's. Lenders are the repositories that it borrows objects from.
@@ -128,6 +131,8 @@ func (a *Archive) read(kind plumbing.ObjectType, hash Hash) ([]byte, error) {
 			return o.data, nil
 		}
 	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	raw, err := a.objects.EncodedObject(kind, hash)
 	if err != nil {
 		return nil, fmt.Errorf("%s %s: %w", kind, hash, err)
@@ -142,5 +147,7 @@ func (a *Archive) read(kind plumbing.ObjectType, hash Hash) ([]byte, error) {
 
 // Tree reads a whole tree. It shares with near, which may be nil, all that is the same.
 func (a *Archive) Tree(hash Hash, near *Tree) (*Tree, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	return (&History{objects: a.objects}).root(hash, near)
 }

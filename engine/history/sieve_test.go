@@ -1,0 +1,74 @@
+package history
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os/exec"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/backflow-hub/backflow/engine/remote"
+	"github.com/backflow-hub/backflow/engine/restore"
+)
+
+// randomHistory is for git fast-import. Objects move between files, and early on a
+// kustomization and an ignore file come and go, so the sieve meets both late.
+func randomHistory(r *rand.Rand, commits int) string {
+	var stream strings.Builder
+	write := func(name, text string) { fmt.Fprintf(&stream, "M 100644 inline %s\ndata %d\n%s\n", name, len(text), text) }
+	object := func(name string) string {
+		return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s, namespace: shop}\ndata: {a: '%d'}\n", name, r.IntN(3))
+	}
+	for n := range commits {
+		fmt.Fprintf(&stream, "commit refs/heads/main\ncommitter A <a@example.com> %d +0000\ndata 0\n", n)
+		file := fmt.Sprintf("d%d/f%d.yaml", r.IntN(3), r.IntN(3))
+		switch {
+		case n == 0:
+			write("base/cm.yaml", object("cm-0"))
+		case n < 20 && n%3 == 1:
+			write("base/kustomization.yaml", fmt.Sprintf("resources: [cm.yaml]\ncommonAnnotations: {step: '%d'}\n", n))
+		case n == 20:
+			stream.WriteString("D base\n")
+		case n == 40:
+			write(".gittargetignore", "d1/\n")
+		case n == 80:
+			stream.WriteString("D .gittargetignore\n")
+		case r.IntN(8) == 0:
+			fmt.Fprintf(&stream, "D %s\n", file)
+		default:
+			write(file, object(fmt.Sprint("cm-", r.IntN(5))))
+		}
+	}
+	return stream.String()
+}
+
+// A search for everything has no words to sift by, so it is the reference.
+func TestTheSieveDropsNoCommitThatMatters(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	g.Expect(exec.Command("git", "init", "--bare", dir).Run()).To(Succeed())
+	load := exec.Command("git", "-C", dir, "fast-import", "--quiet")
+	load.Stdin = strings.NewReader(randomHistory(rand.New(rand.NewPCG(1, 2)), 3*sieveBatch))
+	g.Expect(load.Run()).To(Succeed())
+	a, err := remote.OpenClone(dir, "main")
+	g.Expect(err).NotTo(HaveOccurred())
+	defer a.Close()
+	tip, err := a.Revision(a.Tip)
+	g.Expect(err).NotTo(HaveOccurred())
+
+	changesTo := func(name string, scope restore.Scope) (found []string) {
+		for entry, err := range (&Log{Path: ".", Scope: scope}).Entries(t.Context(), a, tip) {
+			g.Expect(err).NotTo(HaveOccurred())
+			for _, c := range entry.Changes {
+				if c.Object().ID.Name == name {
+					found = append(found, fmt.Sprint(entry.Committed.Unix(), " ", c.Action, " ", c.Object().Place()))
+				}
+			}
+		}
+		return found
+	}
+	want := changesTo("cm-0", restore.Scope{})
+	g.Expect(want).To(ContainElements("4 changed base/kustomization.yaml", HavePrefix("76")))
+	g.Expect(changesTo("cm-0", restore.Scope{Refs: []restore.Ref{{Type: "configmaps", Name: "cm-0"}}})).To(Equal(want))
+}

@@ -3,7 +3,10 @@
 package e2e
 
 import (
+	"bytes"
+	"compress/zlib"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"net/http"
@@ -38,8 +41,8 @@ func TestEachLimitRefusesAndOtherTargetsGoOn(t *testing.T) {
 	s.set("first", "one")
 	s.mirror("", "")
 
-	for _, pass := range []func(){s.passObjectLimits, s.passFileLimits, s.passBranchLimits, s.passRefsLimit, s.passBacklogLimit,
-		func() { s.passAuditLimit(audit) }} {
+	for _, pass := range []func(){s.passObjectLimits, s.passFileLimits, s.passBranchLimits, s.passRefsLimit,
+		s.passTransferLimits, s.passBacklogLimit, func() { s.passAuditLimit(audit) }} {
 		pass()
 		s.barrier()
 	}
@@ -164,6 +167,41 @@ func (s *scenario) passRefsLimit() {
 	})
 	defer repo.Intercept(nil)
 	s.Expect(s.awaitStalled("GitProvider", "refs", "Ready=False/ConnectionFailed")).To(ContainSubstring("refs takes more than 64 MiB"))
+}
+
+// passTransferLimits answers a fetch, or a push, with a start and then the same bytes for ever.
+func (s *scenario) passTransferLimits() {
+	var blob bytes.Buffer
+	blob.Write(binary.AppendUvarint([]byte{0xb0}, 60_000>>4))
+	stored, _ := zlib.NewWriterLevel(&blob, zlib.NoCompression)
+	_, _ = stored.Write(make([]byte, 60_000))
+	s.Expect(stored.Close()).To(Succeed())
+	packet := func(band byte, data string) string { return fmt.Sprintf("%04x%c%s", len(data)+5, band, data) }
+	packOf := func(objects uint32) string {
+		return "00000008NAK\n" + packet(1, string(binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), objects)))
+	}
+	for name, c := range map[string]struct{ service, start, again, refusal string }{
+		"pack-size":  {"git-upload-pack", packOf(2_000_000), packet(1, blob.String()), "fetch takes more than 256 MiB"},
+		"pack-count": {"git-upload-pack", packOf(2_000_001), packet(1, blob.String()), "more than 2,000,000 objects"},
+		"push-reply": {"git-receive-pack", "", packet(2, strings.Repeat("x", 60_000)), "reply takes more than 64 MiB"},
+	} {
+		repo := s.elsewhere(name, nil)
+		s.awaitReady("WatchRule", name)
+		s.Expect(repo.Commit("main", map[string]string{"README": "by hand"})).To(Succeed())
+		repo.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			if !strings.HasSuffix(r.URL.Path, c.service) {
+				next.ServeHTTP(w, r)
+				return
+			}
+			w.Header().Set("Content-Type", "application/x-"+c.service+"-result")
+			for _, err := io.WriteString(w, c.start); err == nil; {
+				_, err = io.WriteString(w, c.again)
+			}
+		})
+		s.set(name, "one")
+		s.Expect(s.awaitStalled("GitTarget", name, "Pushed=False/PushFailed")).To(ContainSubstring(c.refusal))
+		repo.Intercept(nil)
+	}
 }
 
 func (s *scenario) passBacklogLimit() {

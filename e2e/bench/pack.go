@@ -15,7 +15,7 @@ import (
 	"github.com/backflow-hub/backflow/e2e/fleet"
 )
 
-// benchPack points a hub with 1.5 GiB at a branch that is just past the limit on a fetch.
+// benchPack points a hub with 768 MiB at a branch that is just past the limit on a fetch.
 func benchPack(b *bench) {
 	const files, size = 257, 1 << 20
 	stream, noise := bytes.NewBufferString("commit refs/heads/main\ncommitter A <a@example.com> 0 +0000\ndata 0\n"), rand.NewChaCha8([32]byte{})
@@ -25,7 +25,7 @@ func benchPack(b *bench) {
 	}
 	b.fastImport(b.repo.Dir, stream)
 	b.start()
-	b.timed("prlimit", fmt.Sprint("--pid=", b.hub.PID()), fmt.Sprint("--data=", 1536<<20))
+	b.timed("prlimit", fmt.Sprint("--pid=", b.hub.PID()), fmt.Sprint("--data=", 768<<20))
 	started := time.Now()
 	b.apply(`
 apiVersion: configbutler.ai/v1alpha3

@@ -129,19 +129,21 @@ func FuzzStoredTree(f *testing.F) {
 	})
 }
 
-// The screen passes a pack on unchanged, and the reader of stored packs stays within its limit.
+// The screen reads all of a pack that it accepts, and the reader of stored packs stays within its limit.
 func FuzzPack(f *testing.F) {
 	f.Add(packOf(f, treeFrom("a b"), treeFrom("a b c/d")).encode(), uint16(12))
 	file := filepath.Join(f.TempDir(), "pack")
 	f.Fuzz(func(t *testing.T, pack []byte, offset uint16) {
-		var passed bytes.Buffer
-		if err := screen(&passed, bytes.NewReader(pack)); !bytes.HasPrefix(pack, passed.Bytes()) || err == nil && passed.Len() != len(pack) {
-			t.Fatalf("%q was passed on, with %v", passed.Bytes(), err)
+		rest := bytes.NewReader(pack)
+		if err := screen(rest); err == nil && rest.Len() > 0 {
+			t.Fatalf("%d bytes are left", rest.Len())
 		}
 		// The index has one object, whose hash is zero.
 		index := make([]byte, namesAt+24)
 		copy(index, indexHeader)
-		index[namesAt-1] = 1
+		for end := len(indexHeader) + 3; end < namesAt; end += 4 {
+			index[end] = 1
+		}
 		check(t, os.WriteFile(file+".idx", binary.BigEndian.AppendUint32(index, uint32(offset)), 0o600))
 		check(t, os.WriteFile(file+".pack", pack, 0o600))
 		p := openPack(file + ".idx")

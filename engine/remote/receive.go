@@ -10,22 +10,37 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 )
 
-// receive stores a pack that is within the limits.
+// receive stores a pack that is within the limits. go-git sees none of it before
+// all has passed, because indexing takes several times a pack's size in memory.
 func (h *History) receive(pack io.Reader) error {
+	var held chunks
+	if err := screen(io.TeeReader(pack, &held)); errors.Is(err, packfile.ErrEmptyPackfile) {
+		return nil
+	} else if err != nil {
+		return err
+	}
 	w, err := h.objects.PackfileWriter()
 	if err != nil {
 		return err
 	}
-	if err = cmp.Or(screen(w, pack), w.Close()); errors.Is(err, packfile.ErrEmptyPackfile) {
-		return nil
+	for i := 0; err == nil && i < len(held); i++ {
+		_, err = w.Write(held[i])
+		held[i] = nil
 	}
-	return err
+	return cmp.Or(err, w.Close())
 }
 
-// screen copies a pack, and passes on no byte of an object before it knows its size.
-func screen(w io.Writer, pack io.Reader) error {
-	var held bytes.Buffer
-	scanner := packfile.NewScanner(io.TeeReader(pack, &held))
+// chunks is a buffer that grows without copying what it has.
+type chunks [][]byte
+
+func (c *chunks) Write(p []byte) (int, error) {
+	*c = append(*c, bytes.Clone(p))
+	return len(p), nil
+}
+
+// screen reads a pack to its end, or to the first thing in it that is too large.
+func screen(pack io.Reader) error {
+	scanner := packfile.NewScanner(pack)
 	_, count, err := scanner.Header()
 	if err != nil {
 		return err
@@ -33,7 +48,6 @@ func screen(w io.Writer, pack io.Reader) error {
 		return pastLimit("a fetch has more than 2,000,000 objects; mirror into a smaller repository")
 	}
 	const tooLarge = "a file is larger than 128 MiB; remove it from the branch"
-	var passed int64
 	for range count {
 		header, err := scanner.NextObjectHeader()
 		if err != nil {
@@ -41,10 +55,6 @@ func screen(w io.Writer, pack io.Reader) error {
 		} else if header.Length > maxObjectSize {
 			return pastLimit(tooLarge)
 		}
-		if _, err := w.Write(held.Next(int(header.Offset - passed))); err != nil {
-			return err
-		}
-		passed = header.Offset
 		var start deltaStart
 		if _, _, err := scanner.NextObject(&start); err != nil {
 			return err
@@ -52,7 +62,7 @@ func screen(w io.Writer, pack io.Reader) error {
 			return pastLimit(tooLarge)
 		}
 	}
-	_, err = io.Copy(w, io.MultiReader(&held, pack))
+	_, err = io.Copy(io.Discard, pack)
 	return err
 }
 

@@ -62,40 +62,44 @@ func (w *Writer) follow(history *remote.History, targets []*Target, committer re
 		return append(eras, remote.Era{Before: history.Head.Tree})
 	})
 	w.mu.Lock()
-	w.rewritten = true
+	w.following = true
 	w.mu.Unlock()
 	for _, t := range targets {
-		if !t.joined {
-			continue
-		}
-		t.folder.Follow(w.head.Tree)
-		edited := t.folder.Follow(history.Head.Tree)
-		// Replicas that share a branch move it all the time, each in its own folders.
-		if !rewritten && len(edited) == 0 && !t.changed(w.head.Tree, history.Head.Tree) && len(t.notable) == 0 && !t.folder.HasKustomization() {
-			continue
-		}
-		late := !rewritten && len(edited) > 0 && t.hasLateCommit(eras())
-		var ours []manifest.ID
-		if late {
-			edited, ours = t.lastWords(eras())
-		}
-		w.mu.Lock()
-		if rewritten {
-			t.releaseAll()
-		} else {
-			t.hold(edited)
-			t.release(ours)
-		}
-		t.retrySkipped()
-		t.inspect()
-		w.mu.Unlock()
-		if rewritten || late {
+		if t.joined && t.follow(w.head.Tree, history.Head.Tree, rewritten, eras) {
 			t.options.Resnapshot()
 		}
 	}
 	w.mu.Lock()
-	w.rewritten, w.head = false, history.Head
+	w.following, w.head = false, history.Head
 	w.mu.Unlock()
+}
+
+// follow takes account of others' commits, and reports whether they call for a snapshot.
+func (t *Target) follow(from, to *remote.Tree, rewritten bool, eras func() []remote.Era) (resnapshot bool) {
+	t.folder.Follow(from)
+	edited := t.folder.Follow(to)
+	var ours []manifest.ID
+	switch {
+	case rewritten:
+		resnapshot = true
+	case len(edited) > 0 && t.hasLateCommit(eras()):
+		edited, ours = t.lastWords(eras())
+		resnapshot = true
+	case len(edited) == 0 && !t.changed(from, to) && len(t.notable) == 0 && !t.folder.HasKustomization():
+		// Replicas that share a branch move it all the time, each in its own folders.
+		return false
+	}
+	t.writer.mu.Lock()
+	defer t.writer.mu.Unlock()
+	if rewritten {
+		t.releaseAll()
+	} else {
+		t.hold(edited)
+		t.release(ours)
+	}
+	t.retrySkipped()
+	t.inspect()
+	return resnapshot
 }
 
 func (t *Target) changed(from, to *remote.Tree) bool {

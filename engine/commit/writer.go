@@ -69,8 +69,8 @@ type Writer struct {
 
 	// The rest is changed only by the writer's goroutine, which may read it unlocked.
 	head remote.Head
-	// rewritten is true while the snapshots for a rewritten branch may still be being queued.
-	rewritten bool
+	// following holds back checkpoints until the snapshots that others' commits call for are queued.
+	following bool
 	// doubts are pushes that failed, and may have landed all the same.
 	doubts []*plan
 	stale  bool

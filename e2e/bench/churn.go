@@ -19,7 +19,7 @@ import (
 func benchChurn(b *bench) {
 	const clusters, objects, length, part = 10, 100, 30 * time.Minute, 5 * time.Minute
 	metrics := fleet.FreeAddress()
-	b.mirrorFleet(clusters, objects, "--metrics-bind-address", metrics, "--metrics-insecure")
+	b.mirrorFleet(clusters, objects, "configmaps", "--metrics-bind-address", metrics, "--metrics-insecure")
 	gauges := []struct{ work, metric, format string }{
 		{"resident memory", "process_resident_memory_bytes", "%.0f MiB"}, {"goroutines", "go_goroutines", "%.0f"}, {"open files", "process_open_fds", "%.0f"}}
 	samples := map[string][length / part][]float64{}

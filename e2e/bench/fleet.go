@@ -21,7 +21,7 @@ func setting(cluster, i int, value string) *corev1.ConfigMap {
 
 // mirrorFleet gives each provider a namespace of the one API server, with a window of 1s.
 // It returns the time from the hub's start to the last push.
-func (b *bench) mirrorFleet(clusters, objects int, hubFlags ...string) time.Duration {
+func (b *bench) mirrorFleet(clusters, objects int, resource string, hubFlags ...string) time.Duration {
 	b.start()
 	b.hub.Terminate()
 	b.setWindow("1s")
@@ -39,7 +39,7 @@ spec: {providerRef: {name: git}, clusterProviderRef: {name: %[1]s}, branch: main
 apiVersion: configbutler.ai/v1alpha3
 kind: WatchRule
 metadata: {name: %[1]s, namespace: bench}
-spec: {targetRef: {name: %[1]s}, rules: [{resources: [configmaps], sourceNamespace: %[1]s}]}`, member(i))
+spec: {targetRef: {name: %[1]s}, rules: [{resources: [%[2]q], sourceNamespace: %[1]s}]}`, member(i), resource)
 		// With equal TLS settings, client-go would give all providers one connection.
 		kubeconfig := need(clientcmd.Load(b.cluster.Kubeconfig(b.cluster.Token(fleet.Admin))))
 		server := kubeconfig.Clusters[b.cluster.Name]
@@ -67,21 +67,32 @@ func (b *bench) editFleet(clusters int) (time.Duration, int64) {
 }
 
 func benchFleet(b *bench) {
-	b.report("50 clusters of 20 objects, start to last push", seconds(b.mirrorFleet(50, 20)), seconds(6*time.Second))
+	b.report("50 clusters of 20 objects, start to last push", seconds(b.mirrorFleet(50, 20, "configmaps")), seconds(6*time.Second))
 	took, _ := b.editFleet(50)
 	b.report("one edit in each of those 50", seconds(took), seconds(2500*time.Millisecond))
 	b.report("CPU time for both", seconds(b.cpuTime()), seconds(7*time.Second))
 }
 
 func benchThousand(b *bench) {
-	b.report("1,000 providers of 100 objects, start to last push", seconds(b.mirrorFleet(1000, 100)), seconds(120*time.Second))
-	// Long enough for all that the hub does by the clock, and for a collection.
-	const idle = 2 * time.Minute
-	before := b.cpuTime()
-	time.Sleep(idle)
-	b.report("their idle CPU, of one core", figure{100 * (b.cpuTime() - before).Seconds() / idle.Seconds(), "%.1f%%"}, figure{10, "%.0f%%"})
+	b.report("1,000 providers of 100 objects, start to last push", seconds(b.mirrorFleet(1000, 100, "configmaps")), seconds(120*time.Second))
+	b.report("their idle CPU, of one core", b.idleCPU(), figure{10, "%.0f%%"})
 	took, pushes := b.editFleet(1000)
 	b.report("one edit in each of those 1,000", seconds(took), seconds(10*time.Second))
 	b.report("pushes for that", count(pushes), figure{})
 	b.report("peak memory with 1,000 providers", b.peakMemory(), mebibytes(1536))
+}
+
+// benchWildcard is smaller, because one API server has to serve every provider's watch of every type.
+func benchWildcard(b *bench) {
+	b.report("200 providers of 100 objects with a rule for *, start to last push", seconds(b.mirrorFleet(200, 100, "*")), figure{})
+	b.report("their idle CPU, of one core", b.idleCPU(), figure{})
+	b.report("peak memory with those 200", b.peakMemory(), figure{})
+}
+
+func (b *bench) idleCPU() figure {
+	// Long enough for all that the hub does by the clock, and for a collection.
+	const idle = 2 * time.Minute
+	before := b.cpuTime()
+	time.Sleep(idle)
+	return figure{100 * (b.cpuTime() - before).Seconds() / idle.Seconds(), "%.1f%%"}
 }

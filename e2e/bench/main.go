@@ -9,7 +9,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/go-logr/logr"
@@ -26,29 +25,35 @@ type benchmark struct {
 func benchmarks() []benchmark {
 	return []benchmark{{"folder", benchFolder}, {"secrets", benchSecrets}, {"authors", benchAuthors},
 		{"handwritten", benchHandWritten}, {"overlay", benchOverlay}, {"fleet", benchFleet}, {"restore", benchRestore}, {"log", benchLog},
-		{"scale", benchScale}, {"startup", benchStartUp}, {"pack", benchPack}, {"thousand", benchThousand}, {"churn", benchChurn}}
+		{"scale", benchScale}, {"startup", benchStartUp}, {"pack", benchPack}, {"thousand", benchThousand},
+		{"wildcard", benchWildcard}, {"churn", benchChurn}}
 }
 
 func main() {
 	log.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	table := &table{}
-	ran := false
-	for _, b := range benchmarks() {
-		if len(os.Args) == 1 || slices.Contains(os.Args[1:], b.name) {
-			fmt.Println("Running", b.name)
-			measure(ctx, b, table)
-			ran = true
+	chosen := benchmarks()
+	if names := os.Args[1:]; len(names) > 0 {
+		for _, name := range names {
+			if !slices.ContainsFunc(chosen, func(b benchmark) bool { return b.name == name }) {
+				must(fmt.Errorf("there is no benchmark %q", name))
+			}
 		}
+		chosen = slices.DeleteFunc(chosen, func(b benchmark) bool { return !slices.Contains(names, b.name) })
 	}
-	if !ran {
-		must(fmt.Errorf("there is no benchmark %q", strings.Join(os.Args[1:], " ")))
+	table := &table{}
+	// A run is long, so one that fails still shows what it has.
+	defer func() {
+		must(table.print(os.Stdout))
+		plot := filepath.Join(fleet.Root(), "bin", "performance.svg")
+		must(os.WriteFile(plot, []byte(table.plot()), 0o600))
+		fmt.Println("\nThe plot is", plot)
+	}()
+	for _, b := range chosen {
+		fmt.Println("Running", b.name)
+		measure(ctx, b, table)
 	}
-	must(table.print(os.Stdout))
-	plot := filepath.Join(fleet.Root(), "bin", "performance.svg")
-	must(os.WriteFile(plot, []byte(table.plot()), 0o600))
-	fmt.Println("\nThe plot is", plot)
 }
 
 // measure gives each benchmark a fleet of its own.

@@ -103,6 +103,9 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 	h.data = newDataReader(local.GetClient(), local.GetAPIReader())
 	if h.replicas != nil {
 		h.replicas.SetUp(local.GetClient())
+		if err := h.replicas.Watch(ctx, local.GetCache()); err != nil {
+			return nil, err
+		}
 	}
 	if base.WebhookServer != nil {
 		h.submitters = newSubmitters(options.Valkey)

@@ -177,6 +177,12 @@ func TestAPausedLeaderIsFenced(t *testing.T) {
 	r.expectHistory("app", "one", "three", "four")
 	r.member("new", "", "")
 	r.awaitCounts(3, 3)
+
+	// A settled replica still hears of a cluster that goes.
+	claimed := ContainElement(HaveField("Name", HavePrefix("backflow-cluster-"+r.ns+"-new-")))
+	r.Expect(r.leases("claim")).To(claimed)
+	r.Expect(r.hub.Delete(r.ctx, r.named("ClusterProvider", "$ns-new"))).To(Succeed())
+	r.Eventually(r.leases).WithArguments("claim").ShouldNot(claimed)
 }
 
 func TestALatePushIsPutRight(t *testing.T) {

@@ -5,14 +5,19 @@ import (
 	"errors"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/multicluster-runtime/pkg/manager/coordinator/basic"
 	"sigs.k8s.io/multicluster-runtime/pkg/multicluster"
+
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 )
 
 // leadership is claimed like a cluster, under a name that none can have.
@@ -54,6 +59,9 @@ type Coordinator struct {
 	// leases reads from a cache of just those with LeaseLabel.
 	leases   client.Client
 	resigned chan struct{}
+	// changed is set when a replica, a claim or a cluster comes or goes. It says all only while watching.
+	changed  atomic.Bool
+	watching bool
 
 	mu sync.Mutex
 	// heartbeat is nil while this replica has none. Each has a new identity.
@@ -64,12 +72,6 @@ type Coordinator struct {
 	held       map[string]*claim
 }
 
-type claim struct {
-	lease *coordinationv1.Lease
-	// leaving is true during a handover.
-	leaving bool
-}
-
 // NewCoordinator returns a coordinator that needs SetUp before it runs.
 func NewCoordinator(replica Replica, work Workload) *Coordinator {
 	return &Coordinator{replica: replica, work: work, resigned: make(chan struct{}), held: map[string]*claim{}}
@@ -77,6 +79,32 @@ func NewCoordinator(replica Replica, work Workload) *Coordinator {
 
 // SetUp gives the coordinator the client of the manager that was made with it.
 func (c *Coordinator) SetUp(leases client.Client) { c.leases = leases }
+
+// Watch tells the coordinator of changes in the cache, which spares it reading every
+// claim and cluster twice a second. It must be called before the manager starts.
+func (c *Coordinator) Watch(ctx context.Context, informers cache.Informers) error {
+	for _, kind := range []client.Object{&coordinationv1.Lease{}, &api.ClusterProvider{}} {
+		informer, err := informers.GetInformer(ctx, kind)
+		if err != nil {
+			return err
+		}
+		if _, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
+			AddFunc: func(any) { c.changed.Store(true) }, DeleteFunc: func(any) { c.changed.Store(true) }, UpdateFunc: c.noteUpdate,
+		}); err != nil {
+			return err
+		}
+	}
+	c.watching = true
+	return informers.IndexField(ctx, &coordinationv1.Lease{}, byRole, func(lease client.Object) []string { return []string{lease.GetLabels()[LeaseLabel]} })
+}
+
+// noteUpdate passes over a renewal, and any edit of a ClusterProvider, which keeps its name.
+func (c *Coordinator) noteUpdate(before, after any) {
+	old, _ := before.(*coordinationv1.Lease)
+	if lease, ok := after.(*coordinationv1.Lease); ok && (holder(old) != holder(lease) || old.Labels[LeaseLabel] != lease.Labels[LeaseLabel]) {
+		c.changed.Store(true)
+	}
+}
 
 // Engage implements the manager's Coordinator. The workload disconnects what it loses.
 func (c *Coordinator) Engage(ctx context.Context, name multicluster.ClusterName, cl cluster.Cluster) error {
@@ -161,18 +189,5 @@ func (c *Coordinator) announce(ctx context.Context, name string) {
 		c.work.Elected(ctx)
 	} else {
 		c.work.Gained(ctx, name)
-	}
-}
-
-// drop stops all work on a claim. Its Lease stays.
-func (c *Coordinator) drop(ctx context.Context, name string, held *claim) {
-	c.mu.Lock()
-	current := c.held[name] == held
-	if current {
-		delete(c.held, name)
-	}
-	c.mu.Unlock()
-	if current && name != leadership {
-		c.work.Lost(ctx, name)
 	}
 }

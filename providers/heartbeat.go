@@ -25,6 +25,8 @@ const (
 // LeaseLabel is on every Lease of the replicas. Its value is replica or claim.
 const LeaseLabel = "backflow.dev/lease"
 
+const replicaRole, claimRole = "replica", "claim"
+
 // beat keeps a heartbeat until this replica resigns, and then deletes it.
 func (c *Coordinator) beat(ctx context.Context) {
 	for tick := time.Tick(renewInterval); ; {
@@ -53,7 +55,7 @@ func (c *Coordinator) renew(ctx context.Context) error {
 	c.mu.Unlock()
 	if lease == nil {
 		suffix := strings.ToLower(rand.Text()[:10])
-		lease = c.newLease("backflow-replica-"+suffix, "replica", c.replica.Name+"_"+suffix)
+		lease = c.newLease("backflow-replica-"+suffix, replicaRole, c.replica.Name+"_"+suffix)
 		lease.Spec.LeaseDurationSeconds, lease.Spec.RenewTime = new(int32(leaseDuration/time.Second)), lease.Spec.AcquireTime
 		if err := c.leases.Create(ctx, lease); err != nil {
 			return err

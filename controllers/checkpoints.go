@@ -36,7 +36,8 @@ const (
 // checkpointStore keeps a ConfigMap for each source cluster, in the hub's namespace.
 type checkpointStore struct {
 	*hub
-	live client.Reader
+	// compressors take about 1 MiB each, and a fleet stores a checkpoint for each cluster every minute.
+	compressors sync.Pool
 }
 
 func checkpointName(cluster string) string {
@@ -50,7 +51,7 @@ func hashedName(name string, length int, identity string) string {
 
 func (s *checkpointStore) Load(ctx context.Context, cluster string) (map[string]*engine.Checkpoint, error) {
 	var configMap corev1.ConfigMap
-	if err := s.live.Get(ctx, types.NamespacedName{Namespace: s.Namespace, Name: checkpointName(cluster)}, &configMap); err != nil {
+	if err := s.data.live.Get(ctx, types.NamespacedName{Namespace: s.Namespace, Name: checkpointName(cluster)}, &configMap); err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
 	var checkpoints map[string]*engine.Checkpoint
@@ -66,7 +67,7 @@ func (s *checkpointStore) Load(ctx context.Context, cluster string) (map[string]
 }
 
 func (s *checkpointStore) Save(ctx context.Context, cluster string, checkpoints map[string]*engine.Checkpoint) error {
-	if !s.owns(cluster) {
+	if !s.replicas.Owns(cluster) {
 		return providers.ErrFenced
 	}
 	var owner api.ClusterProvider
@@ -78,7 +79,7 @@ func (s *checkpointStore) Save(ctx context.Context, cluster string, checkpoints 
 		namespace, name, _ := strings.Cut(key, "/")
 		return apierrors.IsNotFound(s.Get(ctx, types.NamespacedName{Namespace: namespace, Name: name}, &api.GitTarget{}))
 	})
-	data, err := encodeCheckpoints(checkpoints)
+	data, err := s.encode(checkpoints)
 	if err != nil {
 		return err
 	}
@@ -89,13 +90,13 @@ func (s *checkpointStore) Save(ctx context.Context, cluster string, checkpoints 
 		WithBinaryData(map[string][]byte{checkpointKey: data}), client.FieldOwner("backflow"), client.ForceOwnership)
 }
 
-// compressors take about 1 MiB each, and a fleet stores a checkpoint for each cluster every minute.
-var compressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
-
-// encodeCheckpoints gives up the oldest remembered deletes until the rest fits.
-func encodeCheckpoints(checkpoints map[string]*engine.Checkpoint) ([]byte, error) {
-	w, _ := compressors.Get().(*gzip.Writer)
-	defer compressors.Put(w)
+// encode gives up the oldest remembered deletes until the rest fits.
+func (s *checkpointStore) encode(checkpoints map[string]*engine.Checkpoint) ([]byte, error) {
+	w, ok := s.compressors.Get().(*gzip.Writer)
+	if !ok {
+		w = gzip.NewWriter(nil)
+	}
+	defer s.compressors.Put(w)
 	for {
 		var data bytes.Buffer
 		w.Reset(&data)

@@ -18,12 +18,10 @@ import (
 )
 
 func (h *hub) setUpClusterGroups(mgr ctrl.Manager) error {
-	return ctrl.NewControllerManagedBy(mgr).
-		For(&fleetapi.ClusterGroup{}).
+	return newController(mgr, &fleetapi.ClusterGroup{}, &h.queue.groups, 1).
 		Watches(&api.ClusterProvider{}, enqueueSoon(func(ctx context.Context, _ client.Object) []reconcile.Request {
 			return h.listKeys(ctx, &fleetapi.ClusterGroupList{})
 		})).
-		WatchesRawSource(&h.queue.groups).
 		Complete(quietOnStop(h.reconcileClusterGroup))
 }
 

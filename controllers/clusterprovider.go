@@ -7,24 +7,19 @@ import (
 	"fmt"
 
 	"github.com/fluxcd/pkg/apis/meta"
-	"github.com/fluxcd/pkg/runtime/conditions"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 )
 
 func (h *hub) setUpClusterProviders(mgr ctrl.Manager) error {
-	return ctrl.NewControllerManagedBy(mgr).
-		For(&api.ClusterProvider{}).
+	return newController(mgr, &api.ClusterProvider{}, &h.queue.clusters, workers).
 		Watches(metadataOf("Secret"), h.enqueueUsers(&api.ClusterProviderList{}, bySecret)).
-		WatchesRawSource(&h.queue.clusters).
-		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).
 		Complete(quietOnStop(h.reconcileClusterProvider))
 }
 
@@ -44,7 +39,7 @@ func (h *hub) reconcileClusterProvider(ctx context.Context, req ctrl.Request) (c
 	if !h.replicas.Holds(p.Name) {
 		h.provider.Disconnect(p.Name)
 	}
-	if !h.owns(p.Name) {
+	if !h.replicas.Owns(p.Name) {
 		return ctrl.Result{}, nil
 	}
 	config, revision, err := h.sourceConfig(ctx, p)
@@ -58,7 +53,7 @@ func (h *hub) reconcileClusterProvider(ctx context.Context, req ctrl.Request) (c
 	}
 
 	health := h.provider.Connect(p.Name, config, revision)
-	if !health.Probed && isCurrent(p) && conditions.IsTrue(p, api.ValidatedCondition) {
+	if !health.Probed && isTrue(p, api.ValidatedCondition) {
 		// A restart or a new credential is no news until the probe says so.
 		return ctrl.Result{}, nil
 	}
@@ -95,10 +90,8 @@ func (h *hub) sourceConfig(ctx context.Context, p *api.ClusterProvider) (*rest.C
 	}
 	name := types.NamespacedName{Namespace: h.Namespace, Name: ref.Name}
 	secret, err := h.data.get(ctx, "Secret", name)
-	if apierrors.IsNotFound(err) {
-		return nil, "", refused(api.KubeConfigSecretNotFoundReason, "the Secret %s does not exist; create it, with the kubeconfig under the key value", name)
-	} else if err != nil {
-		return nil, "", err
+	if err != nil {
+		return nil, "", ifMissing(err, api.KubeConfigSecretNotFoundReason, "the Secret %s does not exist; create it, with the kubeconfig under the key value", name)
 	}
 	keys := []string{"value", "value.yaml"}
 	if ref.Key != "" {

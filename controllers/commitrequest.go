@@ -30,10 +30,7 @@ type runningRequest struct {
 
 func (h *hub) setUpCommitRequests(mgr ctrl.Manager) error {
 	r := &requestReconciler{h, map[types.NamespacedName]runningRequest{}}
-	return ctrl.NewControllerManagedBy(mgr).
-		For(&api.CommitRequest{}).
-		WatchesRawSource(&h.queue.requests).
-		Complete(quietOnStop(r.Reconcile))
+	return newController(mgr, &api.CommitRequest{}, &h.queue.requests, 1).Complete(quietOnStop(r.Reconcile))
 }
 
 func isSettled(cr *api.CommitRequest) bool {

@@ -25,10 +25,6 @@ type dataReader struct {
 	read *utilcache.Expiring
 }
 
-func newDataReader(cached client.Client, live client.Reader) *dataReader {
-	return &dataReader{cached, live, utilcache.NewExpiring()}
-}
-
 // trimForCache drops what is large or, like a Secret's last-applied annotation, secret.
 func trimForCache(obj any) (any, error) {
 	if partial, ok := obj.(*metav1.PartialObjectMetadata); ok {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/fluxcd/pkg/apis/meta"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -52,10 +51,8 @@ type driftQuestion struct {
 
 func (h *hub) setUpDriftChecks(mgr ctrl.Manager) error {
 	r := &driftReconciler{h, map[types.NamespacedName]*driftRun{}}
-	return ctrl.NewControllerManagedBy(mgr).
-		For(&fleetapi.DriftCheck{}).
+	return newController(mgr, &fleetapi.DriftCheck{}, &h.queue.checks, 1).
 		Watches(metadataOf("Secret"), h.enqueueUsers(&fleetapi.DriftCheckList{}, bySecret)).
-		WatchesRawSource(&h.queue.checks).
 		Complete(quietOnStop(r.Reconcile))
 }
 
@@ -154,10 +151,8 @@ func (h *driftReconciler) announce(dc *fleetapi.DriftCheck, last *fleetapi.Drift
 // subjectOf returns what to compare, or a finding if no check can run.
 func (h *driftReconciler) subjectOf(ctx context.Context, dc *fleetapi.DriftCheck) (_ *engine.Mirror, b engine.Baseline, err error) {
 	key, target, provider := targetOf(dc), &api.GitTarget{}, &api.GitProvider{}
-	if err := h.Get(ctx, key, target); apierrors.IsNotFound(err) {
-		return nil, b, refused(fleetapi.TargetNotRunningReason, "the GitTarget %s does not exist; create it", key)
-	} else if err != nil {
-		return nil, b, err
+	if err := h.Get(ctx, key, target); err != nil {
+		return nil, b, ifMissing(err, fleetapi.TargetNotRunningReason, "the GitTarget %s does not exist; create it", key)
 	}
 	mirror, view := h.engine.Mirror(key), h.views.get(key)
 	if view.stopped() {

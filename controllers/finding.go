@@ -7,6 +7,7 @@ import (
 
 	"github.com/fluxcd/pkg/apis/meta"
 	"github.com/fluxcd/pkg/runtime/conditions"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
@@ -64,6 +65,19 @@ func retrying(reason, format string, args ...any) finding {
 
 func refused(reason, format string, args ...any) finding {
 	return newFinding(metav1.ConditionFalse, stalled, reason, format, args...)
+}
+
+// ifMissing turns the error of a read into a refusal, if the object does not exist.
+func ifMissing(err error, reason, format string, args ...any) error {
+	if apierrors.IsNotFound(err) {
+		return refused(reason, format, args...)
+	}
+	return err
+}
+
+// isTrue reports whether a condition holds for the object's current generation.
+func isTrue(obj conditions.Getter, condition string) bool {
+	return findingOf(obj, condition).status == metav1.ConditionTrue
 }
 
 // findingOf reads another object's condition, as of its current generation.

@@ -12,14 +12,13 @@ import (
 	"github.com/fluxcd/pkg/apis/meta"
 	"github.com/fluxcd/pkg/runtime/conditions"
 	"golang.org/x/sync/errgroup"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -42,14 +41,11 @@ func (h *hub) setUpFleetMirrors(mgr ctrl.Manager) error {
 		}
 		return requests
 	})
-	return ctrl.NewControllerManagedBy(mgr).
-		For(&fleetapi.FleetMirror{}).
+	return newController(mgr, &fleetapi.FleetMirror{}, &h.queue.fleets, workers).
 		Watches(&api.ClusterProvider{}, all, builder.WithPredicates(predicate.LabelChangedPredicate{})).
 		Watches(&fleetapi.ClusterGroup{}, all, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(metadataOf("Namespace"), h.enqueueUsers(&fleetapi.FleetMirrorList{}, byNamespace)).
 		Watches(&api.GitTarget{}, owner).Watches(&api.WatchRule{}, owner).Watches(&api.ClusterWatchRule{}, owner).
-		WatchesRawSource(&h.queue.fleets).
-		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).
 		Complete(quietOnStop(h.reconcileFleetMirror))
 }
 
@@ -106,7 +102,14 @@ func (h *hub) reconcileFleetMirror(ctx context.Context, req ctrl.Request) (resul
 func (h *hub) ensureChildren(ctx context.Context, children []conditions.Setter) (state finding, failed bool) {
 	state = holds(meta.SucceededReason, "")
 	for _, wanted := range children {
-		current, err := h.ensureChild(ctx, wanted)
+		current, _ := wanted.DeepCopyObject().(conditions.Setter)
+		_, err := controllerutil.CreateOrUpdate(ctx, h.Client, current, func() error {
+			// One that was orphaned, or belonged to an earlier FleetMirror of this name, is adopted.
+			others := slices.DeleteFunc(current.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.Kind == "FleetMirror" })
+			current.SetOwnerReferences(append(others, wanted.GetOwnerReferences()...))
+			copySpec(current, wanted)
+			return nil
+		})
 		switch {
 		case apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err):
 			// The cache is behind.
@@ -121,24 +124,6 @@ func (h *hub) ensureChildren(ctx context.Context, children []conditions.Setter) 
 		}
 	}
 	return state, false
-}
-
-func (h *hub) ensureChild(ctx context.Context, wanted conditions.Setter) (conditions.Setter, error) {
-	current, _ := wanted.DeepCopyObject().(conditions.Setter)
-	if err := h.Get(ctx, client.ObjectKeyFromObject(wanted), current); apierrors.IsNotFound(err) {
-		return wanted, h.Create(ctx, wanted)
-	} else if err != nil {
-		return nil, err
-	}
-	// One that was orphaned, or belonged to an earlier FleetMirror of this name, is adopted.
-	next, _ := current.DeepCopyObject().(conditions.Setter)
-	others := slices.DeleteFunc(next.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.Kind == "FleetMirror" })
-	next.SetOwnerReferences(append(others, wanted.GetOwnerReferences()...))
-	copySpec(next, wanted)
-	if equality.Semantic.DeepEqual(current, next) {
-		return current, nil
-	}
-	return next, h.Update(ctx, next)
 }
 
 // deleteChildren deletes all that a FleetMirror owns, but for what is wanted.

@@ -10,12 +10,10 @@ import (
 	"time"
 
 	"github.com/fluxcd/pkg/apis/meta"
-	"github.com/fluxcd/pkg/runtime/conditions"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/engine/commit"
@@ -39,12 +37,9 @@ type repository struct {
 }
 
 func (h *hub) setUpGitProviders(mgr ctrl.Manager) error {
-	return ctrl.NewControllerManagedBy(mgr).
-		For(&api.GitProvider{}).
+	return newController(mgr, &api.GitProvider{}, &h.queue.repositories, workers).
 		Watches(metadataOf("Secret"), h.enqueueUsers(&api.GitProviderList{}, bySecret)).
 		Watches(metadataOf("ConfigMap"), h.enqueueUsers(&api.GitProviderList{}, byConfigMap)).
-		WatchesRawSource(&h.queue.repositories).
-		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).
 		Complete(quietOnStop(h.reconcileGitProvider))
 }
 
@@ -89,7 +84,7 @@ func (h *hub) reconcileGitProvider(ctx context.Context, req ctrl.Request) (ctrl.
 	p.Status.SigningPublicKey = authorizedKey(settings.Signer)
 	if verdict := repo.verdict.Load(); verdict != nil {
 		r.note(*verdict)
-	} else if isCurrent(p) && conditions.IsTrue(p, meta.ReadyCondition) {
+	} else if isTrue(p, meta.ReadyCondition) {
 		// A restart or a new credential is no news until the check says so.
 		return ctrl.Result{}, nil
 	} else {
@@ -131,11 +126,8 @@ type providerInputs struct {
 
 func (in *providerInputs) read(ctx context.Context, kind, namespace, name string) (data, error) {
 	d, err := in.data.get(ctx, kind, types.NamespacedName{Namespace: namespace, Name: name})
-	if apierrors.IsNotFound(err) {
-		return d, refused(api.SecretNotFoundReason, "the %s %s/%s does not exist; create it", kind, namespace, name)
-	}
 	in.versions = append(in.versions, d.version)
-	return d, err
+	return d, ifMissing(err, api.SecretNotFoundReason, "the %s %s/%s does not exist; create it", kind, namespace, name)
 }
 
 // settings returns a usable window even with an error, so that changes keep queueing.

@@ -9,7 +9,6 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -54,8 +53,7 @@ func (h *hub) setUpGitTargets(mgr ctrl.Manager) error {
 		return []reconcile.Request{{NamespacedName: targetOf(rule)}}
 	})
 	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
-	return ctrl.NewControllerManagedBy(mgr).
-		For(&api.GitTarget{}, builder.WithPredicates(t.arrivals.observer())).
+	return newController(mgr, &api.GitTarget{}, &h.queue.targets, workers, builder.WithPredicates(t.arrivals.observer())).
 		Watches(&api.GitTarget{}, handler.EnqueueRequestsFromMapFunc(t.rivalsOf)).
 		Watches(&api.GitProvider{}, h.enqueueUsers(&api.GitTargetList{}, byProvider)).
 		Watches(&api.ClusterProvider{}, h.enqueueUsers(&api.GitTargetList{}, byCluster)).
@@ -63,8 +61,6 @@ func (h *hub) setUpGitTargets(mgr ctrl.Manager) error {
 		Watches(&api.ClusterWatchRule{}, enqueueTarget, specChanged).
 		Watches(metadataOf("Namespace"), h.enqueueUsers(&api.GitTargetList{}, byNamespace)).
 		Watches(metadataOf("Secret"), h.enqueueUsers(&api.GitTargetList{}, bySecret)).
-		WatchesRawSource(&h.queue.targets).
-		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).
 		Complete(quietOnStop(t.Reconcile))
 }
 

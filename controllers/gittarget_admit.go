@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -28,10 +27,8 @@ type admitted struct {
 // admit checks all that a target's spec needs, apart from other targets.
 func (h *hub) admit(ctx context.Context, t *api.GitTarget) (a admitted, err error) {
 	provider, cluster := &api.GitProvider{}, &api.ClusterProvider{}
-	if err := h.Get(ctx, providerOf(t), provider); apierrors.IsNotFound(err) {
-		return a, refused(api.ProviderNotFoundReason, "the GitProvider %s does not exist; create it", providerOf(t))
-	} else if err != nil {
-		return a, err
+	if err := h.Get(ctx, providerOf(t), provider); err != nil {
+		return a, ifMissing(err, api.ProviderNotFoundReason, "the GitProvider %s does not exist; create it", providerOf(t))
 	}
 	a.provider = provider
 	if err := authorizeBranch(provider, t.Spec.Branch); err != nil {
@@ -40,11 +37,9 @@ func (h *hub) admit(ctx context.Context, t *api.GitTarget) (a admitted, err erro
 	if err := h.checkSpec(t, &a); err != nil {
 		return a, refused(api.InvalidConfigReason, "%v", err)
 	}
-	if err := h.Get(ctx, types.NamespacedName{Name: t.Spec.ClusterProviderRef.Name}, cluster); apierrors.IsNotFound(err) {
-		return a, refused(api.ClusterProviderNotFoundReason, "the ClusterProvider %s does not exist; create it, with %s in spec.allowedNamespaces",
+	if err := h.Get(ctx, types.NamespacedName{Name: t.Spec.ClusterProviderRef.Name}, cluster); err != nil {
+		return a, ifMissing(err, api.ClusterProviderNotFoundReason, "the ClusterProvider %s does not exist; create it, with %s in spec.allowedNamespaces",
 			t.Spec.ClusterProviderRef.Name, t.Namespace)
-	} else if err != nil {
-		return a, err
 	}
 	if err := h.authorize(ctx, t.Namespace, cluster); err != nil {
 		return a, err

@@ -10,7 +10,6 @@ import (
 
 	"github.com/fluxcd/pkg/apis/meta"
 	"github.com/fluxcd/pkg/runtime/conditions"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -55,7 +54,7 @@ func (h *targetReconciler) rivalsOf(ctx context.Context, obj client.Object) (riv
 // hasCredentials reports whether a target may hold a folder. One that has been
 // writing keeps it through an outage.
 func hasCredentials(t *api.GitTarget, p *api.GitProvider) bool {
-	return t.Status.LastCommit != "" || findingOf(p, meta.ReadyCondition).status == metav1.ConditionTrue
+	return t.Status.LastCommit != "" || isTrue(p, meta.ReadyCondition)
 }
 
 // claimFolder returns a finding unless the target owns its folder. An owner

@@ -9,12 +9,15 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -100,7 +103,7 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 	}
 	local := mgr.GetLocalManager()
 	h.Client, h.events = local.GetClient(), local.GetEventRecorder("backflow")
-	h.data = newDataReader(local.GetClient(), local.GetAPIReader())
+	h.data = &dataReader{local.GetClient(), local.GetAPIReader(), utilcache.NewExpiring()}
 	if h.replicas != nil {
 		h.replicas.SetUp(local.GetClient())
 		if err := h.replicas.Watch(ctx, local.GetCache()); err != nil {
@@ -120,7 +123,7 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 		Authors:       h.authors,
 		Commit:        options.Commit,
 		Sensitive:     options.Sensitive,
-		Checkpoints:   &checkpointStore{h, local.GetAPIReader()},
+		Checkpoints:   &checkpointStore{hub: h},
 		MirrorChanged: h.queue.targets.wake,
 		// It is called under the engine's locks, and a list may wait for the cache.
 		ClusterChanged: func(name string) { go h.wakeTargets(ctx, byCluster, name) },
@@ -159,6 +162,11 @@ func (r engineRunnable) Engage(ctx context.Context, name multicluster.ClusterNam
 
 // workers overlaps the waits for status writes, which is all that reconcilers wait for.
 const workers = 4
+
+// newController starts to build a kind's controller, which the hub's own state wakes through a queue.
+func newController(mgr manager.Manager, kind client.Object, queue *waker, workers int, options ...builder.ForOption) *builder.Builder {
+	return builder.ControllerManagedBy(mgr).For(kind, options...).WatchesRawSource(queue).WithOptions(controller.Options{MaxConcurrentReconciles: workers})
+}
 
 // quietOnStop keeps a reconcile that the hub's shutdown cut short out of the error log.
 func quietOnStop(fn reconcile.Func) reconcile.Func {

@@ -15,12 +15,8 @@ import (
 // handoverTime is how long a cluster's changes get to reach the remote before another try.
 const handoverTime = 10 * time.Second
 
-// owns reports whether this replica mirrors a cluster, and so writes the status
-// of its provider, targets, rules, requests and checks.
-func (h *hub) owns(cluster string) bool { return h.replicas.Owns(cluster) }
-
-// serves reports whether this replica speaks for a target and for what refers to
-// it. The leader does where there is no such target, or no such cluster.
+// serves reports whether this replica writes the status of a target and of what refers to it.
+// The owner of its cluster does, or the leader where there is no such target or cluster.
 func (h *hub) serves(ctx context.Context, target types.NamespacedName) bool {
 	if h.replicas == nil {
 		return true
@@ -33,7 +29,7 @@ func (h *hub) serves(ctx context.Context, target types.NamespacedName) bool {
 	if apierrors.IsNotFound(h.Get(ctx, cluster, &api.ClusterProvider{}, client.UnsafeDisableDeepCopy)) {
 		return h.replicas.Leads()
 	}
-	return h.owns(cluster.Name)
+	return h.replicas.Owns(cluster.Name)
 }
 
 // workload is the hub as its coordinator sees it.

@@ -92,11 +92,6 @@ func (h *hub) publish(ctx context.Context, r *report) error {
 	return nil
 }
 
-// isCurrent reports whether the status describes the object's generation.
-func isCurrent(obj conditions.Getter) bool {
-	return conditions.Has(obj, meta.ReadyCondition) && conditions.GetObservedGeneration(obj, meta.ReadyCondition) == obj.GetGeneration()
-}
-
 func sample(list []string) []string { return list[:min(len(list), sampleSize)] }
 
 // inSeconds rounds as the API server does, so that an unchanged time compares equal.

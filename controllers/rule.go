@@ -11,19 +11,15 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 )
 
 // A target's reconciler compiles all its rules together. Those here only report.
 func (h *hub) setUpRules(mgr ctrl.Manager) error {
-	options := controller.Options{MaxConcurrentReconciles: workers}
 	return errors.Join(
-		ctrl.NewControllerManagedBy(mgr).For(&api.WatchRule{}).WatchesRawSource(&h.queue.rules).
-			WithOptions(options).Complete(quietOnStop(h.reconcileWatchRule)),
-		ctrl.NewControllerManagedBy(mgr).For(&api.ClusterWatchRule{}).WatchesRawSource(&h.queue.clusterRules).
-			WithOptions(options).Complete(quietOnStop(h.reconcileClusterWatchRule)),
+		newController(mgr, &api.WatchRule{}, &h.queue.rules, workers).Complete(quietOnStop(h.reconcileWatchRule)),
+		newController(mgr, &api.ClusterWatchRule{}, &h.queue.clusterRules, workers).Complete(quietOnStop(h.reconcileClusterWatchRule)),
 	)
 }
 

@@ -25,10 +25,7 @@ const renewalTimeout = 10 * time.Second
 
 // tokenRenewer renews the tokens that backflow join stored. It is the one
 // reconciler that waits for a source, so it has a queue of its own.
-type tokenRenewer struct {
-	*hub
-	live client.Reader
-}
+type tokenRenewer struct{ *hub }
 
 func (h *hub) setUpTokens(mgr ctrl.Manager) error {
 	return ctrl.NewControllerManagedBy(mgr).Named("token").
@@ -39,16 +36,12 @@ func (h *hub) setUpTokens(mgr ctrl.Manager) error {
 			MaxConcurrentReconciles: workers,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](time.Second, 2*time.Minute),
 		}).
-		Complete(quietOnStop(tokenRenewer{h, mgr.GetAPIReader()}.Reconcile))
+		Complete(quietOnStop(reconcile.AsReconciler(h.Client, tokenRenewer{h}).Reconcile))
 }
 
-func (r tokenRenewer) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
-	p := &api.ClusterProvider{}
-	if err := r.Get(ctx, req.NamespacedName, p); err != nil || !r.owns(p.Name) {
-		return ctrl.Result{}, client.IgnoreNotFound(err)
-	}
+func (r tokenRenewer) Reconcile(ctx context.Context, p *api.ClusterProvider) (ctrl.Result, error) {
 	// A dead source takes no worker. Its status changes when it is back, which brings another reconcile.
-	if p.Spec.KubeConfig == nil || p.Spec.KubeConfig.SecretRef == nil || !conditions.IsTrue(p, api.ReachableCondition) {
+	if !r.replicas.Owns(p.Name) || p.Spec.KubeConfig == nil || p.Spec.KubeConfig.SecretRef == nil || !conditions.IsTrue(p, api.ReachableCondition) {
 		return ctrl.Result{}, nil
 	}
 	key := types.NamespacedName{Namespace: r.Namespace, Name: p.Spec.KubeConfig.SecretRef.Name}
@@ -56,7 +49,7 @@ func (r tokenRenewer) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Res
 	if err := r.Get(ctx, key, cached); err != nil || cached.Labels[providers.JoinedLabel] != "true" {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	if err := r.live.Get(ctx, key, secret); err != nil || secret.Labels[providers.JoinedLabel] != "true" {
+	if err := r.data.live.Get(ctx, key, secret); err != nil || secret.Labels[providers.JoinedLabel] != "true" {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	if due, _ := providers.TokenTimes(secret); time.Until(due) > 0 {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -56,12 +57,8 @@ func (h *hub) wakeTargets(ctx context.Context, index, value string) {
 // enqueueUsers wakes the objects of a kind that refer to the one that changed.
 func (h *hub) enqueueUsers(kind client.ObjectList, index string) handler.EventHandler {
 	return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, obj client.Object) []reconcile.Request {
-		value := obj.GetName()
-		if obj.GetNamespace() != "" {
-			value = obj.GetNamespace() + "/" + value
-		}
 		list, _ := kind.DeepCopyObject().(client.ObjectList)
-		return h.users(ctx, list, index, value)
+		return h.users(ctx, list, index, toolscache.MetaObjectToName(obj).String())
 	})
 }
 

@@ -2,16 +2,15 @@ package restore
 
 import (
 	"context"
-	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v6/value"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
@@ -54,8 +53,8 @@ func hasMore(node, other any) bool {
 	switch node := node.(type) {
 	case manifest.Map:
 		others, _ := other.(manifest.Map)
-		for name, value := range node {
-			if _, both := others[name]; !both || hasMore(value, others[name]) {
+		for name, child := range node {
+			if _, both := others[name]; !both || hasMore(child, others[name]) {
 				return true
 			}
 		}
@@ -73,16 +72,21 @@ func hasMore(node, other any) bool {
 // takeOver returns managedFields in which the restore owns what others wrote. The
 // control plane keeps its own, and so does anyone in what is never mirrored.
 func takeOver(obj *unstructured.Unstructured, clean manifest.Map) (entries []metav1.ManagedFieldsEntry) {
-	ours := manifest.Map{}
+	ours, mirrored := &fieldpath.Set{}, &unstructured.Unstructured{Object: clean}
 	for _, entry := range obj.GetManagedFields() {
-		var fields manifest.Map
-		if entry.Subresource == "status" || manifest.IsControlPlane(entry.Manager) || entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.GetRawBytes(), &fields) != nil {
+		fields, kept := &fieldpath.Set{}, &fieldpath.Set{}
+		if entry.Subresource == "status" || manifest.IsControlPlane(entry.Manager) || entry.FieldsV1 == nil || fields.FromJSON(entry.FieldsV1.GetRawReader()) != nil {
 			entries = append(entries, entry)
 			continue
 		}
-		kept := keepUnmirrored(fields, clean)
-		merge(ours, fields)
-		if entry.Manager != fieldManager && len(kept) > 0 {
+		for path := range fields.All() {
+			if isMirrored(path, mirrored) {
+				ours.Insert(path)
+			} else {
+				kept.Insert(path)
+			}
+		}
+		if entry.Manager != fieldManager && !kept.Empty() {
 			entry.FieldsV1 = fieldsV1(kept)
 			entries = append(entries, entry)
 		}
@@ -91,67 +95,31 @@ func takeOver(obj *unstructured.Unstructured, clean manifest.Map) (entries []met
 		APIVersion: obj.GetAPIVersion(), FieldsType: "FieldsV1", FieldsV1: fieldsV1(ours)})
 }
 
-// keepUnmirrored moves out of a set of fields those that cleaning drops though they
-// are no defaults: owners, controllers' finalizers, tools' annotations, a restart's time.
-func keepUnmirrored(fields, clean manifest.Map) manifest.Map {
-	kept := manifest.Map{}
-	move := func(path ...string) {
-		if value, found, _ := unstructured.NestedFieldNoCopy(fields, path...); found {
-			_ = unstructured.SetNestedField(kept, value, path...)
-			unstructured.RemoveNestedField(fields, path...)
-		}
+// isMirrored is false for the fields that cleaning drops though they are no
+// defaults: owners, controllers' finalizers, tools' annotations, a restart's time.
+func isMirrored(path fieldpath.Path, clean *unstructured.Unstructured) bool {
+	under := func(names ...any) bool {
+		return len(path) >= len(names) && path[:len(names)].Equals(fieldpath.MakePathOrDie(names...))
 	}
-	move("f:status")
-	move("f:metadata", "f:ownerReferences")
-	move("f:spec", "f:template", "f:metadata", "f:annotations", "f:"+manifest.RestartedAt)
-	mirrored := &unstructured.Unstructured{Object: clean}
-	for group, names := range map[string][]string{
-		"f:labels": slices.Collect(maps.Keys(mirrored.GetLabels())), "f:annotations": slices.Collect(maps.Keys(mirrored.GetAnnotations())),
-		"f:finalizers": mirrored.GetFinalizers(),
-	} {
-		owned, _, _ := unstructured.NestedMap(fields, "f:metadata", group)
-		for step := range owned {
-			name := strings.TrimPrefix(step, "f:")
-			if quoted, isItem := strings.CutPrefix(step, "v:"); isItem {
-				name, _ = strconv.Unquote(quoted)
-			}
-			if !slices.Contains(names, name) {
-				move("f:metadata", group, step)
-			}
+	among := func(entries map[string]string) bool {
+		if len(path) < 3 || path[2].FieldName == nil {
+			return false
 		}
+		_, found := entries[*path[2].FieldName]
+		return found
 	}
-	dropEmptied(fields, kept)
-	return kept
+	switch {
+	case under("metadata", "labels"):
+		return among(clean.GetLabels())
+	case under("metadata", "annotations"):
+		return among(clean.GetAnnotations())
+	case under("metadata", "finalizers"):
+		return slices.ContainsFunc(clean.GetFinalizers(), func(name string) bool { return under("metadata", "finalizers", value.NewValueInterface(name)) })
+	}
+	return !under("status") && !under("metadata", "ownerReferences") && !under("spec", "template", "metadata", "annotations", manifest.RestartedAt)
 }
 
-// dropEmptied removes the maps that moving has emptied, since an empty one means "this whole field".
-func dropEmptied(fields, moved manifest.Map) {
-	for step := range moved {
-		below, ok := fields[step].(manifest.Map)
-		movedBelow, _ := moved[step].(manifest.Map)
-		if dropEmptied(below, movedBelow); ok && len(below) == 0 {
-			delete(fields, step)
-		}
-	}
-}
-
-func merge(into, fields manifest.Map) {
-	for step, value := range fields {
-		below, _ := value.(manifest.Map)
-		existing, ok := into[step].(manifest.Map)
-		if !ok {
-			into[step] = below
-			continue
-		}
-		// An empty map is the field itself, which "." says beside what is below it.
-		if (len(existing) == 0) != (len(below) == 0) {
-			existing["."] = manifest.Map{}
-		}
-		merge(existing, below)
-	}
-}
-
-func fieldsV1(fields manifest.Map) *metav1.FieldsV1 {
-	data, _ := json.Marshal(fields)
+func fieldsV1(fields *fieldpath.Set) *metav1.FieldsV1 {
+	data, _ := fields.ToJSON()
 	return metav1.NewFieldsV1(string(data))
 }

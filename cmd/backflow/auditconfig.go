@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/yaml"
 
@@ -101,10 +100,5 @@ func (a *auditConfigFlags) kubeconfig(route string) ([]byte, error) {
 		cluster.CertificateAuthority = path.Join(a.dir, "ca.crt")
 		user.ClientCertificate, user.ClientKey = path.Join(a.dir, "tls.crt"), path.Join(a.dir, "tls.key")
 	}
-	return clientcmd.Write(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{"backflow": cluster},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{route: user},
-		Contexts:       map[string]*clientcmdapi.Context{"backflow": {Cluster: "backflow", AuthInfo: route}},
-		CurrentContext: "backflow",
-	})
+	return encodeKubeconfig("backflow", cluster, route, user)
 }

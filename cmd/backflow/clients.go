@@ -14,6 +14,7 @@ import (
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -26,6 +27,16 @@ func loadKubeconfig(file string, overrides clientcmd.ConfigOverrides) clientcmd.
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = file
 	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &overrides)
+}
+
+// encodeKubeconfig makes a kubeconfig of one cluster and one user. Its context is named like the cluster.
+func encodeKubeconfig(name string, cluster *clientcmdapi.Cluster, username string, user *clientcmdapi.AuthInfo) ([]byte, error) {
+	return clientcmd.Write(clientcmdapi.Config{
+		Clusters:       map[string]*clientcmdapi.Cluster{name: cluster},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{username: user},
+		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: username}},
+		CurrentContext: name,
+	})
 }
 
 // adminClient reaches a cluster with the credential of whoever runs the command.

@@ -13,21 +13,15 @@ import (
 
 // compareFlags are what diff and restore share: both hold a folder against something.
 type compareFlags struct {
-	repo     repoFlags
-	kube     kubeFlags
-	out      output
+	readFlags
 	selector string
 	move     map[string]string
 }
 
 func (c *compareFlags) bind(cmd *cobra.Command) {
-	c.repo.bind(cmd)
-	c.repo.bindAt(cmd)
-	c.kube.bind(cmd)
-	c.out.bind(cmd)
+	c.readFlags.bind(cmd)
 	cmd.Flags().StringVarP(&c.selector, "selector", "l", "", "only objects with these labels")
 	cmd.Flags().StringToStringVar(&c.move, "namespace-map", nil, "take a namespace of the folder for another in the cluster, as old=new")
-	cmd.ValidArgsFunction = cobra.NoFileCompletions
 }
 
 // source is a folder as read, and what it was read with.

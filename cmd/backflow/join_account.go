@@ -8,7 +8,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -87,7 +86,7 @@ func accountNamespace() *corev1.Namespace {
 }
 
 func applyAccount(ctx context.Context, source client.Client, objects []client.Object) error {
-	if err := source.Create(ctx, accountNamespace()); err != nil && !apierrors.IsAlreadyExists(err) {
+	if err := source.Create(ctx, accountNamespace()); client.IgnoreAlreadyExists(err) != nil {
 		return fmt.Errorf("making the namespace %s on the source: %w", providers.AccountNamespace, err)
 	}
 	for _, obj := range objects {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/backflow-hub/backflow/providers"
@@ -54,12 +53,7 @@ func (j *joinFlags) endpoint(admin *rest.Config, m *membership) (_ *clientcmdapi
 
 // accountKubeconfig lacks only its token.
 func accountKubeconfig(endpoint *clientcmdapi.Cluster, name, account string) ([]byte, error) {
-	data, err := clientcmd.Write(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{name: endpoint},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{account: {}},
-		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: account}},
-		CurrentContext: name,
-	})
+	data, err := encodeKubeconfig(name, endpoint, account, &clientcmdapi.AuthInfo{})
 	if err != nil {
 		return nil, err
 	}

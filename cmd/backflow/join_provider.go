@@ -10,6 +10,7 @@ import (
 
 	"github.com/fluxcd/pkg/apis/meta"
 	"github.com/fluxcd/pkg/runtime/conditions"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -72,7 +73,7 @@ func save(ctx context.Context, hub client.Client, before, obj client.Object) err
 func (m *membership) awaitHub(ctx context.Context, hub client.Client, timeout time.Duration) error {
 	problem := errors.New("the hub cluster does not answer")
 	err := wait.PollUntilContextTimeout(ctx, 250*time.Millisecond, timeout, true, func(ctx context.Context) (bool, error) {
-		p, secret := &api.ClusterProvider{}, secretMetadata()
+		p, secret := &api.ClusterProvider{}, &corev1.Secret{}
 		if err := errors.Join(hub.Get(ctx, client.ObjectKeyFromObject(m.provider), p), hub.Get(ctx, client.ObjectKeyFromObject(m.secret), secret)); err != nil {
 			if deadline, _ := ctx.Deadline(); time.Now().Before(deadline) {
 				problem = err
@@ -92,7 +93,7 @@ func (m *membership) awaitHub(ctx context.Context, hub client.Client, timeout ti
 		case renew.IsZero():
 			problem = errors.New("the hub has not used the new token; see that it runs, and the ClusterProvider's events")
 		default:
-			m.provider, m.secret.ObjectMeta = p, secret.ObjectMeta
+			m.provider, m.secret = p, secret
 			return true, nil
 		}
 		return false, nil
@@ -101,8 +102,4 @@ func (m *membership) awaitHub(ctx context.Context, hub client.Client, timeout ti
 		return fmt.Errorf("%s is joined, but not ready: %w", m.provider.Name, problem)
 	}
 	return nil
-}
-
-func secretMetadata() *metav1.PartialObjectMetadata {
-	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}}
 }

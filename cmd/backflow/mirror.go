@@ -79,7 +79,7 @@ func (m *mirrorFlags) run(ctx context.Context) error {
 	if err := m.configure(ctx); err != nil {
 		return mirrorError(ctx, err)
 	}
-	report := &mirrorReport{out: &m.out, flags: m}
+	report := &mirrorReport{flags: m}
 	if m.watch {
 		m.Progress = func(r standalone.Result) {
 			stop()

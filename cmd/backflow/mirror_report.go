@@ -31,7 +31,6 @@ type mirrorJSON struct {
 
 // mirrorReport prints each thing once, however often it is told.
 type mirrorReport struct {
-	out     *output
 	flags   *mirrorFlags
 	started bool
 	written commit.Tally
@@ -63,14 +62,14 @@ func (p *mirrorReport) print(r standalone.Result) error {
 	if first {
 		explainMirror(r)
 	}
-	if p.out.isJSON() {
-		return p.out.writeJSON(s)
+	if p.flags.out.isJSON() {
+		return p.flags.out.writeJSON(s)
 	}
 	changes := "nothing changed"
 	if s.Commits > last.Commits {
 		changes = fmt.Sprintf("%d added, %d changed, %d removed, in %d commit(s)", s.Created-last.Created, s.Updated-last.Updated, s.Deleted-last.Deleted, s.Commits-last.Commits)
 	}
-	p.out.line(0, "Mirrored %d object(s) of %s to %s: %s.", s.Objects, s.Cluster, strings.TrimSuffix(fmt.Sprintf("%s@%.7s", s.Branch, s.Commit), "@"), changes)
+	p.flags.out.line(0, "Mirrored %d object(s) of %s to %s: %s.", s.Objects, s.Cluster, strings.TrimSuffix(fmt.Sprintf("%s@%.7s", s.Branch, s.Commit), "@"), changes)
 	return nil
 }
 

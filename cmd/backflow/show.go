@@ -15,19 +15,13 @@ import (
 
 // historyFlags are what log and show share.
 type historyFlags struct {
-	repo   repoFlags
-	kube   kubeFlags
-	out    output
+	readFlags
 	viewer history.Viewer
 }
 
 func (h *historyFlags) bind(cmd *cobra.Command, run func(ctx context.Context, args []string) error) {
-	h.repo.bind(cmd)
-	h.repo.bindAt(cmd)
-	h.kube.bind(cmd)
-	h.out.bind(cmd)
+	h.readFlags.bind(cmd)
 	cmd.Flags().BoolVar(&h.viewer.Reveal, "show-secrets", false, "print Secret values, decrypted with SOPS_AGE_KEY or SOPS_AGE_KEY_FILE")
-	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if h.viewer.Opener, err = openerFromEnvironment(); err == nil {
 			err = run(cmd.Context(), args)

@@ -8,6 +8,7 @@ import (
 	"crypto/sha512"
 	"encoding/base64"
 	"fmt"
+	"hash"
 	"regexp"
 	"strconv"
 	"time"
@@ -36,8 +37,7 @@ func encrypt(doc manifest.Ordered, keys *regexp.Regexp, dataKey []byte, modified
 		sealed, encode := gcm.Seal(nil, iv, []byte(text), []byte(context)), base64.StdEncoding.EncodeToString
 		return fmt.Sprintf("ENC[AES256_GCM,data:%s,iv:%s,tag:%s,type:%s]", encode(sealed[:len(text)]), encode(iv), encode(sealed[len(text):]), kind)
 	}
-	mac, onlyEncrypted := sha512.New(), sha256.Sum256([]byte("sops"))
-	mac.Write(onlyEncrypted[:])
+	mac := newMAC(true)
 
 	var walk func(node any, path string, secret bool) any
 	walk = func(node any, path string, secret bool) any {
@@ -60,6 +60,16 @@ func encrypt(doc manifest.Ordered, keys *regexp.Regexp, dataKey []byte, modified
 	}
 	walk(doc, "", false)
 	return doc, value(fmt.Sprintf("%X", mac.Sum(nil)), "str", modified), nil
+}
+
+// newMAC starts the hash behind a MAC. SOPS marks one that covers only the encrypted values.
+func newMAC(onlyEncrypted bool) hash.Hash {
+	sum := sha512.New()
+	if onlyEncrypted {
+		marker := sha256.Sum256([]byte("sops"))
+		sum.Write(marker[:])
+	}
+	return sum
 }
 
 // spell gives a scalar as SOPS does. Null and the empty string stay as they are.

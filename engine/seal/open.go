@@ -3,8 +3,6 @@ package seal
 import (
 	"crypto/aes"
 	"crypto/cipher"
-	"crypto/sha256"
-	"crypto/sha512"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -120,7 +118,7 @@ func isComment(item any) bool {
 
 // verify checks the documents of a file that are under one MAC, in their order there.
 func (o *Opener) verify(source, mac string) (e envelope, key cipher.Block, err error) {
-	sum := sha512.New()
+	var sum hash.Hash
 	for d := yaml.NewDecoder(strings.NewReader(source)); err == nil; {
 		var node yaml.Node
 		var doc struct{ Sops envelope }
@@ -131,10 +129,7 @@ func (o *Opener) verify(source, mac string) (e envelope, key cipher.Block, err e
 			continue
 		}
 		if key == nil {
-			if e = doc.Sops; e.MACOnlyEncrypted {
-				marker := sha256.Sum256([]byte("sops"))
-				sum.Write(marker[:])
-			}
+			e, sum = doc.Sops, newMAC(doc.Sops.MACOnlyEncrypted)
 			if key, err = o.dataKey(e); err != nil {
 				return e, nil, err
 			}

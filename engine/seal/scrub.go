@@ -40,7 +40,7 @@ func (s *Sealer) Withhold(obj manifest.Map, previous string) (comments []string)
 // Scrub returns the object without the annotations that hold one of its values.
 func Scrub(obj manifest.Map) manifest.Map {
 	meta, _ := obj["metadata"].(manifest.Map)
-	annotations, _ := meta["annotations"].(manifest.Map)
+	annotations := annotationsOf(obj)
 	if len(annotations) == 0 {
 		return obj
 	}

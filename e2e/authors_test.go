@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/base64"
 	"fmt"
 	"strings"
 	"sync/atomic"
@@ -257,18 +256,7 @@ func (s authorCase) commitRequests() {
 	s.awaitRequest("unrecorded", "Pushed=False/WindowMismatch")
 	s.awaitCondition("CommitRequest", "unrecorded", "AuthorAttributed=False/CommitterFallback")
 
-	s.apply(s.hub, fmt.Sprintf(`
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingWebhookConfiguration
-metadata: {name: backflow}
-webhooks:
-- name: submitter.backflow.dev
-  admissionReviewVersions: [v1]
-  sideEffects: NoneOnDryRun
-  failurePolicy: Ignore
-  clientConfig: {url: "https://%s/commitrequests", caBundle: %s}
-  rules: [{apiGroups: [configbutler.ai], apiVersions: [v1alpha3], operations: [CREATE], resources: [commitrequests]}]`,
-		s.audited.admission, base64.StdEncoding.EncodeToString(s.audited.audit.CA.PEM)))
+	s.registerWebhook(s.audited.admission, s.audited.audit.CA.PEM, "Ignore")
 	attempt := 0
 	s.Eventually(func() string {
 		attempt++

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"encoding/base64"
 	"fmt"
 	"net"
 	"testing"
@@ -43,17 +42,7 @@ func TestInteropValkeyCarriesFacts(t *testing.T) {
 	admission := fleet.FreeAddress()
 	r.start("standby", append(audit.HubFlags, "--admission-webhook-bind-address", admission)...)
 	r.awaitShared("active")
-	r.apply(r.hub, fmt.Sprintf(`
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingWebhookConfiguration
-metadata: {name: backflow}
-webhooks:
-- name: submitter.backflow.dev
-  admissionReviewVersions: [v1]
-  sideEffects: NoneOnDryRun
-  clientConfig: {url: "https://%s/commitrequests", caBundle: %s}
-  rules: [{apiGroups: [configbutler.ai], apiVersions: [v1alpha3], operations: [CREATE], resources: [commitrequests]}]
-`, admission, base64.StdEncoding.EncodeToString(audit.CA.PEM)))
+	r.registerWebhook(admission, audit.CA.PEM, "Fail")
 
 	// The API server may still be retrying batches from when nobody listened.
 	edits := 0

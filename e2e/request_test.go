@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"encoding/base64"
+	"fmt"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -21,6 +23,23 @@ func (s *scenario) awaitRequest(name, want string) api.CommitRequestStatus {
 	request := &api.CommitRequest{}
 	s.Expect(s.hub.Get(s.ctx, client.ObjectKey{Namespace: s.ns, Name: name}, request)).To(Succeed())
 	return request.Status
+}
+
+// registerWebhook has the hub cluster tell a hub's admission webhook of each new CommitRequest.
+func (s *scenario) registerWebhook(address string, ca []byte, failurePolicy string) {
+	s.t.Helper()
+	s.apply(s.hub, fmt.Sprintf(`
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata: {name: backflow}
+webhooks:
+- name: submitter.backflow.dev
+  admissionReviewVersions: [v1]
+  sideEffects: NoneOnDryRun
+  failurePolicy: %s
+  clientConfig: {url: "https://%s/commitrequests", caBundle: %s}
+  rules: [{apiGroups: [configbutler.ai], apiVersions: [v1alpha3], operations: [CREATE], resources: [commitrequests]}]`,
+		failurePolicy, address, base64.StdEncoding.EncodeToString(ca)))
 }
 
 func TestCommitRequestOutcomes(t *testing.T) {

@@ -35,7 +35,7 @@ func mask(obj, other manifest.Map, changed string) manifest.Map {
 	}
 	annotations, others := annotationsOf(obj), annotationsOf(other)
 	for key, value := range annotations {
-		if value != others[key] || locked || key == corev1.LastAppliedConfigAnnotation {
+		if !reflect.DeepEqual(value, others[key]) || locked || key == corev1.LastAppliedConfigAnnotation {
 			annotations[key] = hide(value, others[key], changed)
 		}
 	}

@@ -265,7 +265,15 @@ func TestBadInputIsOneLine(t *testing.T) {
 		"unnamed/a.yaml": "apiVersion: v1\nkind: ConfigMap\n",
 		"unknown/a.yaml": "apiVersion: example.com/v1\nkind: Nothing\nmetadata: {name: a}\n",
 		"twice/a.yaml":   clean + "---\n" + clean,
+		"volume/a.yaml":  "apiVersion: v1\nkind: PersistentVolume\nmetadata: {name: a}\n",
+		"beta/a.yaml":    "apiVersion: example.com/v1\nkind: Relic\nmetadata: {name: a}\n",
+		"beta/crd.yaml": "apiVersion: apiextensions.k8s.io/v1beta1\nkind: CustomResourceDefinition\nmetadata: {name: relics.example.com}\n" +
+			"spec: {group: example.com, scope: Cluster, names: {kind: Relic, plural: relics}, versions: [{name: v1, served: true}]}\n",
 	})
+	_, refusal := o.streams(1, "restore --yes --path beta relics")
+	s.Expect(refusal).To(ContainSubstring("provides the kind CustomResourceDefinition in apiextensions.k8s.io/v1beta1"))
+	_, refusal = o.streams(2, "diff --path volume --namespace-map =b")
+	s.Expect(refusal).To(ContainSubstring("write --namespace-map as old=new"))
 	o.expect(0, "diff --path windows")
 	o.expect(0, "diff --path list")
 	for flags, want := range map[string]string{

@@ -14,6 +14,10 @@ import (
 
 func (c *Comparison) move(to map[string]string) error {
 	for from, name := range to {
+		// The empty name would stand for all that is cluster-scoped.
+		if from == "" {
+			return fmt.Errorf("no namespace is named to move to %q; write --namespace-map as old=new", name)
+		}
 		if len(validation.IsDNS1123Label(name)) > 0 {
 			return fmt.Errorf("%s cannot move to %q, which is no name for a namespace", from, name)
 		}

@@ -89,6 +89,10 @@ func (c *Comparison) Plan(ctx context.Context, o Options) (*Plan, error) {
 	}
 	p.Steps = append(p.Steps, c.prerequisites(ctx, p.Steps)...)
 	for _, s := range p.Steps {
+		// A CRD from outside the scope may be of a version that is no longer served.
+		if s.typ == nil {
+			return nil, c.kinds.unknown(s.object)
+		}
 		s.stage = stageOf(s)
 	}
 	slices.SortStableFunc(p.Steps, func(a, b *Step) int { return cmp.Compare(a.stage, b.stage) })

@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -17,37 +18,23 @@ import (
 
 // A target's reconciler compiles all its rules together. Those here only report.
 func (h *hub) setUpRules(mgr ctrl.Manager) error {
-	return errors.Join(
-		newController(mgr, &api.WatchRule{}, &h.queue.rules, workers).Complete(quietOnStop(h.reconcileWatchRule)),
-		newController(mgr, &api.ClusterWatchRule{}, &h.queue.clusterRules, workers).Complete(quietOnStop(h.reconcileClusterWatchRule)),
-	)
-}
-
-func (h *hub) reconcileWatchRule(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
-	rule := &api.WatchRule{}
-	if err := h.Get(ctx, req.NamespacedName, rule); err != nil {
-		return ctrl.Result{}, client.IgnoreNotFound(err)
+	setUp := func(kind conditions.Setter, queue *waker) error {
+		return newController(mgr, kind, queue, workers).Complete(quietOnStop(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+			rule, _ := kind.DeepCopyObject().(conditions.Setter)
+			if err := h.Get(ctx, req.NamespacedName, rule); err != nil {
+				return ctrl.Result{}, client.IgnoreNotFound(err)
+			}
+			return ctrl.Result{}, h.reportRule(ctx, rule, queue)
+		}))
 	}
-	_, invalid := watchRuleItems(rule)
-	return ctrl.Result{}, h.reportRule(ctx, rule, &rule.Status, invalid)
+	return errors.Join(setUp(&api.WatchRule{}, &h.queue.rules), setUp(&api.ClusterWatchRule{}, &h.queue.clusterRules))
 }
 
-func (h *hub) reconcileClusterWatchRule(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
-	rule := &api.ClusterWatchRule{}
-	if err := h.Get(ctx, req.NamespacedName, rule); err != nil {
-		return ctrl.Result{}, client.IgnoreNotFound(err)
-	}
-	_, invalid := clusterRuleItems(rule)
-	return ctrl.Result{}, h.reportRule(ctx, rule, &rule.Status, invalid)
-}
-
-func (h *hub) reportRule(ctx context.Context, rule conditions.Setter, status *api.RuleStatus, invalid error) error {
+func (h *hub) reportRule(ctx context.Context, rule conditions.Setter, queue *waker) error {
 	r, target, owner := newReport(rule, "the rule's objects are being mirrored"), targetOf(rule), string(rule.GetUID())
+	r.queue = queue
 	if !h.serves(ctx, target) {
 		return nil
-	}
-	if r.queue = &h.queue.rules; rule.GetNamespace() == "" {
-		r.queue = &h.queue.clusterRules
 	}
 	view := h.views.get(target)
 	if err := h.Get(ctx, target, &api.GitTarget{}); apierrors.IsNotFound(err) {
@@ -63,10 +50,17 @@ func (h *hub) reportRule(ctx context.Context, rule conditions.Setter, status *ap
 
 	idle := pending(meta.DependencyNotReadyReason, "waiting for the GitTarget")
 	idle.effect = harmless
-	if _, namespaced := rule.(*api.WatchRule); namespaced && compiled {
-		r.set(api.SourceNamespaceAuthorizedCondition, verdict.authorized)
-	} else if namespaced {
-		r.set(api.SourceNamespaceAuthorizedCondition, idle)
+	streams, running := summarizeStreams(view.watch, view.watch.ByOwner[owner])
+	var invalid error
+	switch rule := rule.(type) {
+	case *api.WatchRule:
+		_, invalid = watchRuleItems(rule)
+		rule.Status.Streams = &streams
+		// A rule that was not compiled has no verdict.
+		r.set(api.SourceNamespaceAuthorizedCondition, cmp.Or(verdict.authorized, idle))
+	case *api.ClusterWatchRule:
+		_, invalid = clusterRuleItems(rule)
+		rule.Status.Streams = &streams
 	}
 	problems := slices.Compact(slices.Clone(view.watch.Problems[owner]))
 	if problem, ok := errors.AsType[finding](invalid); ok {
@@ -79,11 +73,9 @@ func (h *hub) reportRule(ctx context.Context, rule conditions.Setter, status *ap
 		r.set(api.ResourcesResolvedCondition, holds(api.ResolvedReason, "every name is served by the cluster"))
 	}
 
-	streams, running := summarizeStreams(view.watch, view.watch.ByOwner[owner])
 	if !verdict.active || !view.running {
 		running = lacks(meta.DependencyNotReadyReason, "the rule is not running; see its other conditions")
 	}
-	status.Streams = &streams
 	r.set(api.StreamsRunningCondition, running)
 
 	ready := view.ready

@@ -90,18 +90,14 @@ func New(c Config, allowed Hosts) (*Sink, error) {
 func (s *Sink) Send(ctx context.Context, m Message) (retryAfter time.Duration, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	var body []byte
-	var err error
-	address, now := s.url, time.Now()
+	address, now, payload := s.url, time.Now(), any(m)
 	switch s.config.Type {
 	case slack:
-		body, err = json.Marshal(slackMessageOf(m))
+		payload = slackMessageOf(m)
 	case Alertmanager:
-		address = alertsURL(address)
-		body, err = json.Marshal([]alert{alertOf(m, now)})
-	default:
-		body, err = json.Marshal(m)
+		address, payload = alertsURL(address), []alert{alertOf(m, now)}
 	}
+	body, err := json.Marshal(payload)
 	if err != nil {
 		return 0, err
 	}

@@ -86,5 +86,12 @@ func (v *Version) samePlace(other *Version) bool {
 
 // sameContent overlooks comments, the order of keys and line ends.
 func (v *Version) sameContent(other *Version) bool {
-	return v.Text == other.Text || reflect.DeepEqual(v.decode(), other.decode())
+	return v.Text == other.Text || reflect.DeepEqual(v.content(), other.content())
+}
+
+func (v *Version) content() manifest.Map {
+	if v.compared == nil {
+		v.compared = v.decode()
+	}
+	return v.compared
 }

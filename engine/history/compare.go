@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -30,6 +31,15 @@ type comparer struct {
 	index *folder.Folder
 	tree  *remote.Tree
 	last  state
+
+	excerpted excerpted
+}
+
+// excerpted is the last partial reading. One change's "before" is mostly the next one's "after".
+type excerpted struct {
+	tree    remote.Hash
+	sources map[string]string
+	state
 }
 
 func newComparer(a *remote.Archive, dir string, scope restore.Scope) *comparer {
@@ -125,8 +135,8 @@ func (c *comparer) readChanged(from, to remote.Hash, files []remote.FileChange) 
 	if len(olds) == 0 {
 		return before, after, nil
 	}
-	before, err := c.partial(from, olds)
-	after, failed := c.partial(to, news)
+	after, err := c.partial(to, news)
+	before, failed := c.partial(from, olds)
 	return before, after, errors.Join(err, failed)
 }
 
@@ -165,5 +175,8 @@ func (c *comparer) partial(root remote.Hash, excerpts []excerpt) (state, error) 
 		}
 	}
 	tree, err := (*remote.Tree)(nil).With(files)
-	return survey(folder.At(tree, c.path), c.scope, func(name string) string { return sources[name] }), err
+	if last := &c.excerpted; err == nil && (tree.Hash() != last.tree || !maps.Equal(sources, last.sources)) {
+		*last = excerpted{tree.Hash(), sources, survey(folder.At(tree, c.path), c.scope, func(name string) string { return sources[name] })}
+	}
+	return c.excerpted.state, err
 }

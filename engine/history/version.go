@@ -19,6 +19,8 @@ type Version struct {
 	folder.Document
 	// source is its whole file, which decrypting needs.
 	source string
+	// compared is its content, once that was needed. It must not be changed.
+	compared manifest.Map
 }
 
 // Place is the object's file, or else its kustomization: overlays share their base's files.
@@ -47,7 +49,7 @@ func survey(index *folder.Folder, scope restore.Scope, source func(file string) 
 	s := state{broken: broken}
 	for _, doc := range documents {
 		if scope.Names(doc.ID) {
-			s.versions = append(s.versions, &Version{doc, source(doc.File)})
+			s.versions = append(s.versions, &Version{Document: doc, source: source(doc.File)})
 		}
 	}
 	return s

@@ -34,7 +34,7 @@ type Archive struct {
 var ErrShallow = errors.New("the clone is shallow, and lacks earlier commits; run git fetch --unshallow")
 
 // Archive downloads the last commits of a branch, or all if depth is 0. The empty
-// branch is the repository's HEAD. A tag or branch of the name also comes along.
+// branch is HEAD, or main if that has no commit. A tag or branch of the name also comes along.
 func (r *Remote) Archive(ctx context.Context, branch string, depth int, also string) (*Archive, error) {
 	s, advertised, err := r.open(ctx, uploadPack)
 	if err != nil {
@@ -47,6 +47,9 @@ func (r *Remote) Archive(ctx context.Context, branch string, depth int, also str
 		return nil, err
 	}
 	a := &Archive{objects: h.objects, refs: refs}
+	if _, written := a.ref("refs/heads/" + unnamedBranch); written && branch == "" && advertised.Head == nil {
+		branch = unnamedBranch
+	}
 	if err := a.moveTo(branch); err != nil {
 		return nil, err
 	}

@@ -152,3 +152,20 @@ func TestAServerThatDemandsMultiAck(t *testing.T) {
 	f.byHand(files{"b": "1"})
 	f.fetch(have, have.Hash)
 }
+
+func TestTheDefaultBranchIsReadWhereItWasWritten(t *testing.T) {
+	f := newFixture(t)
+	f.git("symbolic-ref", "HEAD", "refs/heads/master")
+	_, err := f.remote.Archive(t.Context(), "", 1, "")
+	wantError(t, err, "it is empty")
+	branch, err := f.remote.DefaultBranch(t.Context())
+	check(t, err)
+	p := f.pack(Commit{}, files{"a": "1"})
+	check(t, f.remote.Push(t.Context(), branch, Head{}, p))
+	a, err := f.remote.Archive(t.Context(), "", 1, "")
+	check(t, err)
+	defer a.Close()
+	if a.Tip != p.Tip().Hash {
+		t.Errorf("got the tip %s, want %s", a.Tip, p.Tip().Hash)
+	}
+}

@@ -82,6 +82,9 @@ func branchAt(gitDir string) string {
 	return ""
 }
 
+// unnamedBranch stands in for a remote's HEAD that has no commit, since Git does not tell its name.
+const unnamedBranch = "main"
+
 // DefaultBranch returns the branch that HEAD names, or main if an empty remote names none.
 func (r *Remote) DefaultBranch(ctx context.Context) (string, error) {
 	errUnnamed := errors.New("the repository's HEAD names no branch; choose one with --branch")
@@ -103,7 +106,7 @@ func (r *Remote) DefaultBranch(ctx context.Context) (string, error) {
 	if advertised.Head != nil {
 		return "", errUnnamed
 	}
-	return "main", nil
+	return unnamedBranch, nil
 }
 
 // open starts afresh each time, because git may have repacked since.

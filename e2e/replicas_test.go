@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	coordinationv1 "k8s.io/api/coordination/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/backflow-hub/backflow/e2e/fleet"
@@ -218,6 +220,24 @@ func TestALatePushIsPutRight(t *testing.T) {
 	s.barrier()
 	s.awaitValue("app", "one")
 	s.awaitValue("edited", "by-hand")
+}
+
+func TestAHubThatCannotFillItsCacheStillStops(t *testing.T) {
+	r := newReplicated(t, 0)
+	role := &rbacv1.Role{}
+	r.Expect(r.hub.Get(r.ctx, client.ObjectKey{Namespace: fleet.HubNamespace, Name: "backflow"}, role)).To(Succeed())
+	role.Rules = slices.DeleteFunc(role.Rules, func(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.Resources, "leases") })
+	r.Expect(r.hub.Update(r.ctx, role)).To(Succeed())
+
+	// It will never be ready, so that is not waited for.
+	impatient, cancel := context.WithTimeout(r.ctx, time.Millisecond)
+	defer cancel()
+	r.Expect(r.installed.Start(impatient, "--leader-elect")).NotTo(Succeed())
+	defer r.installed.Kill()
+	r.Eventually(r.installed.Log).Should(MatchRegexp("leases.* is forbidden"))
+	exited := make(chan int, 1)
+	go func() { exited <- r.installed.Terminate() }()
+	r.Eventually(exited).Should(Receive(BeZero()))
 }
 
 func TestAttributionWithReplicasNeedsValkey(t *testing.T) {

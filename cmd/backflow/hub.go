@@ -147,5 +147,23 @@ func (h *hubFlags) run(ctx context.Context) error {
 	if err := errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping)); err != nil {
 		return err
 	}
-	return mgr.Start(ctx)
+	return runManager(ctx, mgr.GetLocalManager().Elected(), mgr.Start)
+}
+
+// runManager does not wait for a manager that is stopped before it has started. One whose
+// caches cannot sync, for want of a permission say, never returns, and it has nothing to push.
+func runManager(ctx context.Context, started <-chan struct{}, start func(context.Context) error) error {
+	done := make(chan error, 1)
+	go func() { done <- start(ctx) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case <-started:
+		return <-done
+	default:
+		return nil
+	}
 }

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
 
@@ -13,6 +14,9 @@ func main() {
 	cmd, err := newRootCommand().ExecuteContextC(ctrl.SetupSignalHandler())
 	if err == nil {
 		return
+	}
+	if err == context.Canceled { //nolint:errorlint // A wrapped one says what was cut short.
+		err = errors.New("interrupted")
 	}
 	if !errors.Is(err, errDifferent) {
 		// It may quote a server, or names from a repository.

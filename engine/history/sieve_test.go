@@ -17,7 +17,9 @@ import (
 // kustomization and an ignore file come and go, so the sieve meets both late.
 func randomHistory(r *rand.Rand, commits int) string {
 	var stream strings.Builder
-	write := func(name, text string) { fmt.Fprintf(&stream, "M 100644 inline %s\ndata %d\n%s\n", name, len(text), text) }
+	write := func(name, text string) {
+		fmt.Fprintf(&stream, "M 100644 inline %s\ndata %d\n%s\n", name, len(text), text)
+	}
 	object := func(name string) string {
 		return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s, namespace: shop}\ndata: {a: '%d'}\n", name, r.IntN(3))
 	}

@@ -21,6 +21,8 @@ import (
 type Archive struct {
 	Tip Hash
 
+	// shallow is true where a commit may be missing by design.
+	shallow bool
 	// mu guards go-git's storages.
 	mu      sync.Mutex
 	objects *filesystem.Storage
@@ -46,7 +48,7 @@ func (r *Remote) Archive(ctx context.Context, branch string, depth int, also str
 	if err != nil {
 		return nil, err
 	}
-	a := &Archive{objects: h.objects, refs: refs}
+	a := &Archive{objects: h.objects, refs: refs, shallow: depth > 0 || len(advertised.Shallows) > 0}
 	if _, written := a.ref("refs/heads/" + unnamedBranch); written && branch == "" && advertised.Head == nil {
 		branch = unnamedBranch
 	}
@@ -137,9 +139,17 @@ func (a *Archive) read(kind plumbing.ObjectType, hash Hash) ([]byte, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	raw, err := a.objects.EncodedObject(kind, hash)
-	if err != nil {
-		return nil, fmt.Errorf("%s %s: %w", kind, hash, err)
+	var data []byte
+	if err == nil {
+		data, err = contentOf(raw)
 	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the %s %s (%w); check the repository with git fsck", kind, hash, err)
+	}
+	return data, nil
+}
+
+func contentOf(raw plumbing.EncodedObject) ([]byte, error) {
 	r, err := raw.Reader()
 	if err != nil {
 		return nil, err

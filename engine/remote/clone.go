@@ -27,7 +27,7 @@ func OpenClone(dir, branch string) (*Archive, error) {
 	}
 	objects := filesystem.NewStorageWithOptions(dotgit.NewRepositoryFilesystem(osfs.New(own), osfs.New(common)), cache.NewObjectLRUDefault(),
 		filesystem.Options{KeepDescriptors: true, AlternatesFS: osfs.New("/")})
-	a := &Archive{objects: objects, refs: objects}
+	a := &Archive{objects: objects, refs: objects, shallow: exists(common, "shallow")}
 	a.addPacks(filepath.Join(common, "objects"))
 	alternates, _ := os.ReadFile(filepath.Join(common, "objects", "info", "alternates")) //nolint:gosec // As above.
 	for line := range strings.Lines(string(alternates)) {

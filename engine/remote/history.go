@@ -1,9 +1,7 @@
 package remote
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"unique"
 
 	"github.com/go-git/go-billy/v5/memfs"
@@ -177,13 +175,9 @@ func (h *History) decode(e *Entry, raw plumbing.EncodedObject, near *Tree, befor
 		if raw.Size() > MaxFileSize {
 			return nil
 		}
-		r, err := raw.Reader()
-		if err != nil {
-			return err
-		}
-		data, err := io.ReadAll(r)
+		data, err := contentOf(raw)
 		e.content = unique.Make(string(data))
-		return errors.Join(err, r.Close())
+		return err
 	}
 	if err := before.check(); err != nil {
 		return err

@@ -2,7 +2,9 @@ package remote
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -40,6 +42,23 @@ func TestAStoredPackGivesEveryObjectThatGitPacked(t *testing.T) {
 			g.Expect(ok).To(BeTrue())
 			g.Expect(hashOf(o.kind, o.data).String()).To(Equal(name))
 		}
+		a.Close()
+	}
+}
+
+func TestOnlyAShallowCloneMayLackAParent(t *testing.T) {
+	f := newFixture(t)
+	f.byHand(files{"a": "1"})
+	f.byHand(files{"a": "2"})
+	first := f.git("rev-parse", "main~")
+	shallow := filepath.Join(t.TempDir(), "clone")
+	f.git("clone", "--quiet", "--depth=1", "--branch=main", "file://"+f.repo.Dir, shallow)
+	check(t, os.Remove(filepath.Join(f.repo.Dir, "objects", first[:2], first[2:])))
+	for dir, want := range map[string]string{shallow: "is shallow", f.repo.Dir: "git fsck"} {
+		a, err := OpenClone(dir, "main")
+		check(t, err)
+		_, err = a.Parent(plumbing.NewHash(first))
+		wantError(t, err, want)
 		a.Close()
 	}
 }

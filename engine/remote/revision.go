@@ -45,7 +45,7 @@ func (a *Archive) Revision(hash Hash) (*Revision, error) {
 // Parent reads a commit that another names as its parent. It may return ErrShallow.
 func (a *Archive) Parent(hash Hash) (*Revision, error) {
 	r, err := a.Revision(hash)
-	if errors.Is(err, plumbing.ErrObjectNotFound) {
+	if a.shallow && errors.Is(err, plumbing.ErrObjectNotFound) {
 		return nil, ErrShallow
 	}
 	return r, err

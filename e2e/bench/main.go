@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/go-logr/logr"
@@ -35,9 +36,14 @@ func main() {
 	defer stop()
 	chosen := benchmarks()
 	if names := os.Args[1:]; len(names) > 0 {
+		var known []string
+		for _, b := range chosen {
+			known = append(known, b.name)
+		}
 		for _, name := range names {
-			if !slices.ContainsFunc(chosen, func(b benchmark) bool { return b.name == name }) {
-				must(fmt.Errorf("there is no benchmark %q", name))
+			if !slices.Contains(known, name) {
+				fmt.Fprintf(os.Stderr, "There is no benchmark %q. The names are: %s\n", name, strings.Join(known, " "))
+				os.Exit(2)
 			}
 		}
 		chosen = slices.DeleteFunc(chosen, func(b benchmark) bool { return !slices.Contains(names, b.name) })

@@ -1,0 +1,22 @@
+package sink
+
+import (
+	"net/url"
+	"strings"
+	"testing"
+)
+
+// Only a pattern that names a host, or a domain above it, admits that host.
+func FuzzHosts(f *testing.F) {
+	for _, seed := range []string{"*.example.com:443", "[::1]:80", " Hooks.Test ", "*test", "*", ""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, pattern string) {
+		hosts, err := ParseHosts([]string{pattern})
+		host := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(pattern)), ":443")
+		want := host == "*" || host == "*.test" || host == "hooks.test"
+		if got := err == nil && hosts.admit(&url.URL{Scheme: "https", Host: "hooks.test"}); got != want {
+			t.Fatalf("%q admits hooks.test: %v", pattern, got)
+		}
+	})
+}

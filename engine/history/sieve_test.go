@@ -15,6 +15,7 @@ import (
 
 // randomHistory is for git fast-import. Objects move between files, and early on a
 // kustomization and an ignore file come and go, so the sieve meets both late.
+// Later, side branches are merged with their change thrown away.
 func randomHistory(r *rand.Rand, commits int) string {
 	var stream strings.Builder
 	write := func(name, text string) {
@@ -24,7 +25,13 @@ func randomHistory(r *rand.Rand, commits int) string {
 		return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s, namespace: shop}\ndata: {a: '%d'}\n", name, r.IntN(3))
 	}
 	for n := range commits {
-		fmt.Fprintf(&stream, "commit refs/heads/main\ncommitter A <a@example.com> %d +0000\ndata 0\n", n)
+		branch, parents := "main", ""
+		if n > 100 && n%10 == 4 {
+			branch, parents = "side", fmt.Sprintf("from :%d\n", n-3)
+		} else if n > 100 && n%10 == 7 {
+			parents = "merge refs/heads/side\n"
+		}
+		fmt.Fprintf(&stream, "commit refs/heads/%s\nmark :%d\ncommitter A <a@example.com> %d +0000\ndata 0\n%s", branch, n+1, n, parents)
 		file := fmt.Sprintf("d%d/f%d.yaml", r.IntN(3), r.IntN(3))
 		switch {
 		case n == 0:
@@ -71,6 +78,6 @@ func TestTheSieveDropsNoCommitThatMatters(t *testing.T) {
 		return found
 	}
 	want := changesTo("cm-0", restore.Scope{})
-	g.Expect(want).To(ContainElements("4 changed base/kustomization.yaml", HavePrefix("76")))
+	g.Expect(want).To(ContainElements("4 changed base/kustomization.yaml", HavePrefix("76"), MatchRegexp(`^\d\d4 `)))
 	g.Expect(changesTo("cm-0", restore.Scope{Refs: []restore.Ref{{Type: "configmaps", Name: "cm-0"}}})).To(Equal(want))
 }

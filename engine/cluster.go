@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -97,6 +98,12 @@ func (c *cluster) remove(m *Mirror) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.mirrors, m)
+}
+
+func (c *cluster) all() []*Mirror {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Collect(maps.Keys(c.mirrors))
 }
 
 func (c *cluster) hurry() { c.wake.Send() }

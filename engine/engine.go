@@ -128,11 +128,15 @@ func (e *Engine) release(c *cluster) {
 	}
 }
 
+func (e *Engine) cluster(name string) *cluster {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.clusters[name]
+}
+
 // Identity is watch.Source.Identity of the named cluster.
 func (e *Engine) Identity(name string) watch.Identity {
-	e.mu.Lock()
-	c := e.clusters[name]
-	e.mu.Unlock()
+	c := e.cluster(name)
 	if c == nil {
 		return watch.Identity{}
 	}
@@ -170,9 +174,7 @@ func (e *Engine) Apply(ctx context.Context, key types.NamespacedName, spec Spec)
 }
 
 func (e *Engine) start(ctx context.Context, key types.NamespacedName, spec Spec) (*Mirror, error) {
-	e.mu.Lock()
-	c := e.clusters[spec.Cluster]
-	e.mu.Unlock()
+	c := e.cluster(spec.Cluster)
 	if c == nil {
 		return nil, ErrNotConnected
 	}

@@ -10,10 +10,11 @@ import (
 // Flush gets a cluster's changes so far onto the remote, and stores its checkpoints.
 // Its mirrors go on: what comes later is for whoever resumes from those checkpoints.
 func (e *Engine) Flush(ctx context.Context, name string) error {
-	c, mirrors := e.mirrorsOf(name)
+	c := e.cluster(name)
 	if c == nil {
 		return nil
 	}
+	mirrors := c.all()
 	marks := make([]chan uint64, len(mirrors))
 	for i, m := range mirrors {
 		marks[i] = make(chan uint64, 1)
@@ -38,21 +39,10 @@ func (e *Engine) Flush(ctx context.Context, name string) error {
 func (e *Engine) Drop(name string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	delete(e.clusters, name)
-	for key, m := range e.mirrors {
-		if m.place.Cluster == name {
-			e.remove(key)
+	if c := e.clusters[name]; c != nil {
+		delete(e.clusters, name)
+		for _, m := range c.all() {
+			e.remove(m.key)
 		}
 	}
-}
-
-func (e *Engine) mirrorsOf(name string) (_ *cluster, mirrors []*Mirror) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, m := range e.mirrors {
-		if m.place.Cluster == name {
-			mirrors = append(mirrors, m)
-		}
-	}
-	return e.clusters[name], mirrors
 }

@@ -55,20 +55,24 @@ func dropAllocated(group, kind string, obj Map, m managed) {
 			ref, _ := item.(Map)
 			return !m.chosen("f:secrets", fmt.Sprintf(`k:{"name":%q}`, text(ref, "name")))
 		})
-		visit(obj, "secrets", func(ref Map) { drop(ref, "uid", "resourceVersion") })
+		visit(obj, "secrets", unpin)
 	case "/Pod":
 		unlessChosen("nodeName", "priority", "preemptionPolicy", "priorityClassName", "overhead", "imagePullSecrets")
 		dropAdmitted(spec)
 	case "/Node":
 		unlessChosen("podCIDR", "podCIDRs", "taints")
 	case "/Endpoints":
-		visit(obj, "subsets.addresses.targetRef", func(ref Map) { drop(ref, "uid", "resourceVersion") })
+		visit(obj, "subsets.addresses.targetRef", unpin)
+		visit(obj, "subsets.notReadyAddresses.targetRef", unpin)
 	case "discovery.k8s.io/EndpointSlice":
-		visit(obj, "endpoints.targetRef", func(ref Map) { drop(ref, "uid", "resourceVersion") })
+		visit(obj, "endpoints.targetRef", unpin)
 	case "networking.k8s.io/Ingress":
 		unlessChosen("ingressClassName")
 	}
 }
+
+// unpin makes a reference hold in another cluster.
+func unpin(ref Map) { drop(ref, "uid", "resourceVersion") }
 
 // addedByController reports whether a finalizer belongs only to managers that
 // did not write the object's content. Such a controller adds it again, and where
@@ -76,7 +80,10 @@ func dropAllocated(group, kind string, obj Map, m managed) {
 func (m managed) addedByController(finalizer any) bool {
 	name, _ := finalizer.(string)
 	hasContent := func(e managedEntry) bool {
-		return len(e.fields) > 1 || len(child(e.fields, "f:metadata")) > 1
+		if meta := child(e.fields, "f:metadata"); meta["f:finalizers"] != nil {
+			return len(e.fields) > 1 || len(meta) > 1
+		}
+		return len(e.fields) > 0
 	}
 	owned := false
 	for _, e := range m {

@@ -7,6 +7,10 @@ func TestAllocatedFieldsGoAndChosenOnesStay(t *testing.T) {
 		address = `spec: {clusterIP: 10.0.0.1, clusterIPs: [10.0.0.1], ipFamilies: [IPv4], ipFamilyPolicy: SingleStack, selector: {app: a}}`
 		claim   = `spec: {volumeName: pv, storageClassName: fast, accessModes: [ReadWriteOnce]}`
 	)
+	finalized := func(created string) string {
+		return `metadata: {name: a, finalizers: [x.io/f], managedFields: [{manager: helm, fieldsV1: ` + created +
+			`}, {manager: operator, fieldsV1: {"f:metadata": {"f:finalizers": {'v:"x.io/f"': {}}}}}]}`
+	}
 	testCleaning(t, []cleaning{
 		{"an allocated address", "/Service", ownedBy("helm", `{"f:spec": {"f:selector": {}}}`) + address, named + `spec: {selector: {app: a}}`},
 		{"a chosen address", "/Service", ownedBy("helm", `{"f:spec": {"f:clusterIP": {}, "f:ipFamilyPolicy": {}}}`) + address,
@@ -42,6 +46,12 @@ metadata:
   - {manager: helm, fieldsV1: {"f:spec": {}, "f:metadata": {"f:finalizers": {'v:"x.io/author"': {}}}}}
   - {manager: operator, fieldsV1: {"f:metadata": {"f:finalizers": {'v:"x.io/operator"': {}}}}}`,
 			`metadata: {name: a, finalizers: [x.io/author]}`},
+		{"a finalizer on an object that is only a spec", "x.io/Gadget", finalized(`{"f:spec": {}}`), named},
+		{"a finalizer on an object that is only labels", "x.io/Gadget", finalized(`{"f:metadata": {"f:labels": {}}}`), named},
+		{"a finalizer that is all that anyone wrote", "x.io/Gadget", finalized(`{}`), `metadata: {name: a, finalizers: [x.io/f]}`},
+		{"the targets of addresses, ready or not", "/Endpoints",
+			named + `subsets: [{addresses: [{targetRef: {name: p, uid: u}}], notReadyAddresses: [{targetRef: {name: q, uid: v, resourceVersion: "1"}}]}]`,
+			named + `subsets: [{addresses: [{targetRef: {name: p}}], notReadyAddresses: [{targetRef: {name: q}}]}]`},
 		{"autoscaled replicas", "apps/Deployment",
 			ownedBy("kube-controller-manager, subresource: scale", `{"f:spec": {"f:replicas": {}}}`) + `spec: {replicas: 7, paused: true}`, named + `spec: {paused: true}`},
 		{"replicas that a person scaled", "apps/Deployment",

@@ -30,7 +30,7 @@ func clean(group, kind string, obj Map) {
 		dropItems(spec, "finalizers", func(f any) bool { return f == "kubernetes" })
 		dropEmpty(obj, "spec")
 	case "/PersistentVolume":
-		drop(child(spec, "claimRef"), "uid", "resourceVersion")
+		unpin(child(spec, "claimRef"))
 	case "/Secret":
 		if obj["type"] == "kubernetes.io/service-account-token" {
 			// The token controller fills these in, and they are void elsewhere.

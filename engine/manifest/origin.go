@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 )
@@ -51,13 +50,5 @@ func isNoise(meta Map) bool {
 
 func isBuiltInAccount(meta Map) bool {
 	name := text(meta, "name")
-	if text(meta, "namespace") != "kube-system" {
-		return name == "default"
-	}
-	for _, suffix := range []string{"-controller", "-collector", "-cleaner", "-publisher", "-signer", "-binder", "-autoscaler"} {
-		if strings.HasSuffix(name, suffix) {
-			return true
-		}
-	}
-	return name == "default"
+	return name == "default" || text(meta, "namespace") == "kube-system" && slices.Contains(controllerAccounts, name)
 }

@@ -17,6 +17,7 @@ func TestOrigin(t *testing.T) {
 		{"the default account", "/ServiceAccount", `{name: default, namespace: shop}`, Generated},
 		{"the default account, changed", "/ServiceAccount", `{name: default, namespace: shop, managedFields: [{manager: kubectl}]}`, Authored},
 		{"a system account", "/ServiceAccount", `{name: job-controller, namespace: kube-system}`, Generated},
+		{"a person's beside it", "/ServiceAccount", `{name: aws-load-balancer-controller, namespace: kube-system}`, Authored},
 		{"its namesake elsewhere", "/ServiceAccount", `{name: job-controller, namespace: shop}`, Authored},
 		{"the root certificate", "/ConfigMap", `{name: kube-root-ca.crt}`, Noise},
 		{"its namesake of another kind", "/Secret", `{name: kube-root-ca.crt}`, Authored},

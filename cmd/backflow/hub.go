@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"regexp"
 	"runtime/debug"
@@ -144,10 +145,22 @@ func (h *hubFlags) run(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if err := errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping)); err != nil {
+	started := mgr.GetLocalManager().Elected()
+	if err := errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("caches", synced(started))); err != nil {
 		return err
 	}
-	return runManager(ctx, mgr.GetLocalManager().Elected(), mgr.Start)
+	return runManager(ctx, started, mgr.Start)
+}
+
+func synced(started <-chan struct{}) healthz.Checker {
+	return func(*http.Request) error {
+		select {
+		case <-started:
+			return nil
+		default:
+			return errors.New("the hub has not read its objects yet")
+		}
+	}
 }
 
 // runManager does not wait for a manager that is stopped before it has started. One whose

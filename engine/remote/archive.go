@@ -23,6 +23,8 @@ type Archive struct {
 
 	// shallow is true where a commit may be missing by design.
 	shallow bool
+	// partial is true where a tree or a file may be.
+	partial bool
 	// mu guards go-git's storages.
 	mu      sync.Mutex
 	objects *filesystem.Storage
@@ -144,9 +146,16 @@ func (a *Archive) read(kind plumbing.ObjectType, hash Hash) ([]byte, error) {
 		data, err = contentOf(raw)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the %s %s (%w); check the repository with git fsck", kind, hash, err)
+		return nil, a.advise(fmt.Errorf("cannot read the %s %s: %w", kind, hash, err))
 	}
 	return data, nil
+}
+
+func (a *Archive) advise(unread error) error {
+	if a.partial && errors.Is(unread, plumbing.ErrObjectNotFound) {
+		return fmt.Errorf("%w; the clone is partial, so give its URL, or clone without --filter", unread)
+	}
+	return fmt.Errorf("%w; check the repository with git fsck", unread)
 }
 
 func contentOf(raw plumbing.EncodedObject) ([]byte, error) {
@@ -162,5 +171,9 @@ func contentOf(raw plumbing.EncodedObject) ([]byte, error) {
 func (a *Archive) Tree(hash Hash, near *Tree) (*Tree, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return (&History{objects: a.objects}).root(hash, near)
+	tree, err := (&History{objects: a.objects}).root(hash, near)
+	if errors.Is(err, plumbing.ErrObjectNotFound) {
+		err = a.advise(err)
+	}
+	return tree, err
 }

@@ -47,11 +47,13 @@ func (a *Archive) addPacks(objects string) {
 	dir := filepath.Join(objects, "pack")
 	files, _ := os.ReadDir(dir)
 	for _, file := range files {
-		if filepath.Ext(file.Name()) != ".idx" {
-			continue
-		}
-		if p := openPack(filepath.Join(dir, file.Name())); p != nil {
-			a.packs = append(a.packs, p)
+		switch filepath.Ext(file.Name()) {
+		case ".promisor":
+			a.partial = true
+		case ".idx":
+			if p := openPack(filepath.Join(dir, file.Name())); p != nil {
+				a.packs = append(a.packs, p)
+			}
 		}
 	}
 }

@@ -62,3 +62,18 @@ func TestOnlyAShallowCloneMayLackAParent(t *testing.T) {
 		a.Close()
 	}
 }
+
+func TestAPartialCloneIsNamedAsTheCause(t *testing.T) {
+	f := newFixture(t)
+	f.byHand(files{"a": "1"})
+	f.git("config", "uploadpack.allowFilter", "true")
+	clone := filepath.Join(t.TempDir(), "clone")
+	f.git("clone", "--quiet", "--bare", "--filter=blob:none", "file://"+f.repo.Dir, clone)
+	a, err := OpenClone(clone, "main")
+	check(t, err)
+	defer a.Close()
+	_, err = a.Tree(plumbing.NewHash(f.git("rev-parse", "main^{tree}")), nil)
+	wantError(t, err, "is partial")
+	_, err = a.read(plumbing.BlobObject, plumbing.NewHash(f.git("rev-parse", "main:a")))
+	wantError(t, err, "is partial")
+}

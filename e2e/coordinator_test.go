@@ -105,4 +105,5 @@ func TestACoordinatorRestsOnlyWhenNothingIsLeftToDo(t *testing.T) {
 	appear("news")
 	s.Eventually(leases).WithArguments("claim").Should(ConsistOf(HaveField("Name", "backflow-leader")))
 	s.Expect(toLose.Load()).To(BeNumerically("<", 0))
+	s.Expect(leases("replica")).To(HaveLen(2), "the end of a heartbeat would have been a change")
 }

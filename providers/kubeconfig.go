@@ -89,7 +89,7 @@ func isURL(text string, schemes ...string) bool {
 func (p Policy) checkUser(u *clientcmdapi.AuthInfo) *KubeconfigError {
 	switch {
 	case u.TokenFile != "":
-		return refuseFile("tokenFile", "token")
+		return refuse(api.KubeConfigFileReferenceNotAllowedReason, "tokenFile names a file; put its content in token")
 	case u.ClientCertificate != "":
 		return refuseFile("client-certificate", "client-certificate-data")
 	case u.ClientKey != "":

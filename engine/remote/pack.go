@@ -64,9 +64,11 @@ func (p *Pack) Commit(tree *Tree, h Header) error {
 }
 
 func (p *Pack) addTree(old, tree *Tree, dir string) {
+	var blob []byte
 	changedEntries(old, tree, func(before, e *Entry) {
 		if content, ok := e.Content(); ok {
-			p.add(e.hash, plumbing.BlobObject, nil, []byte(content))
+			blob = append(blob[:0], content...)
+			p.add(e.hash, plumbing.BlobObject, nil, blob)
 		} else if e != nil && e.mode == filemode.Dir {
 			p.addTree(before.subtree(), e.tree, path.Join(dir, e.name))
 		}

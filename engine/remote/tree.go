@@ -125,6 +125,8 @@ func (t *Tree) CheckDir(path string) error {
 func (t *Tree) With(files map[string]*string) (*Tree, error) {
 	changed := map[string]*Entry{}
 	below := map[string]map[string]*string{}
+	// One buffer for all files: a copy of each would double a snapshot's size in memory.
+	var blob []byte
 	for path, content := range files {
 		name, rest, nested := strings.Cut(path, "/")
 		if name == "" || name == "." || name == ".." || strings.EqualFold(name, ".git") || strings.ContainsRune(name, 0) {
@@ -142,8 +144,8 @@ func (t *Tree) With(files map[string]*string) (*Tree, error) {
 		case content == nil:
 			changed[name] = nil
 		default:
-			e := &Entry{name: name, mode: filemode.Regular, content: unique.Make(*content)}
-			e.hash = hashOf(plumbing.BlobObject, []byte(*content))
+			blob = append(blob[:0], *content...)
+			e := &Entry{name: name, mode: filemode.Regular, hash: hashOf(plumbing.BlobObject, blob), content: unique.Make(*content)}
 			if old != nil {
 				e.mode = old.mode
 			}

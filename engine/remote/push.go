@@ -77,7 +77,7 @@ func (r *Remote) Push(ctx context.Context, branch string, head Head, pack *Pack,
 	case report.Error() != nil && r.movedFrom(ctx, command):
 		return ErrMoved
 	case report.Error() != nil:
-		return Refusal(fmt.Sprintf("the remote refused the push: %s (%v)", &said, report.Error()))
+		return pushFailure(said.String(), report.Error().Error(), report.UnpackStatus == "ok")
 	case len(report.CommandStatuses) == 0:
 		return errors.New("the reply to the push does not mention the branch")
 	}

@@ -29,7 +29,7 @@ var ErrNotConnected = errors.New("the source cluster is not connected")
 // Options configure an Engine.
 type Options struct {
 	Commit commit.Options
-	// Sensitive are the types, besides Secrets, that are encrypted or not written.
+	// Sensitive are the types, besides the well-known ones, that are encrypted or not written.
 	Sensitive   catalog.Names
 	Checkpoints Store
 	// Authors is nil where the committer is every author.
@@ -61,7 +61,7 @@ type Engine struct {
 
 // New returns an engine with no mirror.
 func New(options Options) *Engine {
-	options.Sensitive = append(catalog.Names{"/secrets"}, options.Sensitive...)
+	options.Sensitive = catalog.Sensitive(options.Sensitive...)
 	e := &Engine{options: options, drain: make(chan struct{}), parsing: make(slots, 2),
 		clusters: map[string]*cluster{}, branches: map[branchKey]*branch{}, mirrors: map[types.NamespacedName]*Mirror{}}
 	e.ctx, e.stop = context.WithCancel(logr.NewContext(context.Background(), options.Log))

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/backflow-hub/backflow/engine/author"
+	"github.com/backflow-hub/backflow/engine/catalog"
 )
 
 type auditConfigFlags struct {
@@ -51,7 +52,7 @@ func (a *auditConfigFlags) run(cmd *cobra.Command, route string) error {
 	if err != nil {
 		return err
 	}
-	policy, err := author.Policy(sensitive)
+	policy, err := author.Policy(catalog.Sensitive(sensitive...))
 	if err != nil {
 		return err
 	}

@@ -100,7 +100,7 @@ func selectTypes(ctx context.Context, config *rest.Config, h *http.Client, o Opt
 		return qualified
 	}
 	s.sensitive = qualify(o.Sensitive)
-	exclude, sensitive := qualify(o.Exclude), slices.Concat(catalog.Names{"/secrets"}, s.sensitive)
+	exclude, sensitive := qualify(o.Exclude), catalog.Sensitive(s.sensitive...)
 	withheld := func(t served) bool { return o.Sealer == nil && sensitive.Has(t.Type) && !exclude.Has(t.Type) }
 
 	for _, name := range o.Resources {

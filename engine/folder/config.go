@@ -14,7 +14,7 @@ type Config struct {
 	Ignore []manifest.Ignore
 	// Namespace is that of documents which state none. It is empty unless only one is mirrored.
 	Namespace string
-	// Sensitive types are written by Sealer, or not at all.
+	// Sensitive types are written by Sealer, or not at all. Folder.IsSensitive adds to them.
 	Sensitive catalog.Names
 	Sealer    *seal.Sealer
 }
@@ -35,13 +35,16 @@ func (c Config) View(obj, other *manifest.Object) (manifest.Map, error) {
 	if err != nil {
 		return nil, err
 	}
-	if obj.Ignored(c.Ignore).LeaveAlone(view, nil); other != nil {
-		other.Ignored(c.Ignore).LeaveAlone(view, nil)
+	ignored := obj.Ignored(c.Ignore)
+	if other != nil {
+		// One pass, since a second would take a list's index for the item that has moved up.
+		ignored = ignored.Union(other.Ignored(c.Ignore))
 	}
+	ignored.LeaveAlone(view, nil)
 	return view, nil
 }
 
-// Same reports whether two versions of an object differ at most in ignored fields.
+// Same reports whether two versions of an object differ at most in fields that either ignores.
 func (c Config) Same(a, b *manifest.Object) bool {
 	if a == nil || b == nil || a.Same(b) {
 		return (a == nil) == (b == nil)

@@ -60,6 +60,9 @@ func fieldsOf(m Map) Fields {
 	return fields
 }
 
+// Union returns the fields that are in either set. It changes neither.
+func (f Fields) Union(other Fields) Fields { return f.union(other) }
+
 func (f Fields) union(other Fields) Fields {
 	if len(f) == 0 {
 		return other

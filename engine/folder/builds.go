@@ -91,6 +91,7 @@ func (f *Folder) rebuild(before, after map[manifest.ID]string) {
 	// A lost race goes back to the builds before.
 	f.spare, f.builds = f.builds, builds
 	f.built, f.consumed, f.templated = map[manifest.ID][]*built{}, map[string]bool{}, nil
+	clear(f.encrypted.rendered)
 	for _, b := range builds {
 		for name := range b.Inputs {
 			if within(name, f.dir) {
@@ -99,6 +100,9 @@ func (f *Folder) rebuild(before, after map[manifest.ID]string) {
 		}
 		for _, r := range b.Resources {
 			after[r.ID] += r.YAML
+			if isEncrypted(r.YAML) {
+				f.encrypted.rendered[kindOf(r.ID)] = true
+			}
 			if f.built[nameKey(r.ID)] = append(f.built[nameKey(r.ID)], &built{r, b}); isTemplated(r.ID) {
 				f.templated = append(f.templated, r.ID)
 			}

@@ -54,7 +54,7 @@ func (f *Folder) Compare(obj *manifest.Object) (_ Result, fields []string) {
 func (f *Folder) compareSealed(c Change, doc *document, built *built) Result {
 	var outcome Outcome
 	switch {
-	case !f.Sensitive.Has(*c.Object.Type):
+	case !f.mustEncrypt(c.Object):
 		return Unverified
 	case built == nil:
 		_, outcome = f.composeSealed(c, doc, nil)

@@ -5,15 +5,27 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/folder/splice"
 	"github.com/backflow-hub/backflow/engine/manifest"
-	"github.com/backflow-hub/backflow/engine/seal"
 )
 
 // compose returns the text that an object's document, which may be nil, should have.
 func (f *Folder) compose(c Change, doc *document) (string, Outcome) {
-	obj := c.Object
-	if f.Sensitive.Has(*obj.Type) {
-		return f.composeSealed(c, doc, nil)
+	if !f.mustEncrypt(c.Object) {
+		return f.composePlain(c, doc)
 	}
+	if doc != nil && !doc.sealed && f.keepsPlain(c.Object) {
+		if _, outcome := f.composePlain(c, doc); outcome.Result != Updated {
+			return "", outcome
+		}
+	}
+	if err := f.checkSealer(c.Object); err != nil {
+		return "", Outcome{Err: err}
+	}
+	return f.composeSealed(c, doc, nil)
+}
+
+// composePlain is compose for a document that is not encrypted.
+func (f *Folder) composePlain(c Change, doc *document) (string, Outcome) {
+	obj := c.Object
 	switch {
 	case doc == nil && len(obj.Ignored(f.Ignore)) == 0:
 		return obj.YAML(), Outcome{Result: Created}
@@ -36,9 +48,6 @@ func (f *Folder) compose(c Change, doc *document) (string, Outcome) {
 	want, outcome := f.follow(have, c)
 	if outcome.Result != Updated {
 		return "", outcome
-	}
-	if doc.sealed && !seal.IsSealed(want) {
-		return "", Outcome{Err: errNotSensitive(doc.file.name)}
 	}
 	if ours {
 		return manifest.Encode(want), outcome

@@ -20,7 +20,10 @@ func (f *Folder) update(doc *document, text string, obj *manifest.Object) error 
 		return tooLarge(doc.file.name)
 	}
 	doc.text, doc.id.Version = text, obj.Type.Version
-	doc.sealed = doc.sealed || f.Sensitive.Has(*obj.Type)
+	if !doc.sealed && f.mustEncrypt(obj) {
+		doc.sealed = true
+		f.encrypted.count(doc, 1)
+	}
 	f.edited[doc.file.name] = true
 	return nil
 }
@@ -41,7 +44,7 @@ func (f *Folder) add(name, text string, obj *manifest.Object) error {
 		last := target.docs[len(target.docs)-1]
 		last.text = terminated(last.text)
 	}
-	doc := &document{file: target, text: text, sealed: f.Sensitive.Has(*obj.Type), id: manifest.ID{
+	doc := &document{file: target, text: text, sealed: f.mustEncrypt(obj), id: manifest.ID{
 		Group: obj.Type.Group, Kind: obj.Type.Kind, Namespace: obj.Namespace, Name: obj.Name, Version: obj.Type.Version}}
 	if wasBundle {
 		target.docs = append(target.docs, doc)

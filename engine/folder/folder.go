@@ -31,6 +31,7 @@ type Folder struct {
 	capitalized                      map[string]int
 	kustomizations, consumed, edited map[string]bool
 	ignore                           []gitignore.Pattern
+	encrypted                        encryptedKinds
 
 	// roots are the kustomizations to build, by their paths in the tree.
 	roots         []string
@@ -41,7 +42,7 @@ type Folder struct {
 
 // New returns an empty folder at a path that CleanPath has accepted.
 func New(dir string) *Folder {
-	return &Folder{dir: dir, files: map[string]*file{}, groups: map[groupKey]*group{},
+	return &Folder{dir: dir, files: map[string]*file{}, groups: map[groupKey]*group{}, encrypted: newEncryptedKinds(),
 		odd: map[*document]bool{}, capitalized: map[string]int{}, kustomizations: map[string]bool{}, edited: map[string]bool{}}
 }
 
@@ -138,9 +139,9 @@ func (f *Folder) Tree() (*remote.Tree, error) {
 	root, err := f.root.With(contents)
 	if err != nil {
 		// The index is ahead of any tree, so start again.
-		config, last := f.Config, f.root
+		config, last, deleted := f.Config, f.root, f.encrypted.deleted
 		*f = *New(f.dir)
-		f.Config = config
+		f.Config, f.encrypted.deleted = config, deleted
 		f.Follow(last)
 		return nil, err
 	}

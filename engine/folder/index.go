@@ -45,6 +45,7 @@ func (f *Folder) countCapitals(name string, change int) {
 }
 
 func (f *Folder) index(doc *document) {
+	f.encrypted.count(doc, 1)
 	if doc.err != nil || isTemplated(doc.id) {
 		f.odd[doc] = true
 	}
@@ -63,6 +64,7 @@ func (f *Folder) index(doc *document) {
 }
 
 func (f *Folder) unindex(doc *document) {
+	f.encrypted.count(doc, -1)
 	if delete(f.odd, doc); !doc.isObject() {
 		return
 	}

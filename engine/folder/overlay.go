@@ -24,7 +24,7 @@ func (t *trial) plan(f *Folder, b *built) {
 		return
 	}
 	rendered, err := manifest.Decode(b.YAML)
-	sensitive := f.Sensitive.Has(*t.Object.Type)
+	sensitive := f.mustEncrypt(t.Object)
 	switch {
 	case err != nil:
 		t.outcome.Err = err
@@ -33,7 +33,7 @@ func (t *trial) plan(f *Folder, b *built) {
 	case t.Delete:
 		t.planDelete(b)
 	case sensitive && !b.Generated && (b.own() || seal.IsSealed(rendered)):
-		t.planSealed(f, b, rendered)
+		t.planSensitive(f, b, rendered)
 	default:
 		want, outcome := f.follow(rendered, t.Change)
 		switch *t.outcome = outcome; {
@@ -42,12 +42,25 @@ func (t *trial) plan(f *Folder, b *built) {
 			*t.outcome = Outcome{Err: Mismatch{manifest.Difference(rendered, want, nil), generated}}
 		case sensitive:
 			*t.outcome = Outcome{Err: Mismatch{manifest.Difference(rendered, want, nil), sensitiveBase}}
-		case seal.IsSealed(rendered) && !seal.IsSealed(want):
-			*t.outcome = Outcome{Err: errNotSensitive(b.File)}
 		default:
 			t.planUpdate(b, rendered, want)
 		}
 	}
+}
+
+// planSensitive plans the change of an object that is encrypted, or has to be.
+func (t *trial) planSensitive(f *Folder, b *built, rendered manifest.Map) {
+	if !seal.IsSealed(rendered) && f.keepsPlain(t.Object) {
+		if _, outcome := f.follow(rendered, t.Change); outcome.Result != Updated {
+			*t.outcome = outcome
+			return
+		}
+	}
+	if err := f.checkSealer(t.Object); err != nil {
+		t.outcome.Err = err
+		return
+	}
+	t.planSealed(f, b, rendered)
 }
 
 const (

@@ -16,8 +16,12 @@ import (
 )
 
 func (t *trial) planCreate(f *Folder) {
-	obj, sensitive := t.Object, f.Sensitive.Has(*t.Object.Type)
+	obj, sensitive := t.Object, f.mustEncrypt(t.Object)
 	if f.onceGenerated(t.id) {
+		return
+	}
+	if err := f.checkSealer(obj); sensitive && err != nil {
+		t.outcome.Err = err
 		return
 	}
 	name, build, err := f.placeInBuild(obj, sensitive)

@@ -156,7 +156,7 @@ func (w *workspace) dropEntries(file, field string, unwanted func(entry any) boo
 
 // addResource appends to a bundle, or makes a file and lists it.
 func (w *workspace) addResource(kustomization, name, text string, t *trial) error {
-	sensitive := w.Sensitive.Has(*t.Object.Type)
+	sensitive := w.mustEncrypt(t.Object)
 	if old := w.read(name); old != "" && !sensitive && (w.changed[name] == nil || w.bundles(t.Object)) {
 		text = terminated(old) + withLineEnds("---\n"+text, old)
 	} else {

@@ -72,6 +72,9 @@ func (f *Folder) Apply(changes []Change) []Outcome {
 	for i, c := range changes {
 		id := f.ID(c.Object.Type, c.Object.Namespace, c.Object.Name)
 		doc, built, err := f.locate(id)
+		if c.Delete {
+			f.noteDelete(id, doc, built)
+		}
 		switch {
 		case refusal != nil:
 			outcomes[i].Err = refusal
@@ -116,7 +119,7 @@ func (f *Folder) putDocument(c Change, doc *document) Outcome {
 	if outcome.Err != nil || outcome.Result < Created {
 		return outcome
 	}
-	sensitive := f.Sensitive.Has(*c.Object.Type)
+	sensitive := f.mustEncrypt(c.Object)
 	var err error
 	if doc != nil && (!sensitive || !doc.file.isBundle()) {
 		err = f.update(doc, text, c.Object)

@@ -1,0 +1,111 @@
+package folder
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/backflow-hub/backflow/engine/manifest"
+)
+
+const (
+	token      = "apiVersion: example.com/v1\nkind: Token\nmetadata: {name: a, namespace: shop}\nspec: {key: hunter2}\n"
+	theirToken = "apiVersion: example.com/v1\nkind: Token\nmetadata: {name: a, namespace: shop}\n" +
+		"spec: {key: 'ENC[theirs]'}\nsops: {mac: 'ENC[theirs]'}\n"
+	plainToken = "apiVersion: example.com/v1\nkind: Token\nmetadata: {name: plain, namespace: shop}\nspec: {key: public}\n"
+)
+
+// foldersWithAnEncryptedToken have the type in no list of sensitive ones.
+var foldersWithAnEncryptedToken = map[string]contents{
+	"plain":   {"a.yaml": theirToken, "plain.yaml": plainToken},
+	"overlay": {"a.yaml": theirToken, "plain.yaml": plainToken, "kustomization.yaml": "resources: [a.yaml, plain.yaml]\n"},
+}
+
+func TestAKindThatIsHeldEncryptedIsNeverWrittenPlain(t *testing.T) {
+	objects := map[string]*manifest.Object{
+		"its own document":  objectFrom(t, token),
+		"a new object":      objectFrom(t, token, "name: a", "name: b"),
+		"another namespace": objectFrom(t, token, "shop", "yard"),
+		"another version":   objectFrom(t, token, "name: a", "name: b", "/v1", "/v2"),
+		"a plain document":  objectFrom(t, token, "name: a", "name: plain"),
+	}
+	for layout, files := range foldersWithAnEncryptedToken {
+		for name, obj := range objects {
+			t.Run(layout+"/"+name, func(t *testing.T) {
+				f, changes := open(t, Layout{}, files), []Change{{Object: obj, Rewrite: true}}
+				sealer := f.Sealer
+				f.Sealer = nil
+				if err := f.Apply(changes)[0].Err; !errors.Is(err, errEncryptedKind) {
+					t.Errorf("with no key: %v", err)
+				}
+				expectFiles(t, f, files)
+
+				f.Sealer = sealer
+				must(t, f, changes...)
+				text := f.Text(f.ID(obj.Type, obj.Namespace, obj.Name))
+				if !strings.Contains(text, "ENC[AES256_GCM") || !f.Holds(obj) {
+					t.Errorf("with a key:\n%s", text)
+				}
+				for file, content := range read(t, f) {
+					if strings.Contains(content, "hunter2") {
+						t.Errorf("%s holds the value", file)
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestAnEncryptedSiblingRewritesNoDocumentThatMatches(t *testing.T) {
+	for layout, files := range foldersWithAnEncryptedToken {
+		f := open(t, Layout{}, files)
+		for range 2 {
+			if outcome := apply(f, objectFrom(t, plainToken)); outcome != (Outcome{}) {
+				t.Errorf("%s: %+v", layout, outcome)
+			}
+			f.Sealer = nil
+		}
+		expectFiles(t, f, files)
+	}
+}
+
+func TestAKindStaysSensitiveAfterItsLastObjectIsDeleted(t *testing.T) {
+	for layout, files := range foldersWithAnEncryptedToken {
+		f, obj := open(t, Layout{}, files), objectFrom(t, token)
+		f.Sealer = nil
+		must(t, f, Change{Object: obj, Delete: true})
+		if _, kept := read(t, f)["a.yaml"]; kept {
+			t.Errorf("%s: the file stays", layout)
+		}
+		if err := apply(f, obj).Err; !errors.Is(err, errEncryptedKind) {
+			t.Errorf("%s: %v", layout, err)
+		}
+	}
+}
+
+func TestSensitiveTypesFollowTheFolder(t *testing.T) {
+	tokens := *objectFrom(t, token).Type
+	f := open(t, Layout{}, contents{"kustomization.yaml": "resources: [../a.yaml]\n"})
+	follow := func(content string) {
+		root, err := f.root.With(map[string]*string{"a.yaml": &content})
+		check(t, err)
+		f.Follow(root)
+	}
+	follow(theirToken)
+	frozen := f.SensitiveTypes()
+	if !f.IsSensitive(tokens) || !f.IsSensitive(*secrets) || f.IsSensitive(*configMaps) {
+		t.Error("the sensitive types are not Secrets and the base's Token")
+	}
+	follow(plainToken)
+	if f.IsSensitive(tokens) || !frozen(tokens) || !frozen(*secrets) {
+		t.Errorf("once it is plain: now %v, before %v", f.IsSensitive(tokens), frozen(tokens))
+	}
+}
+
+func TestAnObjectThatIsEncryptedInTheClusterIsWrittenAsItIs(t *testing.T) {
+	f := open(t, Layout{}, contents{"a.yaml": theirToken})
+	obj := objectFrom(t, theirToken, "name: a", "name: b")
+	if name := put(t, f, obj); read(t, f)[name] != obj.YAML() {
+		t.Errorf("%s is\n%s", name, read(t, f)[name])
+	}
+}

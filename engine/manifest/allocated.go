@@ -25,10 +25,10 @@ func dropAllocated(group, kind string, obj Map, m managed) {
 	switch group + "/" + kind {
 	case "/Service":
 		// An address of unknown origin goes: another cluster would refuse it.
-		if len(m) == 0 || !m.chosen("f:spec", "f:clusterIPs") {
+		if !m.provenChosen("f:spec", "f:clusterIPs") {
 			delete(spec, "clusterIPs")
 		}
-		if spec["clusterIP"] != "None" && (len(m) == 0 || !m.chosen("f:spec", "f:clusterIP")) {
+		if spec["clusterIP"] != "None" && !m.provenChosen("f:spec", "f:clusterIP") {
 			delete(spec, "clusterIP")
 		}
 		unlessChosen("ipFamilies", "ipFamilyPolicy", "healthCheckNodePort")
@@ -53,7 +53,11 @@ func dropAllocated(group, kind string, obj Map, m managed) {
 	case "/ServiceAccount":
 		dropItems(obj, "secrets", func(item any) bool {
 			ref, _ := item.(Map)
-			return !m.chosen("f:secrets", fmt.Sprintf(`k:{"name":%q}`, text(ref, "name")))
+			key := fmt.Sprintf(`k:{"name":%q}`, text(ref, "name"))
+			if isGeneratedSecret(text(meta, "name"), ref) {
+				return !m.provenChosen("f:secrets", key)
+			}
+			return !m.chosen("f:secrets", key)
 		})
 		visit(obj, "secrets", unpin)
 	case "/Pod":
@@ -90,7 +94,7 @@ func (m managed) addedByController(finalizer any) bool {
 		if child(e.fields, "f:metadata", "f:finalizers", "v:"+strconv.Quote(name)) == nil {
 			continue
 		}
-		if hasContent(e) || strings.HasPrefix(e.manager, "kubectl") {
+		if hasContent(e) || strings.HasPrefix(e.manager, "kubectl") || e.manager == unknownManager {
 			return false
 		}
 		owned = true

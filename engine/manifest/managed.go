@@ -9,6 +9,10 @@ import (
 // managed is an object's managedFields, without the entries for its status.
 type managed []managedEntry
 
+// unknownManager is not a real one. At the first server-side apply to an object without
+// managedFields, the API server gives it every field that was there, allocated ones too.
+const unknownManager = "before-first-apply"
+
 type managedEntry struct {
 	manager, subresource, time string
 	fields                     Map
@@ -57,10 +61,19 @@ func (m managed) chosen(path ...string) bool {
 	})
 }
 
+// provenChosen is like chosen, but the answer is false where there is no telling.
+func (m managed) provenChosen(path ...string) bool {
+	return slices.ContainsFunc(m, func(e managedEntry) bool {
+		return !e.system() && e.manager != unknownManager && child(e.fields, path...) != nil
+	})
+}
+
 func (m managed) writes() []Write {
 	writes := make([]Write, 0, len(m))
 	for _, e := range m {
-		writes = append(writes, Write{unique.Make(e.manager).Value(), unixTime(e.time)})
+		if e.manager != unknownManager {
+			writes = append(writes, Write{unique.Make(e.manager).Value(), unixTime(e.time)})
+		}
 	}
 	return writes
 }

@@ -63,9 +63,34 @@ type Object struct {
 func New(t *catalog.Type, live Map, managers []string) *Object {
 	// Items of a list come without these.
 	live["apiVersion"], live["kind"] = t.APIVersion(), t.Kind
+	managed := managedFields(child(live, "metadata"))
+	o := fromMetadata(t, live, managed)
+	o.autoscaled, o.owned = managed.autoscaled(), managed.ownedBy(managers)
+	dropAllocated(t.Group, t.Kind, live, managed)
+	clean(t.Group, t.Kind, live)
+	if o.Origin == Authored && isUneditedBuiltIn(t, live, managed) {
+		o.Origin = Generated
+	}
+	o.autoscaled.Restore(live, nil)
+	encoded, err := encodeLive(live)
+	if err != nil {
+		o.setUnreadable(err)
+		return o
+	}
+	o.yaml = unique.Make(encoded)
+	return o
+}
+
+// NewUnreadable stands for a live object of which only the metadata could be read. Its Err is cause.
+func NewUnreadable(t *catalog.Type, live Map, cause error) *Object {
+	o := fromMetadata(t, live, managedFields(child(live, "metadata")))
+	o.setUnreadable(cause)
+	return o
+}
+
+func fromMetadata(t *catalog.Type, live Map, managed managed) *Object {
 	meta := child(live, "metadata")
-	managed := managedFields(meta)
-	o := &Object{
+	return &Object{
 		Type:            t,
 		Namespace:       unique.Make(text(meta, "namespace")).Value(),
 		Name:            text(meta, "name"),
@@ -77,18 +102,17 @@ func New(t *catalog.Type, live Map, managers []string) *Object {
 		NameGenerated:   meta["generateName"] != nil,
 		Created:         unixTime(text(meta, "creationTimestamp")),
 		writes:          managed.writes(),
-		autoscaled:      managed.autoscaled(),
-		owned:           managed.ownedBy(managers),
 	}
-	dropAllocated(t.Group, t.Kind, live, managed)
-	clean(t.Group, t.Kind, live)
-	o.autoscaled.Restore(live, nil)
-	encoded, err := encodeLive(live)
-	if o.Err = err; err != nil {
-		encoded = Encode(Map{"apiVersion": t.APIVersion(), "kind": t.Kind, "metadata": Map{"name": o.Name, "namespace": o.Namespace}, "unreadable": err.Error()})
-	}
-	o.yaml = unique.Make(encoded)
-	return o
+}
+
+func (o *Object) setUnreadable(cause error) {
+	o.Err = cause
+	o.yaml = unique.Make(Encode(Map{
+		"apiVersion": o.Type.APIVersion(),
+		"kind":       o.Type.Kind,
+		"metadata":   Map{"name": o.Name, "namespace": o.Namespace},
+		"unreadable": cause.Error(),
+	}))
 }
 
 // YAML is the object as a new file holds it.
@@ -102,6 +126,9 @@ func (o *Object) Bare() *Object {
 	return &Object{Type: o.Type, Namespace: o.Namespace, Name: o.Name, UID: o.UID, ResourceVersion: o.ResourceVersion,
 		Labels: newLabels(nil), yaml: unique.Make("")}
 }
+
+// Writes returns the last write of each field manager, apart from those to the status.
+func (o *Object) Writes() []Write { return slices.Clone(o.writes) }
 
 // WriteSince returns the write that turned old, which may be nil, into o. It is
 // zero unless managedFields shows exactly one.

@@ -16,13 +16,14 @@ type Origin uint8
 const (
 	// Authored objects are mirrored by any rule that selects them.
 	Authored Origin = iota
-	// Generated objects are a controller's or the cluster's own. Only a rule
-	// that names their type mirrors them.
+	// Generated objects are a controller's, the cluster's own, or those that backflow
+	// join made. Only a rule that names their type mirrors them.
 	Generated
 	// Noise is never mirrored.
 	Noise
 )
 
+// originOf goes by the metadata of a live object.
 func originOf(t *catalog.Type, live Map, m managed) Origin {
 	meta := child(live, "metadata")
 	if t.Group == "" && t.Kind == "ConfigMap" && isNoise(meta) {
@@ -32,9 +33,7 @@ func originOf(t *catalog.Type, live Map, m managed) Origin {
 	visit(meta, "ownerReferences", func(owner Map) { controlled = controlled || owner["controller"] == true })
 	untouched := len(m) > 0 && !slices.ContainsFunc(m, func(e managedEntry) bool { return !e.system() })
 	provisioned := t.Group == "" && t.Kind == "PersistentVolume" && child(meta, "annotations")["pv.kubernetes.io/provisioned-by"] != nil
-	// A ServiceAccount with nothing but a name has no managedFields to go by.
-	builtIn := t.Group == "" && t.Kind == "ServiceAccount" && len(m) == 0 && isBuiltInAccount(meta)
-	if controlled || untouched || provisioned || builtIn {
+	if controlled || untouched || provisioned || isMadeByJoin(t, meta) {
 		return Generated
 	}
 	return Authored
@@ -46,9 +45,4 @@ func isNoise(meta Map) bool {
 		return true
 	}
 	return child(meta, "labels")[CheckpointLabel] != nil
-}
-
-func isBuiltInAccount(meta Map) bool {
-	name := text(meta, "name")
-	return name == "default" || text(meta, "namespace") == "kube-system" && slices.Contains(controllerAccounts, name)
 }

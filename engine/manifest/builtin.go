@@ -1,0 +1,82 @@
+package manifest
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/backflow-hub/backflow/engine/catalog"
+)
+
+// These repeat constants of package providers, which the engine may not import.
+const (
+	joinedLabel       = "backflow.dev/joined"
+	accountAnnotation = "backflow.dev/service-account"
+	accountNamespace  = "backflow-access"
+)
+
+// isMadeByJoin reports whether an object is part of the access that backflow join set up.
+// Restored to another cluster, it would grant access there that nobody asked for.
+func isMadeByJoin(t *catalog.Type, meta Map) bool {
+	if child(meta, "labels")[joinedLabel] != "true" {
+		return false
+	}
+	switch t.Group + "/" + t.Kind {
+	case "/ServiceAccount", "rbac.authorization.k8s.io/Role", "rbac.authorization.k8s.io/RoleBinding":
+		return text(meta, "namespace") == accountNamespace
+	case "rbac.authorization.k8s.io/ClusterRole", "rbac.authorization.k8s.io/ClusterRoleBinding":
+		return true
+	case "/Secret":
+		// The account's token is on the hub, which can be a source too.
+		return child(meta, "annotations")[accountAnnotation] != nil
+	}
+	return false
+}
+
+// isUneditedBuiltIn reports whether a cleaned object is one that the cluster or backflow join
+// makes with nothing but a name, and still has nothing else. The API server does not start
+// managedFields for an object that was created empty, so only the content can show an edit.
+func isUneditedBuiltIn(t *catalog.Type, cleaned Map, m managed) bool {
+	meta := child(cleaned, "metadata")
+	if t.Group != "" || !isBuiltInName(t.Kind, text(meta, "namespace"), text(meta, "name")) {
+		return false
+	}
+	if t.Kind == "ServiceAccount" && len(m) > 0 {
+		// It has managedFields after all, so somebody applied it.
+		return false
+	}
+	content := maps.Clone(cleaned)
+	// OpenShift gives every account a pull secret for its own registry.
+	dropItems(content, "imagePullSecrets", func(ref any) bool { return isGeneratedSecret(text(meta, "name"), ref) })
+	return hasOnly(content, "apiVersion", "kind", "metadata") && hasOnly(meta, "name", "namespace")
+}
+
+func isBuiltInName(kind, namespace, name string) bool {
+	switch kind {
+	case "ServiceAccount":
+		return name == "default" || namespace == "kube-system" && slices.Contains(controllerAccounts, name)
+	case "Namespace":
+		return name == accountNamespace
+	}
+	return false
+}
+
+func hasOnly(m Map, keys ...string) bool {
+	for key := range m {
+		if !slices.Contains(keys, key) {
+			return false
+		}
+	}
+	return true
+}
+
+// generatedSecretName ends in five of the characters that Kubernetes uses for generated names.
+var generatedSecretName = regexp.MustCompile(`^(.+)-(?:token|dockercfg)-[bcdfghjklmnpqrstvwxz2456789]{5}$`)
+
+// isGeneratedSecret reports whether a reference names a Secret that a controller made for a
+// ServiceAccount, as Kubernetes did before 1.24 and as OpenShift does.
+func isGeneratedSecret(account string, reference any) bool {
+	fields, _ := reference.(Map)
+	match := generatedSecretName.FindStringSubmatch(text(fields, "name"))
+	return match != nil && match[1] == account
+}

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -33,8 +34,11 @@ type Rule struct {
 	Query catalog.Query
 	// Namespaces are those to watch, if the query is for namespaced types.
 	Namespaces []string
-	Selector   labels.Selector
-	Operations Op
+	// NamespaceSelector is what the subscriber picks Namespaces by, under Spec.NamespaceLabels. Nil means all.
+	// It selects nothing here. It only tells from which moment on a namespace's objects count as new.
+	NamespaceSelector labels.Selector
+	Selector          labels.Selector
+	Operations        Op
 }
 
 // Spec is what a subscriber wants.
@@ -89,6 +93,7 @@ type resolution struct {
 	// problems are by owner.
 	problems    map[string][]string
 	withheld    []catalog.Type
+	leftOut     []catalog.Type
 	awaitsTypes bool
 }
 
@@ -114,6 +119,9 @@ func resolve(spec Spec, registry *catalog.Registry) resolution {
 				if m.Named && !slices.Contains(r.withheld, m.Type) {
 					r.withheld = append(r.withheld, m.Type)
 				}
+				if !hasResource(r.leftOut, m.Type) {
+					r.leftOut = append(r.leftOut, m.Type)
+				}
 				continue
 			}
 			key := resource{group: m.Type.Group, resource: m.Type.Resource}
@@ -137,5 +145,16 @@ func resolve(spec Spec, registry *catalog.Registry) resolution {
 		r.filters[c.match.Type][key.namespace] = c.filters
 	}
 	slices.SortFunc(r.withheld, func(a, b catalog.Type) int { return strings.Compare(a.String(), b.String()) })
+	r.leftOut = slices.DeleteFunc(r.leftOut, func(t catalog.Type) bool { return hasResource(r.withheld, t) })
+	slices.SortFunc(r.leftOut, func(a, b catalog.Type) int {
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Resource, b.Resource))
+	})
 	return r
+}
+
+// hasResource reports whether some version of t is among the types.
+func hasResource(types []catalog.Type, t catalog.Type) bool {
+	return slices.ContainsFunc(types, func(other catalog.Type) bool {
+		return other.Group == t.Group && other.Resource == t.Resource
+	})
 }

@@ -46,6 +46,8 @@ type Status struct {
 	Problems map[string][]string
 	// Withheld are the types that a rule names, and that are not watched.
 	Withheld []catalog.Type
+	// LeftOut are the withheld types that only "*" selects, in one version each. Core types come first.
+	LeftOut []catalog.Type
 }
 
 // Status returns how the subscription is doing.
@@ -55,7 +57,8 @@ func (sub *Subscription) Status() Status {
 	if sub.source.registry == nil || !sub.active() {
 		return Status{Err: sub.source.discoveryErr}
 	}
-	status := Status{Resolved: true, ByOwner: map[string][]TypeStatus{}, Problems: sub.problems, Withheld: sub.withheld}
+	status := Status{Resolved: true, ByOwner: map[string][]TypeStatus{}, Problems: sub.problems,
+		Withheld: sub.withheld, LeftOut: sub.leftOut}
 	for _, t := range slices.SortedFunc(maps.Keys(sub.scopes), func(a, b catalog.Type) int { return strings.Compare(a.String(), b.String()) }) {
 		worst := TypeStatus{Type: t}
 		byOwner := map[string]TypeStatus{}

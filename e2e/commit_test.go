@@ -19,18 +19,19 @@ func TestEachChangeIsACommit(t *testing.T) {
 
 	// Ready promises that the snapshot is on the remote, which was empty.
 	s.Expect(s.files()).To(Equal(map[string]string{s.path("first"): s.document("first", "one"), s.path("second"): s.document("second", "one")}))
-	s.Expect(s.git("log", "--format=%s", "main")).To(MatchRegexp(`^reconciled 2 configmaps \(last resourceVersion: \d+\)$`))
+	s.Expect(s.git("log", "--format=%s", "main")).To(Equal("east: first snapshot, 2 objects"))
 
 	s.Expect(s.source.Update(s.ctx, s.configMap("first", "two"), client.FieldOwner("hotfix"))).To(Succeed())
 	s.awaitValue("first", "two")
 	s.Expect(s.git("log", "-1", "--format=%an <%ae>%n%cn%n%B", "main")).To(Equal(s.expand(
-		"GitOps Reverser <noreply@configbutler.ai>\nGitOps Reverser\n[UPDATE] v1/configmaps/first\n\n" +
+		"GitOps Reverser <noreply@configbutler.ai>\nGitOps Reverser\neast: ConfigMap $ns/first key value changed\n\n" +
 			"UPDATE v1/configmaps/$ns/first\n\nCluster: east\nGit-Target: $ns/live\nField-Manager: hotfix")))
 
 	s.set("third", "one")
 	s.unset("second")
 	s.awaitGone(s.path("second"))
-	s.Expect(s.git("log", "-2", "--format=%s", "main")).To(Equal("[DELETE] v1/configmaps/second\n[CREATE] v1/configmaps/third"))
+	s.Expect(s.git("log", "-2", "--format=%s", "main")).To(Equal(s.expand(
+		"east: delete ConfigMap $ns/second\neast: create ConfigMap $ns/third")))
 	s.Eventually(s.status).Should(And(HaveField("LastCommit", s.git("rev-parse", "main")), HaveField("Streams.Summary", "1/1"), HaveField("Layout", "Plain")))
 
 	var events corev1.EventList
@@ -54,7 +55,7 @@ func TestAWindowGroupsChanges(t *testing.T) {
 	s.unset("old")
 	s.awaitGone(s.path("old"))
 	s.Expect(s.commits()).To(Equal(2))
-	s.Expect(s.git("log", "-1", "--format=%s", "main")).To(Equal("GitOps Reverser on live: 3 resource(s)"))
+	s.Expect(s.git("log", "-1", "--format=%s", "main")).To(Equal(s.expand("east: 3 ConfigMaps in $ns: 2 created, 1 deleted")))
 	s.Expect(s.files()).To(Equal(map[string]string{s.path("a"): s.document("a", "two"), s.path("b"): s.document("b", "one")}))
 }
 

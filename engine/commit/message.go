@@ -5,38 +5,51 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
+	"text/template"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/remote"
+	"github.com/backflow-hub/backflow/engine/watch"
+	"github.com/backflow-hub/backflow/internal/describe"
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
-// listedChanges is how many changes a default message names.
+// listedChanges is how many changes a default message names, and how many it reads a change cause from.
 const listedChanges = 20
 
-// These three hold the templates' variables.
+// These hold the templates' variables.
 type (
-	eventData struct {
+	commonData struct{ GitTarget, Cluster, Summary, Body string }
+	eventData  struct {
+		commonData
 		resourceData
-		Operation, APIVersion, Username, GitTarget, Cluster string
+		Operation, APIVersion, Username string
 	}
 	groupData struct {
-		Author, GitTarget, Cluster string
-		Count                      int
-		Operations                 map[string]int
-		Resources                  []resourceData
+		commonData
+		Author     string
+		Count      int
+		Operations map[string]int
+		Resources  []resourceData
 	}
 	reconcileData struct {
-		GitTarget, Cluster, Group, Version, Resource, APIVersion, Revision string
-		Count                                                              int
+		commonData
+		Group, Version, Resource, APIVersion, Revision string
+		Count                                          int
 	}
 )
 
 type resourceData struct{ Group, Version, Resource, Namespace, Name string }
 
 func resourceOf(obj *manifest.Object) resourceData {
-	return resourceData{obj.Type.Group, obj.Type.Version, obj.Type.Resource, obj.Namespace, oneLine(obj.Name)}
+	r := typeData(obj.Type)
+	r.Namespace, r.Name = escape.Line(obj.Namespace), escape.Line(obj.Name)
+	return r
+}
+
+func typeData(t *catalog.Type) resourceData {
+	return resourceData{Group: escape.Line(t.Group), Version: escape.Line(t.Version), Resource: escape.Line(t.Resource)}
 }
 
 // String gives apps/v1/deployments/shop/api.
@@ -45,83 +58,147 @@ func (r resourceData) String() string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "/")
 }
 
-// oneLine keeps a user's text from starting a line, and so from forging a trailer.
-func oneLine(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || r == '\u2028' || r == '\u2029' {
-			return ' '
-		}
-		return r
-	}, s)
-}
-
 // render returns a step's message. A template that fails costs only its wording.
 func (t Templates) render(st *step, author remote.Person) string {
-	o, username := st.target.options, oneLine(st.batch.author.Username)
-	var subject, custom string
-	var err error
-	switch {
-	case st.batch.snapshot != nil:
-		typ, version := st.batch.snapshot.Type, st.batch.snapshot.Version
-		subject = fmt.Sprintf("reconciled %d %s", len(st.written), typ.Resource)
-		if version != "" {
-			subject += fmt.Sprintf(" (last resourceVersion: %s)", oneLine(version))
-		}
-		custom, err = execute(t.reconcile, reconcileData{o.Name, o.Cluster, typ.Group, typ.Version, typ.Resource, typ.APIVersion(), oneLine(version), len(st.written)})
-	case st.batch.single && len(st.written) == 1:
-		c := st.written[0]
-		subject = fmt.Sprintf("[%s] %s/%s", c.op, c.object.Type, oneLine(c.object.Name))
-		custom, err = execute(t.event, eventData{resourceOf(c.object), c.op.String(), c.object.Type.APIVersion(), username, o.Name, o.Cluster})
-	default:
-		data := groupData{Author: cmp.Or(username, author.Safe().Name), GitTarget: o.Name, Cluster: o.Cluster, Count: len(st.written), Operations: map[string]int{}}
-		for _, c := range st.written {
-			data.Operations[c.op.String()]++
-			data.Resources = append(data.Resources, resourceOf(c.object))
-		}
-		subject = fmt.Sprintf("%s on %s: %d resource(s)", data.Author, o.Name, data.Count)
-		custom, err = execute(t.group, data)
-	}
+	description := st.description()
+	custom, err := t.renderCustom(st, author, description)
 	if err == nil && strings.TrimSpace(custom) != "" {
 		return custom
 	}
-	return subject + "\n\n" + body(st, err)
+	subject, _ := description.Subject()
+	return subject + "\n\n" + body(st, description.Changes, err)
 }
 
-func body(st *step, templateErr error) string {
-	var b strings.Builder
-	var managers []string
-	for i, c := range st.written {
-		if i < listedChanges {
-			fmt.Fprintf(&b, "%s %s\n", c.op, resourceOf(c.object))
-		}
-		if c.manager != "" && len(managers) < listedChanges && !slices.Contains(managers, c.manager) {
-			managers = append(managers, c.manager)
-		}
+// renderCustom returns nothing if there is no template for this sort of commit.
+func (t Templates) renderCustom(st *step, author remote.Person, description describe.Commit) (string, error) {
+	chosen := t.choose(st)
+	if chosen == nil {
+		return "", nil
+	}
+	o, username := st.target.options, escape.Line(st.batch.author.Username)
+	common := commonData{GitTarget: escape.Line(o.Name), Cluster: escape.Line(o.Cluster)}
+	if t.useSummary {
+		_, common.Summary = description.Subject()
+	}
+	if t.useBody {
+		common.Body = body(st, description.Changes, nil)
+	}
+	switch chosen {
+	case t.reconcile:
+		return execute(chosen, reconcileDataOf(common, st.snapshots(), len(st.written)))
+	case t.event:
+		c := st.written[0]
+		apiVersion := escape.Line(c.object.Type.APIVersion())
+		return execute(chosen, eventData{common, resourceOf(c.object), c.op.String(), apiVersion, username})
+	}
+	data := groupData{common, cmp.Or(username, author.Safe().Name), len(st.written), map[string]int{}, nil}
+	for _, c := range st.written {
+		data.Operations[c.op.String()]++
+		data.Resources = append(data.Resources, resourceOf(c.object))
+	}
+	return execute(chosen, data)
+}
+
+func (t Templates) choose(st *step) *template.Template {
+	switch {
+	case len(st.snapshots()) > 0:
+		return t.reconcile
+	case st.batch.single && len(st.written) == 1:
+		return t.event
+	}
+	return t.group
+}
+
+// reconcileDataOf leaves the type and its resourceVersion empty if the snapshots are of several types.
+func reconcileDataOf(common commonData, snapshots []*watch.Snapshot, count int) reconcileData {
+	data := reconcileData{commonData: common, Count: count}
+	last := snapshots[len(snapshots)-1]
+	if slices.ContainsFunc(snapshots, func(s *watch.Snapshot) bool { return *s.Type != *last.Type }) {
+		return data
+	}
+	t := typeData(last.Type)
+	data.Group, data.Version, data.Resource = t.Group, t.Version, t.Resource
+	data.APIVersion, data.Revision = escape.Line(last.Type.APIVersion()), escape.Line(last.Version)
+	return data
+}
+
+// body is all of a default message but its subject. Every value in it is escaped and follows a fixed start of
+// its line, so no text from a cluster can pass for a change or a trailer.
+func body(st *step, changes []describe.Change, templateErr error) string {
+	var lines []string
+	for _, c := range st.written[:min(len(st.written), listedChanges)] {
+		lines = append(lines, fmt.Sprintf("%s %s", c.op, resourceOf(c.object)))
 	}
 	if more := len(st.written) - listedChanges; more > 0 {
-		fmt.Fprintf(&b, "and %d more\n", more)
+		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
 	if templateErr != nil {
-		fmt.Fprintf(&b, "The message template failed (%.200s).\n", oneLine(templateErr.Error()))
+		lines = append(lines, fmt.Sprintf("The message template failed (%.200s).", escape.Message(templateErr.Error())))
 	}
+	var paragraphs []string
+	for _, paragraph := range [][]string{lines, causes(changes), trailers(st)} {
+		if len(paragraph) > 0 {
+			paragraphs = append(paragraphs, strings.Join(paragraph, "\n")+"\n")
+		}
+	}
+	return strings.Join(paragraphs, "\n")
+}
+
+// causes has a line for each new kubernetes.io/change-cause.
+func causes(changes []describe.Change) (lines []string) {
+	read := 0
+	for _, c := range changes {
+		if !c.MayHaveCause() {
+			continue
+		}
+		if read++; read > listedChanges {
+			break
+		}
+		if cause := c.NewCause(); cause != "" {
+			lines = append(lines, fmt.Sprintf("Change cause of %s: %s", escape.Line(c.ID.String()), cause))
+		}
+	}
+	return lines
+}
+
+func trailers(st *step) []string {
 	o := st.target.options
-	fmt.Fprintf(&b, "\nCluster: %s\nGit-Target: %s/%s\n", o.Cluster, o.Namespace, o.Name)
+	lines := []string{"Cluster: " + o.Cluster, "Git-Target: " + o.Namespace + "/" + o.Name}
 	if o.Trailer != "" {
-		fmt.Fprintln(&b, oneLine(o.Trailer))
+		lines = append(lines, o.Trailer)
 	}
-	for _, manager := range managers {
-		fmt.Fprintf(&b, "Field-Manager: %s\n", oneLine(manager))
+	for _, manager := range fieldManagers(st.written) {
+		lines = append(lines, "Field-Manager: "+manager)
 	}
 	if user := st.batch.author.Impersonator; user != "" {
-		fmt.Fprintf(&b, "Impersonated-By: %s\n", oneLine(user))
+		lines = append(lines, "Impersonated-By: "+user)
 	}
-	return strings.TrimPrefix(b.String(), "\n")
+	for i, line := range lines {
+		lines[i] = escape.Line(line)
+	}
+	return lines
+}
+
+// fieldManagers names each manager of the changes once.
+func fieldManagers(changes []change) (managers []string) {
+	seen := map[string]bool{"": true}
+	add := func(manager string) {
+		if !seen[manager] {
+			seen[manager] = true
+			managers = append(managers, manager)
+		}
+	}
+	for _, c := range changes {
+		add(c.manager)
+	}
+	return managers
 }
 
 // samples are what templates are tried on.
 func samples() (eventData, groupData, reconcileData) {
-	r := resourceOf(&manifest.Object{Type: &catalog.Type{Group: "apps", Version: "v1", Resource: "deployments"}, Namespace: "shop", Name: "api"})
-	return eventData{r, "UPDATE", "apps/v1", "alice", "live", "default"},
-		groupData{"alice", "live", "default", 1, map[string]int{"UPDATE": 1}, []resourceData{r}},
-		reconcileData{"live", "default", r.Group, r.Version, r.Resource, "apps/v1", "1", 1}
+	common := commonData{"live", "default", "shop/api image 1.0 → 1.2", "Cluster: default\n"}
+	r := resourceData{"apps", "v1", "deployments", "shop", "api"}
+	return eventData{common, r, "UPDATE", "apps/v1", "alice"},
+		groupData{common, "alice", 1, map[string]int{"UPDATE": 1}, []resourceData{r}},
+		reconcileData{common, r.Group, r.Version, r.Resource, "apps/v1", "1", 1}
 }

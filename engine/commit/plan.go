@@ -47,6 +47,7 @@ type step struct {
 	intents []change
 
 	written []change
+	earlier earlierDocuments
 	commit  remote.Hash
 	// err is the first object's that could not be written.
 	err error
@@ -144,6 +145,7 @@ func (st *step) remove(c change) {
 // write hands the folder all changes at once, so that it renders once for them.
 func (st *step) write() {
 	st.written = slices.Grow(st.written, len(st.asked))
+	texts := st.textsOfAsked()
 	for i, outcome := range st.target.folder.Apply(st.asked) {
 		c, r := st.intents[i], record{removed: outcome.Err == nil}
 		if !st.asked[i].Delete {
@@ -156,6 +158,7 @@ func (st *step) write() {
 		if op, wrote := map[folder.Result]watch.Op{folder.Created: watch.Create, folder.Updated: watch.Update, folder.Deleted: watch.Delete}[outcome.Result]; wrote {
 			c.op = op
 			st.written = append(st.written, c)
+			st.earlier.keep(st.idOf(c.object), texts[i])
 		}
 	}
 	st.asked, st.intents = nil, nil

@@ -22,11 +22,16 @@ const (
 var errTooLong = errors.New("it writes more than 64 KiB")
 
 // Templates make commit messages. The zero value gives the default ones.
-type Templates struct{ event, group, reconcile *template.Template }
+type Templates struct {
+	event, group, reconcile *template.Template
+	// These are false if no template has the variable, whose value then need not be worked out.
+	useSummary, useBody bool
+}
 
 // ParseTemplates parses and tries the templates, of which any may be empty.
 func ParseTemplates(event, group, reconcile string) (Templates, error) {
-	var t Templates
+	all := event + group + reconcile
+	t := Templates{useSummary: strings.Contains(all, "Summary"), useBody: strings.Contains(all, "Body")}
 	var errs [3]error
 	eventSample, groupSample, reconcileSample := samples()
 	t.event, errs[0] = parseTemplate("eventTemplate", event, eventSample)

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/hiddeco/sshsig"
 	"golang.org/x/crypto/ssh"
+
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 // Commit is a commit with its whole tree. The zero Commit is "no commit yet".
@@ -23,16 +24,12 @@ type Commit struct {
 // Person is a Git identity.
 type Person struct{ Name, Email string }
 
-// Safe returns the identity without what would end a header early, or make
-// git fsck refuse it.
+// Safe returns the identity without what would end a header early, make git fsck
+// refuse it, or mislead whoever reads the log.
 func (p Person) Safe() Person {
 	safe := func(s string) string {
-		return strings.TrimSpace(strings.Map(func(r rune) rune {
-			if r == '<' || r == '>' || unicode.IsControl(r) || r == '\u2028' || r == '\u2029' {
-				return ' '
-			}
-			return r
-		}, s))
+		s = strings.ReplaceAll(strings.ReplaceAll(s, "<", " "), ">", " ")
+		return escape.Line(strings.TrimSpace(s))
 	}
 	p = Person{safe(p.Name), safe(p.Email)}
 	if p.Name == "" {
@@ -60,7 +57,9 @@ func (h Header) encode(tree, parent Hash) ([]byte, error) {
 	author, committer := h.Author.Safe(), h.Committer.Safe()
 	fmt.Fprintf(&head, "author %s <%s> %d +0000\n", author.Name, author.Email, max(h.When.Unix(), 0))
 	fmt.Fprintf(&head, "committer %s <%s> %d +0000\n", committer.Name, committer.Email, time.Now().Unix())
-	body := "\n" + strings.TrimSuffix(strings.ReplaceAll(strings.ToValidUTF8(h.Message, "\ufffd"), "\x00", ""), "\n") + "\n"
+	// Templates and CommitRequests can put any text into a message.
+	message := escape.Text(strings.ReplaceAll(h.Message, "\r\n", "\n"))
+	body := "\n" + strings.TrimSuffix(message, "\n") + "\n"
 
 	if h.Signer != nil {
 		signature, err := sshsig.Sign(strings.NewReader(head.String()+body), h.Signer, sshsig.HashSHA512, "git")

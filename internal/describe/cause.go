@@ -1,0 +1,51 @@
+package describe
+
+import (
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/internal/escape"
+)
+
+const (
+	causeAnnotation = "kubernetes.io/change-cause"
+	maxCauseColumns = 500
+)
+
+// kubectl --record stores the whole command line as the cause, with any credential in it.
+var (
+	// The line has lost its quotes, so nothing shows where a value with spaces ends. The rest of it is masked.
+	credentialValue = regexp.MustCompile(`(` + credentialWords + `[\w.-]*(=|\\?" *:)).*`)
+	urlUser         = regexp.MustCompile(`://[^/\s]*@`)
+)
+
+// MayHaveCause is a quick test that decodes nothing. If it is false, NewCause is empty.
+func (c Change) MayHaveCause() bool { return strings.Contains(c.After, causeAnnotation) }
+
+// NewCause returns the object's kubernetes.io/change-cause on one line, if the change set or altered it.
+// A sensitive object has none, and what looks like a credential is masked.
+func (c Change) NewCause() string {
+	if !c.MayHaveCause() {
+		return ""
+	}
+	cause := causeOf(c.decode(c.After))
+	if cause == "" {
+		return ""
+	}
+	if strings.Contains(c.Before, causeAnnotation) {
+		// If the earlier document cannot be read, the cause may be an old one.
+		if before := c.decode(c.Before); before == nil || causeOf(before) == cause {
+			return ""
+		}
+	}
+	cause = urlUser.ReplaceAllString(escape.Line(cause), "://***@")
+	return shorten(credentialValue.ReplaceAllString(cause, "${1}***"), maxCauseColumns)
+}
+
+func causeOf(object manifest.Map) string {
+	cause, _, _ := unstructured.NestedString(object, "metadata", "annotations", causeAnnotation)
+	return strings.TrimSpace(cause)
+}

@@ -38,6 +38,9 @@ func (b *Book) decide(cluster string, s sighting, last bool) (commit.Author, boo
 }
 
 func (r *route) prove(s sighting, last bool, ttl time.Duration) *fact {
+	if s.Listed {
+		return r.proveListed(s, last, ttl)
+	}
 	// A request that began after its supposed effect was seen did not cause it. That
 	// compares two clocks, so it counts only where they have been seen to agree.
 	trustClock := time.Since(r.inStep) < ttl

@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"weak"
 )
@@ -33,6 +34,11 @@ func (t Type) String() string { return t.APIVersion() + "/" + t.Resource }
 type Registry struct {
 	// types are sorted by group and resource, and then by the server's preference.
 	types []Type
+}
+
+// Serves reports whether the cluster has a resource, in any version.
+func (r *Registry) Serves(group, resource string) bool {
+	return slices.ContainsFunc(r.types, func(t Type) bool { return t.Group == group && t.Resource == resource })
 }
 
 // Pool makes equal registries one. The zero value is ready for use.

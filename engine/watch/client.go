@@ -22,7 +22,6 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
-	"github.com/backflow-hub/backflow/engine/manifest"
 )
 
 const (
@@ -39,14 +38,12 @@ type client struct {
 	discovery discovery.DiscoveryInterface
 	// Only lists are throttled, as in client-go.
 	lists, others *rest.RESTClient
-	// etag is that of discovery, and belongs to the source's goroutine.
-	etag     string
-	taggedAt time.Time
+	probe         typeProbe
 }
 
 func newClient(ctx context.Context, config *rest.Config, h *http.Client) (*client, error) {
 	capped := *h
-	capped.Transport = cappedTransport{cmp.Or(h.Transport, http.DefaultTransport)}
+	capped.Transport = cappedTransport{betaDiscoveryTransport{cmp.Or(h.Transport, http.DefaultTransport)}}
 	config, h = dynamic.ConfigFor(config), &capped
 	config.ContentType, config.AcceptContentTypes = "application/json", "application/json"
 	lists, err := rest.UnversionedRESTClientForConfigAndClient(config, h)
@@ -62,7 +59,8 @@ func newClient(ctx context.Context, config *rest.Config, h *http.Client) (*clien
 	bounded.Timeout = requestTimeout
 	d, err := discovery.NewDiscoveryClientForConfigAndClient(config, &bounded)
 	// A hash, because tenants get to see it.
-	return &client{ctx, fmt.Sprintf("%.6x", sha256.Sum256([]byte(config.Host))), d, lists, others, "", time.Time{}}, err
+	server := fmt.Sprintf("%.6x", sha256.Sum256([]byte(config.Host)))
+	return &client{ctx: ctx, server: server, discovery: d, lists: lists, others: others}, err
 }
 
 func request(c *rest.RESTClient, t *catalog.Type, namespace string) *rest.Request {
@@ -78,7 +76,7 @@ func request(c *rest.RESTClient, t *catalog.Type, namespace string) *rest.Reques
 
 // list calls fn for each object, and returns the list's resourceVersion. It asks
 // for no version, so what it gets is never stale.
-func (c *client) list(ctx context.Context, t *catalog.Type, namespace string, fn func(manifest.Map)) (string, error) {
+func (c *client) list(ctx context.Context, t *catalog.Type, namespace string, fn func(rawObject)) (string, error) {
 	for next := ""; ; {
 		r := request(c.lists, t, namespace).Param("limit", strconv.Itoa(pageSize))
 		if next != "" {
@@ -91,7 +89,7 @@ func (c *client) list(ctx context.Context, t *catalog.Type, namespace string, fn
 	}
 }
 
-func readPage(ctx context.Context, r *rest.Request, fn func(manifest.Map)) (metav1.ListMeta, error) {
+func readPage(ctx context.Context, r *rest.Request, fn func(rawObject)) (metav1.ListMeta, error) {
 	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 	defer cancel()
 	body, err := r.Stream(ctx)
@@ -100,71 +98,6 @@ func readPage(ctx context.Context, r *rest.Request, fn func(manifest.Map)) (meta
 	}
 	defer func() { _ = body.Close() }()
 	return decodePage(body, fn)
-}
-
-func decodePage(body io.Reader, fn func(manifest.Map)) (meta metav1.ListMeta, err error) {
-	d := newDecoder(body)
-	hasItems := false
-	_, err = opens(d, "{")
-	for err == nil && d.More() {
-		var key any
-		switch key, err = d.Token(); key {
-		case nil:
-		case "metadata":
-			err = d.Decode(&meta)
-		case "items":
-			hasItems, err = true, readItems(d, fn)
-		default:
-			err = d.Decode(new(any))
-		}
-	}
-	// Neither a cut reply nor a stranger's may pass for an empty list.
-	if err == nil {
-		_, err = d.Token()
-	}
-	if err == nil && !hasItems {
-		err = errNoList
-	}
-	return meta, err
-}
-
-var errNoList = errors.New("the reply is not a list")
-
-// opens reads a delimiter, or null.
-func opens(d kjson.Decoder, want string) (bool, error) {
-	token, err := d.Token()
-	if delimiter, ok := token.(fmt.Stringer); token != nil && (!ok || delimiter.String() != want) {
-		return false, errNoList
-	}
-	return token != nil, err
-}
-
-func readItems(d kjson.Decoder, fn func(manifest.Map)) error {
-	if open, err := opens(d, "["); !open {
-		return err
-	}
-	for d.More() {
-		var item manifest.Map
-		if err := d.Decode(&item); err != nil {
-			return err
-		}
-		if item != nil {
-			fn(item)
-		}
-	}
-	_, err := d.Token()
-	return err
-}
-
-type event struct {
-	Type   kwatch.EventType `json:"type"`
-	Object manifest.Map     `json:"object"`
-	err    error
-}
-
-func (e event) meta(field string) string {
-	value, _, _ := unstructured.NestedString(e.Object, "metadata", field)
-	return value
 }
 
 // watch sends events until the server ends the watch, or ctx does. An error is
@@ -187,9 +120,9 @@ func (c *client) watch(ctx context.Context, t *catalog.Type, namespace, selector
 		defer close(events)
 		defer cancel()
 		defer func() { _ = body.Close() }()
-		for d := newDecoder(body); ; {
-			var e event
-			if err := d.Decode(&e); errors.Is(err, io.EOF) {
+		for d := newReplyDecoder(body); ; {
+			e, err := d.readEvent()
+			if errors.Is(err, io.EOF) {
 				return
 			} else if err != nil {
 				e.err = fmt.Errorf("reading the watch: %w", err)

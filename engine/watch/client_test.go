@@ -3,26 +3,13 @@ package watch
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"testing"
 
 	"k8s.io/client-go/rest"
-
-	"github.com/backflow-hub/backflow/engine/manifest"
 )
-
-func TestAPageMayBeLargerThanAnyObjectInIt(t *testing.T) {
-	sized := func(size int) string { return `{"a":"` + strings.Repeat("x", size-8) + `"}` }
-	count := 0
-	_, err := decodePage(strings.NewReader(`{"items":[`+sized(maxObject-1)+","+sized(100)+","+sized(maxObject+1)+"]}"), func(manifest.Map) { count++ })
-	if count != 2 || !errors.Is(err, errTooLarge) {
-		t.Errorf("got %d objects and %v", count, err)
-	}
-}
 
 // What passes for a list decides which files are removed.
 func FuzzListPage(f *testing.F) {
@@ -32,7 +19,7 @@ func FuzzListPage(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, page []byte) {
 		count := 0
-		if _, err := decodePage(bytes.NewReader(page), func(manifest.Map) { count++ }); err != nil {
+		if _, err := decodePage(bytes.NewReader(page), func(rawObject) { count++ }); err != nil {
 			return
 		}
 		var fields map[string]json.RawMessage

@@ -3,6 +3,7 @@ package watch
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
@@ -18,6 +19,7 @@ func (sub *Subscription) deliver(f *feed, hurry bool) {
 	}
 	snapshot := Snapshot{Type: f.typ}
 	gaps := map[string]gap{}
+	var creations []Change
 	for _, namespace := range slices.Sorted(maps.Keys(scopes)) {
 		sc, p := scopes[namespace], f.parts[namespace]
 		// A stale part is still the best there is for a scope that has started.
@@ -30,15 +32,23 @@ func (sub *Subscription) deliver(f *feed, hurry bool) {
 		}
 		if !sc.started && sc.resumeFrom != "" {
 			l.ResumeFrom = sc.resumeFrom
-			gaps[namespace] = gap{sc, sc.filters, sc.resumeFrom, f.version(namespace)}
+			if sc.resumeFrom == noVersion || f.version(namespace) == "" {
+				sc.resumeFrom = ""
+			} else {
+				gaps[namespace] = gap{sc, sc.filters, sc.resumeFrom, f.version(namespace)}
+			}
 		}
 		snapshot.Deleted = append(snapshot.Deleted, sc.fill(&l, p)...)
+		creations = append(creations, sc.takeCreations(&l, time.Now())...)
 		l.Doubtful = sub.source.unproven
 		snapshot.Listed = append(snapshot.Listed, l)
-		sc.delivered, sc.started, sc.force = true, true, false
+		sc.delivered, sc.started, sc.force, sc.added = true, true, false, nil
 	}
 	if len(snapshot.Listed) > 0 {
 		sub.sink.Snapshot(snapshot)
+		for _, c := range creations {
+			sub.sink.Change(c)
+		}
 		sub.notify()
 	}
 	if len(gaps) > 0 {
@@ -68,6 +78,9 @@ func (sc *scope) fill(l *Listing, p *part) (terminating []*manifest.Object) {
 // observe tells the sink of an event, before the cache takes it. Old is nil for a new object.
 func (sub *Subscription) observe(f *feed, old, obj *manifest.Object, gone bool) {
 	if sub.spec.NamespaceLabels && *f.typ == namespaceType() && (gone || old == nil || old.Labels != obj.Labels) {
+		if !gone {
+			sub.noteNamespace(old, obj)
+		}
 		sub.notify()
 	}
 	sc := sub.scopes[*f.typ][obj.Namespace]

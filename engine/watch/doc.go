@@ -7,6 +7,7 @@
 // replaced without a new list and without a gap.
 //
 // Streams are paged lists followed by watches, which every server supports.
+// Where lists have no resourceVersion, the watch is opened before the list.
 // client-go's Reflector is not used: it cannot start from a stored version, holds
 // a whole list before cleaning it, and hides most errors.
 package watch

@@ -13,13 +13,14 @@ const (
 	// maxObject is past what etcd stores by default, even with every byte escaped.
 	maxObject = 16 << 20
 	maxReply  = 128 << 20
-	// tooLargeRetry is long, because each try is costly and likely to end the same way.
+	// tooLargeRetry follows a value that is too large and cannot be skipped, such as an object's labels.
+	// It is long, because each try is costly and likely to end the same way.
 	tooLargeRetry = 30 * time.Second
 )
 
-var errTooLarge = errors.New("an object takes more than 16 MiB as JSON; shrink it, or leave its type out of the rules")
+var errTooLarge = errors.New("it takes more than 16 MiB as JSON")
 
-// newDecoder reads a list or a watch of any length, but no value in it past maxObject.
+// newDecoder fails with errTooLarge at a value past maxObject. Its buffer then holds the start of that value.
 func newDecoder(body io.Reader) kjson.Decoder {
 	r := &valueReader{body: body}
 	r.decoder = kjson.NewDecoderCaseSensitivePreserveInts(r)

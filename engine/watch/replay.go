@@ -108,7 +108,7 @@ func (c *client) deletesBetween(t *catalog.Type, namespace, selector, from, unti
 			}
 			from, busy = e.meta("resourceVersion"), busy || e.Type != kwatch.Bookmark
 			if e.Type == kwatch.Deleted {
-				fn(manifest.New(t, e.Object, nil))
+				fn(e.toManifest(t, nil))
 			}
 			if NotAfter(until, from) {
 				break

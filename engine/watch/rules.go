@@ -71,6 +71,8 @@ type scope struct {
 	force              bool
 	// resumeFrom is a stored version whose gap has not been replayed yet.
 	resumeFrom string
+	// added is set until the first snapshot, if the namespace or the type appeared while the mirror ran.
+	added *addition
 }
 
 // wants returns the operations that are mirrored for an object: none, if no rule selects it.

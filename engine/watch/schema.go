@@ -13,7 +13,7 @@ const (
 )
 
 // clean turns a live object into a clean one, with the defaults of its type.
-func (st *stream) clean(live manifest.Map, managers []string) *manifest.Object {
+func (st *stream) clean(live rawObject, managers []string) *manifest.Object {
 	t := st.feed.typ
 	if manifest.IsCustom(t) && time.Now().After(st.schemaExpires) {
 		s, found := manifest.FetchSchema(st.ctx, st.client.others, t)
@@ -22,7 +22,7 @@ func (st *stream) clean(live manifest.Map, managers []string) *manifest.Object {
 		}
 		st.schemaExpires = time.Now().Add(st.schemaWait)
 	}
-	obj := manifest.New(t, live, managers)
+	obj := live.toManifest(t, managers)
 	obj.Schema = st.schema
 	return obj
 }

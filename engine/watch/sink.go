@@ -20,6 +20,9 @@ type Change struct {
 	// Gone is true where the object no longer exists. A Delete without it is an
 	// object that is terminating or no longer selected.
 	Gone bool
+	// Listed is true for a new object that was found in the first list of a new namespace or type.
+	// It may have been written several times by then.
+	Listed bool
 	// Manager is the field manager that made the change, if that is known.
 	Manager string
 	// Write is what managedFields proves of the change, and Previous the version
@@ -44,7 +47,7 @@ type Snapshot struct {
 type Listing struct {
 	Namespace string
 	Selected  []*manifest.Object
-	// Others are the names of the objects that no rule selects.
+	// Others are the names of the objects that no rule selects, or that follow as changes.
 	Others []string
 	// Operations are those that any rule asks for.
 	Operations Op

@@ -85,7 +85,7 @@ func (s *Source) Identity() Identity {
 
 func (s *Source) run(c *client) {
 	var last time.Time
-	for due := true; c.ctx.Err() == nil; {
+	for due, requested := true, true; c.ctx.Err() == nil; {
 		s.mu.Lock()
 		known, connected, failed := s.registry, s.client == c, s.discoveryErr != nil
 		due = due || known == nil || failed || s.awaitsTypes() || time.Since(last) > lazyDiscovery
@@ -94,25 +94,25 @@ func (s *Source) run(c *client) {
 		if !connected || time.Since(last) > lazyDiscovery {
 			if err := s.verify(c.ctx, c); err != nil {
 				if !errors.Is(err, errReplaced) {
-					s.setRegistry(c, known, err)
+					s.setRegistry(c, known, last, err)
 					sleep(c.ctx, time.Second)
 				}
 				continue
 			}
 		}
-		if due && c.typesUnchanged() && known != nil && !failed {
+		if due && c.typesUnchanged(requested) && known != nil && !failed {
 			last = time.Now()
 		} else if due {
 			registry, err := s.pool.Discover(c.discovery, known)
-			s.setRegistry(c, registry, err)
+			s.setRegistry(c, registry, last, err)
 			last = time.Now()
 		}
 		select {
 		case <-c.ctx.Done():
 		case <-s.rediscover:
-			due = sleep(c.ctx, time.Until(last.Add(time.Second)))
+			due, requested = sleep(c.ctx, time.Until(last.Add(time.Second))), true
 		case <-wake.About(eagerDiscovery):
-			due = false
+			due, requested = false, false
 		}
 	}
 }
@@ -126,7 +126,8 @@ func (s *Source) awaitsTypes() bool {
 	return false
 }
 
-func (s *Source) setRegistry(c *client, registry *catalog.Registry, err error) {
+// setRegistry takes the result of a discovery. The registry before it was last checked at checkedAt.
+func (s *Source) setRegistry(c *client, registry *catalog.Registry, checkedAt time.Time, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if c.ctx.Err() != nil {
@@ -134,9 +135,13 @@ func (s *Source) setRegistry(c *client, registry *catalog.Registry, err error) {
 	}
 	s.discoveryErr = err
 	if err == nil && registry != s.registry {
+		earlier := s.registry
 		s.registry = registry
 		for sub := range s.subscriptions {
 			sub.resolve()
+			if earlier != nil && !checkedAt.IsZero() {
+				sub.noteNewTypes(earlier, checkedAt)
+			}
 		}
 		s.arrange()
 	} else if s.registry == nil {

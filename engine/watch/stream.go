@@ -27,7 +27,7 @@ type stream struct {
 	cancel    func()
 	wake      wake.Signal
 
-	// version is where the watch goes on from; it is empty until there is a list.
+	// version is where the watch goes on from; it is empty until there is a list that has one.
 	version  string
 	watching bool
 	expired  bool
@@ -114,7 +114,8 @@ func (st *stream) checkRewound() error {
 	if st.locked(func() { known = st.version }); known == "" {
 		return nil
 	}
-	now, err := readPage(st.ctx, request(st.client.lists, st.feed.typ, st.namespace).Param("limit", "1"), func(manifest.Map) {})
+	oneItem := request(st.client.lists, st.feed.typ, st.namespace).Param("limit", "1")
+	now, err := readPage(st.ctx, oneItem, func(rawObject) {})
 	if err == nil && now.ResourceVersion != known && NotAfter(now.ResourceVersion, known) {
 		return apierrors.NewResourceExpired("the server has gone back to an earlier version")
 	}
@@ -152,12 +153,14 @@ func (st *stream) follow() error {
 		return err
 	}
 	var from string
-	if st.locked(func() { from = st.version }); from == "" {
-		return errors.New("the list has no resourceVersion")
-	}
+	st.locked(func() { from = st.version })
 	ctx, cancel := context.WithCancel(st.ctx)
 	defer cancel()
 	events, err := st.client.watch(ctx, st.feed.typ, st.namespace, "", from, wait.Jitter(watchLifetime, 1))
+	if err == nil && from == "" {
+		// The list had no resourceVersion, so only a list after the watch has opened leaves no gap.
+		err = st.relistAll()
+	}
 	if err != nil {
 		return err
 	}
@@ -190,10 +193,13 @@ func (st *stream) handle(e event) {
 	st.locked(func() { wanted, managers = st.feed.parts[namespace] != nil, st.feed.managers })
 	var obj *manifest.Object
 	if wanted && e.Type != kwatch.Bookmark {
-		obj = st.clean(e.Object, managers)
+		obj = st.clean(e.rawObject, managers)
 	}
 	st.locked(func() {
-		st.version = version
+		// A server whose lists have no version cannot go on from an event's either.
+		if st.version != "" {
+			st.version = version
+		}
 		if p := st.feed.parts[namespace]; obj != nil && p != nil && p.objects != nil {
 			st.apply(p, obj, e.Type == kwatch.Deleted)
 		}
@@ -204,6 +210,9 @@ func (st *stream) apply(p *part, obj *manifest.Object, deleted bool) {
 	old := p.objects[obj.Name]
 	// The list already shows an earlier event's effect, but only here is a delete observed.
 	if NotAfter(obj.ResourceVersion, p.version) && (!deleted || old != nil) {
+		return
+	}
+	if p.version == "" && isOutdated(old, obj, deleted) {
 		return
 	}
 	if deleted && old == nil {
@@ -248,8 +257,8 @@ func (st *stream) list(namespace string, parts map[string]*part, managers []stri
 	for namespace := range parts {
 		listed[namespace] = map[string]*manifest.Object{}
 	}
-	version, err := st.client.list(st.ctx, st.feed.typ, namespace, func(item manifest.Map) {
-		if objects := listed[event{Object: item}.meta("namespace")]; objects != nil {
+	version, err := st.client.list(st.ctx, st.feed.typ, namespace, func(item rawObject) {
+		if objects := listed[item.meta("namespace")]; objects != nil {
 			obj := st.clean(item, managers)
 			objects[obj.Name] = obj
 		}

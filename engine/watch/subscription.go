@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -43,6 +44,8 @@ type Subscription struct {
 	resume Positions
 	// forceResumed picks the types whose resumed snapshots are forced.
 	forceResumed []func(catalog.Type) bool
+	// addedNamespaces are those that have just come to fit a rule, and that the subscriber has not asked for yet.
+	addedNamespaces map[string]*addition
 }
 
 // Subscribe starts an empty subscription to the cluster with the given identity,
@@ -55,7 +58,7 @@ func (s *Source) Subscribe(identity string, sink Sink, resume Positions, notify 
 		return nil
 	}
 	sub := &Subscription{source: s, sink: sink, notify: notify, created: time.Now(), resume: resume,
-		scopes: map[catalog.Type]map[string]*scope{}}
+		scopes: map[catalog.Type]map[string]*scope{}, addedNamespaces: map[string]*addition{}}
 	s.subscriptions[sub] = struct{}{}
 	return sub
 }
@@ -128,7 +131,7 @@ func (sub *Subscription) Positions() (_ Positions, resuming bool) {
 				positions.set(t.String(), namespace, sc.resumeFrom)
 				resuming = true
 			} else if sc.started && sub.active() {
-				positions.set(t.String(), namespace, sub.source.feeds[t].version(namespace))
+				positions.set(t.String(), namespace, cmp.Or(sub.source.feeds[t].version(namespace), noVersion))
 			}
 		}
 	}
@@ -167,12 +170,17 @@ func (sub *Subscription) resolve() {
 			sc.filters = filters
 		}
 	}
+	for _, rule := range sub.spec.Rules {
+		for _, namespace := range rule.Namespaces {
+			delete(sub.addedNamespaces, namespace)
+		}
+	}
 	sub.notify()
 }
 
 func (sub *Subscription) newScope(t catalog.Type, namespace string) *scope {
 	versions := sub.resume[t.String()]
-	sc := &scope{resumeFrom: versions[namespace]}
+	sc := &scope{resumeFrom: versions[namespace], added: sub.addedNamespaces[namespace]}
 	sc.force = sc.resumeFrom != "" && slices.ContainsFunc(sub.forceResumed, func(force func(catalog.Type) bool) bool { return force(t) })
 	if delete(versions, namespace); len(versions) == 0 {
 		delete(sub.resume, t.String())

@@ -64,8 +64,8 @@ func (sub *Subscription) Survey(ctx context.Context, wanted func(t catalog.Type,
 			namespaces = []string{""}
 		}
 		for _, namespace := range namespaces {
-			version, err := c.list(ctx, j.feed.typ, namespace, func(item manifest.Map) {
-				if r := j.readings[event{Object: item}.meta("namespace")]; r != nil {
+			version, err := c.list(ctx, j.feed.typ, namespace, func(item rawObject) {
+				if r := j.readings[item.meta("namespace")]; r != nil {
 					obj := cleaner.clean(item, j.managers)
 					r.listed.objects[obj.Name] = obj
 				}

@@ -36,6 +36,8 @@ func TestAuthors(t *testing.T) {
 		"unreliable facts":     authorCase.unreliableFacts,
 		"another cluster":      authorCase.anotherCluster,
 		"secrets":              authorCase.secrets,
+		"new namespaces":       authorCase.newNamespaces,
+		"new types":            authorCase.newTypes,
 		"commit requests":      authorCase.commitRequests,
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -3,6 +3,7 @@ package controllers
 import (
 	"context"
 	"errors"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
@@ -83,6 +84,7 @@ func (h *targetReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctr
 
 	r, view := newReport(t, "the folder follows the cluster"), &targetView{}
 	r.queue = &h.queue.targets
+	t.Status.SensitiveResources = slices.Clone(h.engine.Sensitive())
 	spec, err := h.specOf(ctx, t, r, view)
 	var mirror *engine.Mirror
 	if err == nil {

@@ -9,9 +9,11 @@ import (
 
 	"github.com/fluxcd/pkg/apis/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/engine"
+	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/commit"
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/remote"
@@ -64,8 +66,24 @@ func encryptionFinding(t *api.GitTarget, s watch.Status) finding {
 		return holds(meta.SucceededReason, "sensitive objects are encrypted with SOPS")
 	case len(s.Withheld) > 0:
 		return refused(api.EncryptionNotConfiguredReason, "a rule names %s, which is written only when encrypted; set spec.encryption.age.enabled, with a recipient", s.Withheld[0])
+	case len(s.LeftOut) > 0:
+		return holds(meta.SucceededReason, `"*" leaves out %s, since such objects are written only when encrypted; `+
+			"to include them, set spec.encryption.age.enabled, with a recipient", strings.Join(namesOf(s.LeftOut), ", "))
 	}
-	return holds(meta.SucceededReason, "no rule names a sensitive type, so no encryption is needed")
+	return holds(meta.SucceededReason, "no rule selects a sensitive type, so no encryption is needed")
+}
+
+// namesOf names types as people do: Secrets, and routes.route.openshift.io.
+func namesOf(types []catalog.Type) []string {
+	var names []string
+	for _, t := range types {
+		name := schema.GroupResource{Group: t.Group, Resource: t.Resource}.String()
+		if name == "secrets" {
+			name = "Secrets"
+		}
+		names = append(names, name)
+	}
+	return names
 }
 
 // causes lists, in order, the skipped objects whose error fits.

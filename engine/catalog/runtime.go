@@ -17,6 +17,11 @@ func IsRuntime(t Type) bool {
 		"storage.k8s.io/csinodes", "storage.k8s.io/csistoragecapacities", "storage.k8s.io/volumeattachments",
 		"cilium.io/ciliumendpoints", "cilium.io/ciliumendpointslices", "cilium.io/ciliumidentities", "cilium.io/ciliumnodes",
 		"crd.projectcalico.org/ipamblocks", "crd.projectcalico.org/ipamhandles", "crd.projectcalico.org/blockaffinities",
+		// Sessions change at every login, and some are named after the code itself.
+		"oauth.openshift.io/oauthaccesstokens", "oauth.openshift.io/oauthauthorizetokens",
+		"oauth.openshift.io/useroauthaccesstokens",
+		"dex.coreos.com/authcodes", "dex.coreos.com/authrequests", "dex.coreos.com/offlinesessionses",
+		"dex.coreos.com/refreshtokens",
 		"configbutler.ai/commitrequests":
 		return true
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/remote"
@@ -42,7 +43,7 @@ func (t *Target) Remember(mark uint64, resuming bool) (Memory, bool) {
 	for id := range t.notable {
 		// A document that no snapshot has met yet keeps its entry from the past.
 		if r := t.records[id]; r.held && (r.object != nil || m.Held[hashID(id)] == 0) {
-			m.Held[hashID(id)] = digest(t.config, r.object)
+			m.Held[hashID(id)] = digest(t.config, t.sensitive, r.object)
 		}
 	}
 	return m, true
@@ -50,7 +51,7 @@ func (t *Target) Remember(mark uint64, resuming bool) (Memory, bool) {
 
 // digest stands for an object's content, and is never 0. A sensitive one's is
 // keyed, so that the checkpoint's readers cannot test guesses.
-func digest(config folder.Config, obj *manifest.Object) uint64 {
+func digest(config folder.Config, sensitive func(catalog.Type) bool, obj *manifest.Object) uint64 {
 	if obj == nil {
 		return 1
 	}
@@ -60,7 +61,7 @@ func digest(config folder.Config, obj *manifest.Object) uint64 {
 		text = manifest.Encode(view)
 	}
 	sum := sha256.Sum256([]byte(text))
-	if config.Sensitive.Has(*obj.Type) {
+	if config.Sensitive.Has(*obj.Type) || sensitive(*obj.Type) {
 		if config.Sealer == nil {
 			return 2
 		}
@@ -116,7 +117,7 @@ func (p *past) standing(f *folder.Folder, now *remote.Tree, objects map[manifest
 	}
 	f.Follow(now)
 	for id := range open {
-		standing[id] = p.memory.Held[hashID(id)] == digest(f.Config, objects[id])
+		standing[id] = p.memory.Held[hashID(id)] == digest(f.Config, f.IsSensitive, objects[id])
 	}
 	return standing
 }

@@ -189,6 +189,9 @@ func fieldManagers(changes []change) (managers []string) {
 		}
 	}
 	for _, c := range changes {
+		for _, manager := range c.earlierManagers {
+			add(manager)
+		}
 		add(c.manager)
 	}
 	return managers

@@ -129,7 +129,7 @@ func (st *step) put(c change, override, changed bool) {
 			return
 		}
 	}
-	st.asked, st.intents = append(st.asked, folder.Change{Object: c.object, Previous: r.object, Rewrite: changed}), append(st.intents, c)
+	st.asked, st.intents = append(st.asked, folder.Change{Object: c.object, Previous: r.object, Rewrite: changed, Forced: c.forced}), append(st.intents, c)
 }
 
 // remove deletes a document if the prune mode, then and now, allows it.

@@ -46,7 +46,7 @@ func (st *step) putListed(l watch.Listing, obj *manifest.Object, standing bool) 
 	id := st.idOf(obj)
 	if l.ResumeFrom == "" || l.Forced {
 		known := st.record(id).object
-		st.put(change{object: obj}, l.First || l.Forced, l.Forced || known != nil && !st.target.folder.Same(known, obj))
+		st.put(change{object: obj, forced: l.Forced}, l.First || l.Forced, l.Forced || known != nil && !st.target.folder.Same(known, obj))
 		return
 	}
 	// A restart writes what the live changes would have, had they been seen.

@@ -67,7 +67,7 @@ func (t *Target) Status() Status {
 // inspect copies what the folder knows to the status.
 func (t *Target) inspect() {
 	t.status.Refusal, t.status.Kustomize = t.folder.Check(), t.folder.HasKustomization()
-	t.status.Problems = t.folder.Problems()
+	t.status.Problems, t.sensitive = t.folder.Problems(), t.folder.SensitiveTypes()
 	t.options.Notify()
 }
 

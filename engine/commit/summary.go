@@ -63,7 +63,7 @@ func (st *step) description() describe.Commit {
 	d.Changes = make([]describe.Change, len(st.written))
 	for i, c := range st.written {
 		id := st.idOf(c.object)
-		d.Changes[i] = describe.Change{ID: id, Before: st.earlier.texts[id], Sensitive: f.Sensitive.Has(*c.object.Type)}
+		d.Changes[i] = describe.Change{ID: id, Before: st.earlier.texts[id], Sensitive: f.IsSensitive(*c.object.Type)}
 		if c.op != watch.Delete {
 			d.Changes[i].After = f.Text(id)
 		}

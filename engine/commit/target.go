@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/folder"
 )
 
@@ -58,6 +59,8 @@ type Target struct {
 	joined bool
 	past   *past
 	status Status
+	// sensitive is the folder's IsSensitive as of the last inspection.
+	sensitive func(catalog.Type) bool
 }
 
 // Open adds a target. Configure must follow.

@@ -43,12 +43,28 @@ type change struct {
 	op      watch.Op
 	object  *manifest.Object
 	manager string
+	// earlierManagers made the changes that this one replaced before they were committed.
+	earlierManagers []string
+	// forced is true in a snapshot that was asked for.
+	forced bool
 	// prune is the mode under which the change was taken in.
 	prune Prune
 	// unobserved marks a delete that is only known by its absence from a snapshot.
 	unobserved bool
 	// since is when a live change was taken in.
 	since time.Time
+}
+
+// replace takes over the field managers of an earlier change to the same object.
+func (c *change) replace(earlier change) {
+	// A new slice, because a plan under way may be reading the old ones.
+	var managers []string
+	for _, manager := range slices.Concat(earlier.earlierManagers, []string{earlier.manager}, c.earlierManagers) {
+		if manager != "" && !slices.Contains(managers, manager) {
+			managers = append(managers, manager)
+		}
+	}
+	c.earlierManagers = managers
 }
 
 // size is about what a waiting change keeps in memory.
@@ -89,6 +105,7 @@ func (t *Target) Change(live watch.Change, author Author) {
 	if at, ok := b.index[id]; ok {
 		w.backlog -= b.changes[at].size()
 		c.since = b.changes[at].since
+		c.replace(b.changes[at])
 		b.changes[at] = c
 	} else {
 		b.index[id], b.changes = len(b.changes), append(b.changes, c)

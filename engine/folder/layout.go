@@ -44,7 +44,10 @@ func (l Layout) Validate(sensitive catalog.Names, encrypted bool) error {
 		}
 		parts := strings.Split("/"+key, "/")
 		typ := catalog.Type{Group: parts[len(parts)-3], Resource: parts[len(parts)-1], Namespaced: key == "v1/secrets"}
-		if sensitive.Has(typ) && !t.separatesNames(typ) {
+		// A template for another well-known type is passed over instead. It may be older than that
+		// knowledge, or be shared with clusters that do not serve the type.
+		passedOver := key != "v1/secrets" && catalog.Sensitive().Has(typ)
+		if sensitive.Has(typ) && !passedOver && !t.separatesNames(typ) {
 			return fmt.Errorf("byType[%s] %s", key, remedy)
 		}
 	}

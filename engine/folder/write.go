@@ -16,6 +16,8 @@ type Change struct {
 	Delete   bool
 	// Rewrite replaces a document that cannot be compared.
 	Rewrite bool
+	// Forced marks a snapshot that was asked for. It also rewrites a current file whose form is outdated.
+	Forced bool
 }
 
 // Result is what a change did.

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/remote"
@@ -104,6 +107,8 @@ type Viewer struct {
 	Opener *seal.Opener
 	// Reveal shows sensitive values, and makes it an error that one cannot be decrypted.
 	Reveal bool
+	// Sensitive are the types, besides the well-known ones, that are masked even where a document is plain.
+	Sensitive catalog.Names
 }
 
 // View returns the content of two versions, of which either may be nil.
@@ -116,7 +121,8 @@ func (w Viewer) View(before, after *Version) (_, _ manifest.Map, _ error) {
 		}
 		contents[i] = v.decode()
 		sealed := seal.IsSealed(contents[i])
-		sensitive = sensitive || sealed || v.ID.Group == "" && v.ID.Kind == "Secret"
+		kind := schema.GroupKind{Group: v.ID.Group, Kind: v.ID.Kind}
+		sensitive = sensitive || sealed || catalog.Sensitive(w.Sensitive...).HasKind(kind)
 		if !sealed {
 			continue
 		}

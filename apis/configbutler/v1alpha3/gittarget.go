@@ -128,6 +128,12 @@ type GitTargetStatus struct {
 	// +optional
 	ClusterServer string `json:"clusterServer,omitempty"`
 
+	// SensitiveResources are the types that the hub writes encrypted or not at all, each as
+	// group/resource or as a resource of any group. The commands read it with --target.
+	// +listType=atomic
+	// +optional
+	SensitiveResources []string `json:"sensitiveResources,omitempty"`
+
 	// LastPushTime is when a commit of this target last reached the remote.
 	// +optional
 	LastPushTime *metav1.Time `json:"lastPushTime,omitempty"`

@@ -691,6 +691,11 @@ func (in *GitTargetSpec) DeepCopy() *GitTargetSpec {
 func (in *GitTargetStatus) DeepCopyInto(out *GitTargetStatus) {
 	*out = *in
 	in.Status.DeepCopyInto(&out.Status)
+	if in.SensitiveResources != nil {
+		in, out := &in.SensitiveResources, &out.SensitiveResources
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.LastPushTime != nil {
 		in, out := &in.LastPushTime, &out.LastPushTime
 		*out = (*in).DeepCopy()

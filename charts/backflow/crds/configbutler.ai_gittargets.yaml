@@ -437,6 +437,14 @@ spec:
                 - observedTime
                 - retainedDocuments
                 type: object
+              sensitiveResources:
+                description: |-
+                  SensitiveResources are the types that the hub writes encrypted or not at all, each as
+                  group/resource or as a resource of any group. The commands read it with --target.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               skipped:
                 description: Skipped are the objects that could not be written.
                 properties:

@@ -32,6 +32,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/author"
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/commit"
+	"github.com/backflow-hub/backflow/engine/remote"
 	"github.com/backflow-hub/backflow/providers"
 )
 
@@ -48,6 +49,8 @@ type Options struct {
 	AllowMissingKnownHosts bool
 	Sensitive              catalog.Names
 	Commit                 commit.Options
+	// DefaultCommitter is for GitProviders that name none. The zero value keeps the built-in one.
+	DefaultCommitter remote.Person
 	// SinkHosts are those that the sinks of DriftChecks may reach.
 	SinkHosts sink.Hosts
 	// Attribution is nil where the committer is every author.

@@ -32,6 +32,7 @@ type hubFlags struct {
 	replicas                              replicaFlags
 	log                                   logger.Options
 	kubeconfig, metrics, probes, profiler string
+	committer                             string
 	metricsInsecure                       bool
 	sensitive, sinkHosts                  []string
 	backlog                               resource.QuantityValue
@@ -63,6 +64,8 @@ func newHubCommand() *cobra.Command {
 	f.Var(&h.backlog, "branch-buffer-max-size", "history that may wait for one branch")
 	f.DurationVar(&h.Commit.PushInterval, "push-interval", time.Second, "least time between pushes to a branch")
 	f.StringSliceVar(&h.sinkHosts, "sink-allowed-hosts", []string{"hooks.slack.com:443"}, "hosts that DriftChecks may send to, as host, host:port, *.domain or *")
+	f.StringVar(&h.committer, "default-committer", "",
+		`committer of GitProviders that name none, as "Name <email>" (default: GitOps Reverser <noreply@configbutler.ai>)`)
 	h.authors.bind(f)
 	h.replicas.bind(f)
 	h.log.BindFlags(f)
@@ -89,6 +92,9 @@ func (h *hubFlags) validate() (err error) {
 	}
 	if h.SinkHosts, err = sink.ParseHosts(h.sinkHosts); err != nil {
 		return fmt.Errorf("--sink-allowed-hosts: %w", err)
+	}
+	if h.DefaultCommitter, err = parseCommitter(h.committer); err != nil {
+		return fmt.Errorf("--default-committer: %w", err)
 	}
 	if h.Attribution, err = h.authors.attribution(); err != nil {
 		return err

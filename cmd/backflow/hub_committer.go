@@ -1,0 +1,28 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/backflow-hub/backflow/engine/remote"
+)
+
+// gitIdentity is looser than net/mail, which refuses the brackets in the name and address of a GitHub bot.
+var gitIdentity = regexp.MustCompile(`^([^<>]+?) *<([^<>@\s]+@[^<>@\s]+)>$`)
+
+// parseCommitter reads "Name <email>". An empty text gives the zero Person.
+func parseCommitter(text string) (remote.Person, error) {
+	if text == "" {
+		return remote.Person{}, nil
+	}
+	parts := gitIdentity.FindStringSubmatch(strings.TrimSpace(text))
+	if parts == nil {
+		return remote.Person{}, fmt.Errorf(`write %q as "Name <email>", such as "Backflow <backflow@example.com>"`, text)
+	}
+	committer := remote.Person{Name: parts[1], Email: parts[2]}
+	if committer != committer.Safe() {
+		return remote.Person{}, fmt.Errorf("%q has a control character, which a commit cannot hold", text)
+	}
+	return committer, nil
+}

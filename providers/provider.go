@@ -19,6 +19,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
 	"sigs.k8s.io/multicluster-runtime/pkg/multicluster"
+
+	"github.com/backflow-hub/backflow/internal/cause"
 )
 
 const (
@@ -171,8 +173,8 @@ func probe(ctx context.Context, c rest.Interface) Health {
 func (p *Provider) report(name string, c *connection, health Health) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	// An error's words may hold a port that differs each time, so the first ones stay.
-	if old := c.health; !old.Probed || (old.Err == nil) != (health.Err == nil) || old.Version != health.Version {
+	// An error's words may hold a port that differs each time, so the first ones stay until the cause changes.
+	if old := c.health; !old.Probed || !cause.Same(old.Err, health.Err) || old.Version != health.Version {
 		c.health = health
 		p.changed(name)
 	}

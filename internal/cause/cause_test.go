@@ -1,0 +1,29 @@
+package cause
+
+import (
+	"errors"
+	"testing"
+)
+
+func TestSame(t *testing.T) {
+	for _, c := range []struct {
+		a, b string
+		same bool
+	}{
+		{"read tcp 192.0.2.1:4001->192.0.2.2:443: reset", "read tcp 192.0.2.1:52110->192.0.2.3:443: reset", true},
+		{"dial tcp [2001:db8::a]:443: refused", "dial tcp [2001:db8::b]:443: refused", true},
+		{"x509: current time 2026-01-01T10:00:00Z is late", "x509: current time 2026-01-01T10:00:02Z is late", true},
+		{"stream error: stream ID 3; CANCEL", "stream error: stream ID 15; CANCEL", true},
+		{"request 0b1c2d3e-aaaa-4bbb-8ccc-0123456789ab failed", "request 9f8e7d6c-1111-4222-8333-ba9876543210 failed", true},
+		{"dial tcp 192.0.2.1:443: connection refused", "dial tcp 192.0.2.1:443: i/o timeout", false},
+		{"dial tcp 192.0.2.1:443: connection refused", "Unauthorized", false},
+		{"the server answers 502", "the server answers 429", false},
+	} {
+		if got := Same(errors.New(c.a), errors.New(c.b)); got != c.same {
+			t.Errorf("Same(%q, %q) is %t", c.a, c.b, got)
+		}
+	}
+	if failure := errors.New(""); !Same(nil, nil) || Same(nil, failure) || Same(failure, nil) {
+		t.Error("no error must be the same only as no error")
+	}
+}

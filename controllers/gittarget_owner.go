@@ -1,16 +1,16 @@
 package controllers
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"path"
 	"regexp"
+	"strings"
 	"sync/atomic"
 
 	"github.com/fluxcd/pkg/apis/meta"
 	"github.com/fluxcd/pkg/runtime/conditions"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -51,82 +51,124 @@ func (h *targetReconciler) rivalsOf(ctx context.Context, obj client.Object) (riv
 	return rivals
 }
 
-// hasCredentials reports whether a target may hold a folder. One that has been
-// writing keeps it through an outage.
+// hasCredentials reports whether a target's credentials work, or did. One that has
+// been writing keeps its folder through an outage.
 func hasCredentials(t *api.GitTarget, p *api.GitProvider) bool {
 	return t.Status.LastCommit != "" || isTrue(p, meta.ReadyCondition)
 }
 
-// claimFolder returns a finding unless the target owns its folder. An owner
+// claimFolder returns a finding if another target has the folder, or may get it. An owner
 // stops its rivals itself. One on another replica stops as soon as it sees the owner.
 func (h *targetReconciler) claimFolder(ctx context.Context, t *api.GitTarget, a admitted) error {
-	losers, err := h.contest(ctx, t, a)
-	if err == nil && hasCredentials(t, a.provider) {
-		for _, loser := range losers {
-			h.engine.Remove(loser)
+	own := h.claimOf(t, a.provider)
+	claims := h.gatherClaims(ctx, t, own)
+	outcome := settleClaims(claims)[own.target]
+	if owner := outcome.lostTo; owner != nil {
+		return refused(api.TargetConflictReason, "the older GitTarget %s owns the folder %s on this branch; "+
+			"use a path that is not inside it, nor around it", owner.target, path.Clean("."+owner.dir))
+	}
+	if older := outcome.waitsFor; older != nil {
+		return pending(meta.ProgressingReason,
+			"waiting to see whether the older GitTarget %s takes the folder", older.target)
+	}
+	for _, rival := range claims {
+		if own.strength == firmClaim && own.overlaps(rival) && compareAge(own, rival) < 0 {
+			h.engine.Remove(rival.target)
 		}
 	}
-	return err
+	return nil
 }
 
-func (h *targetReconciler) contest(ctx context.Context, t *api.GitTarget, a admitted) (losers []types.NamespacedName, _ error) {
-	for _, request := range h.rivalsOf(ctx, t) {
-		rival := &api.GitTarget{}
-		if err := h.Get(ctx, request.NamespacedName, rival); err != nil || rival.DeletionTimestamp != nil {
+// gatherClaims returns a target's own claim, those that overlap it, and those that decide the older ones in turn.
+// It reads each index key and each target once.
+func (h *targetReconciler) gatherClaims(ctx context.Context, t *api.GitTarget, own *folderClaim) []*folderClaim {
+	claims := []*folderClaim{own}
+	seenKeys, seenTargets := sets.New[string](), sets.New(own.target)
+	for keys := rivalKeys(t); len(keys) > 0; keys = keys[1:] {
+		if seenKeys.Has(keys[0]) {
 			continue
 		}
-		b, err := h.admit(ctx, rival)
-		if err != nil || !sameRepository(a.provider, b.provider) {
-			continue
-		}
-		if h.compareAge(t, rival) < 0 {
-			losers = append(losers, request.NamespacedName)
-			continue
-		}
-		if !hasCredentials(rival, b.provider) {
-			if findingOf(b.provider, meta.ReadyCondition).reason == meta.ProgressingReason && t.Status.LastCommit == "" {
-				return nil, pending(meta.ProgressingReason, "waiting to see whether the older GitTarget %s takes the folder", request)
+		seenKeys.Insert(keys[0])
+		for _, obj := range h.listObjects(ctx, &api.GitTargetList{}, client.MatchingFields{byFolder: keys[0]}) {
+			rival, _ := obj.(*api.GitTarget)
+			name := client.ObjectKeyFromObject(rival)
+			if seenTargets.Has(name) || rival.DeletionTimestamp != nil {
+				continue
 			}
-			continue
-		}
-		// A rival that has lost to a third target holds nothing.
-		if _, err := h.contest(ctx, rival, b); err == nil || !errors.As(err, &finding{}) {
-			return nil, refused(api.TargetConflictReason, "the older GitTarget %s owns the folder %s on this branch; use a path that is not inside it, nor around it",
-				request, b.path)
+			seenTargets.Insert(name)
+			// A target that is not admitted claims nothing.
+			refs, err := h.admit(ctx, rival)
+			if err != nil {
+				continue
+			}
+			claim := h.claimOf(rival, refs.provider)
+			if claim.repository.withoutPort != own.repository.withoutPort {
+				continue
+			}
+			claims = append(claims, claim)
+			if claim.strength != noClaim && compareAge(claim, own) < 0 {
+				keys = append(keys, rivalKeys(rival)...)
+			}
 		}
 	}
-	return losers, nil
+	return claims
 }
 
-func sameRepository(a, b *api.GitProvider) bool {
-	urlA, errA := remote.ParseURL(a.Spec.URL)
-	urlB, errB := remote.ParseURL(b.Spec.URL)
-	nameA, nameB := urlA.Repository(), urlB.Repository()
-	if urlA.IsSSH() != urlB.IsSSH() {
-		// One server has a port for each.
-		nameA, nameB = portPattern.ReplaceAllString(nameA, "/"), portPattern.ReplaceAllString(nameB, "/")
+func (h *targetReconciler) claimOf(t *api.GitTarget, p *api.GitProvider) *folderClaim {
+	claim := newFolderClaim(t, p)
+	// Replicas must agree, and may have seen the targets in different orders.
+	if h.Replica == nil || !h.Replica.Sharding {
+		// A target that the cache has but the observer has not seen wraps around, to last.
+		claim.arrival = h.arrivals.order.get(t.UID) - 1
 	}
-	return errA == nil && errB == nil && nameA == nameB
+	return claim
+}
+
+func newFolderClaim(t *api.GitTarget, p *api.GitProvider) *folderClaim {
+	wrote := t.Status.LastCommit != ""
+	claim := &folderClaim{
+		target:     client.ObjectKeyFromObject(t),
+		repository: repositoryNameOf(p),
+		dir:        strings.TrimSuffix(path.Clean("/"+t.Spec.Path), "/") + "/",
+		wrote:      wrote,
+		writing:    wrote && conditions.IsTrue(t, api.ValidatedCondition),
+		created:    t.CreationTimestamp.Time,
+		uid:        t.UID,
+	}
+	switch {
+	case t.Spec.Suspend && !wrote:
+		claim.strength = noClaim
+	case hasCredentials(t, p):
+		claim.strength = firmClaim
+	case findingOf(p, meta.ReadyCondition).reason == meta.ProgressingReason:
+		claim.strength = undecidedClaim
+	}
+	return claim
+}
+
+// repositoryName is a repository's host and path. It is zero for a URL that does not parse.
+type repositoryName struct {
+	withPort, withoutPort string
+	overSSH               bool
 }
 
 var portPattern = regexp.MustCompile(`:\d+/`)
 
-// compareAge puts the older first. Timestamps are in seconds, so ties are common:
-// they go to the one that is already writing, and then to the one seen first.
-func (h *targetReconciler) compareAge(a, b *api.GitTarget) int {
-	idle := func(t *api.GitTarget) int {
-		if t.Status.LastCommit != "" && conditions.IsTrue(t, api.ValidatedCondition) {
-			return 0
-		}
-		return 1
+func repositoryNameOf(p *api.GitProvider) repositoryName {
+	url, err := remote.ParseURL(p.Spec.URL)
+	if err != nil {
+		return repositoryName{}
 	}
-	// A target that the cache has but the observer has not seen wraps around, to last.
-	seen := cmp.Compare(h.arrivals.order.get(a.UID)-1, h.arrivals.order.get(b.UID)-1)
-	if h.Replica != nil && h.Replica.Sharding {
-		// Replicas must agree, and may have seen them in different orders.
-		seen = 0
+	name := url.Repository()
+	return repositoryName{name, portPattern.ReplaceAllString(name, "/"), url.IsSSH()}
+}
+
+func (n repositoryName) same(other repositoryName) bool {
+	if n.overSSH != other.overSSH {
+		// One server has a port for each protocol.
+		return n.withoutPort == other.withoutPort
 	}
-	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), idle(a)-idle(b), seen, cmp.Compare(a.UID, b.UID))
+	return n.withPort != "" && n.withPort == other.withPort
 }
 
 // arrivals numbers the targets, from 1, in the order that the watch brings them.

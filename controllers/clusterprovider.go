@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/internal/access"
 )
 
 func (h *hub) setUpClusterProviders(mgr ctrl.Manager) error {
@@ -61,8 +62,8 @@ func (h *hub) reconcileClusterProvider(ctx context.Context, req ctrl.Request) (c
 	if p.Spec.KubeConfig == nil {
 		validated = holds(api.InClusterReason, "the source is the hub's own cluster")
 	}
-	if _, err := newMatcher(p.Spec.AllowedNamespaces); err != nil {
-		validated = refused(api.InvalidConfigReason, "spec.allowedNamespaces: %v", err)
+	if err := access.Validate(p.Spec); err != nil {
+		validated = refused(api.InvalidConfigReason, "%v", err)
 	}
 	r.set(api.ValidatedCondition, validated)
 	switch {

@@ -7,13 +7,14 @@ import (
 	"path"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/remote"
+	"github.com/backflow-hub/backflow/internal/access"
 )
 
 // admitted is what a target refers to, as far as it was found and may be used.
@@ -21,7 +22,7 @@ type admitted struct {
 	provider     *api.GitProvider
 	cluster      *api.ClusterProvider
 	path         string
-	sourcePolicy matcher
+	sourcePolicy sourcePolicy
 }
 
 // admit checks all that a target's spec needs, apart from other targets.
@@ -41,7 +42,8 @@ func (h *hub) admit(ctx context.Context, t *api.GitTarget) (a admitted, err erro
 		return a, ifMissing(err, api.ClusterProviderNotFoundReason, "the ClusterProvider %s does not exist; create it, with %s in spec.allowedNamespaces",
 			t.Spec.ClusterProviderRef.Name, t.Namespace)
 	}
-	if err := h.authorize(ctx, t.Namespace, cluster); err != nil {
+	a.sourcePolicy.provider, err = h.authorize(ctx, t.Namespace, cluster)
+	if err != nil {
 		return a, err
 	}
 	a.cluster = cluster
@@ -68,8 +70,12 @@ func (h *hub) checkSpec(t *api.GitTarget, a *admitted) (err error) {
 	if a.path, err = folder.CleanPath(t.Spec.Path); err != nil {
 		return fmt.Errorf("spec.path: %w", err)
 	}
-	if a.sourcePolicy, err = newMatcher(t.Spec.AllowedSourceNamespaces); err != nil {
-		return fmt.Errorf("spec.allowedSourceNamespaces: %w", err)
+	if t.Spec.AllowedSourceNamespaces != nil {
+		allowed, err := access.NewMatcher(t.Spec.AllowedSourceNamespaces)
+		if err != nil {
+			return fmt.Errorf("spec.allowedSourceNamespaces: %w", err)
+		}
+		a.sourcePolicy.target = &allowed
 	}
 	if err := layoutOf(t).Validate(h.engine.Sensitive(), isEncrypted(t)); err != nil {
 		return fmt.Errorf("spec.placement.%w", err)
@@ -84,22 +90,24 @@ func (h *hub) checkSpec(t *api.GitTarget, a *admitted) (err error) {
 	return nil
 }
 
-// authorize checks that a hub namespace may use a source.
-func (h *hub) authorize(ctx context.Context, namespace string, cluster *api.ClusterProvider) error {
-	policy, err := newMatcher(cluster.Spec.AllowedNamespaces)
+// authorize returns what a hub namespace may read of a source, or a finding if it may not use the source.
+func (h *hub) authorize(ctx context.Context, namespace string, cluster *api.ClusterProvider) (access.Decision, error) {
+	var its labels.Labels
+	current := metadataOf("Namespace")
+	err := h.Get(ctx, types.NamespacedName{Name: namespace}, current)
+	if err == nil {
+		its = labels.Set(current.Labels)
+	} else if !apierrors.IsNotFound(err) {
+		return access.Decision{}, err
+	}
+	decision, err := access.Decide(cluster.Spec, namespace, its)
 	if err != nil {
-		return refused(api.NamespaceNotAuthorizedReason, "spec.allowedNamespaces of the ClusterProvider %s is malformed: %v", cluster.Name, err)
+		return decision, refused(api.NamespaceNotAuthorizedReason,
+			"the ClusterProvider %s cannot tell what the namespace %s may read: %v", cluster.Name, namespace, err)
 	}
-	if policy.lists(namespace) {
-		return nil
+	if decision.Level == access.None {
+		return decision, refused(api.NamespaceNotAuthorizedReason, "the ClusterProvider %s does not admit the "+
+			"namespace %s; add it to spec.allowedNamespaces or spec.grants there", cluster.Name, namespace)
 	}
-	if policy.selector != nil {
-		current := metadataOf("Namespace")
-		err := h.Get(ctx, types.NamespacedName{Name: namespace}, current)
-		if client.IgnoreNotFound(err) != nil || err == nil && policy.selector.Matches(labels.Set(current.Labels)) {
-			return err
-		}
-	}
-	return refused(api.NamespaceNotAuthorizedReason, "the ClusterProvider %s does not admit the namespace %s; add it to spec.allowedNamespaces there",
-		cluster.Name, namespace)
+	return decision, nil
 }

@@ -82,6 +82,9 @@ func (h *hub) reportRule(ctx context.Context, rule conditions.Setter, queue *wak
 	if ready.reason == api.NamespaceNotAuthorizedReason && rule.GetNamespace() == "" {
 		ready.reason = api.GitTargetNamespaceNotAuthorizedReason
 	}
+	if rule.GetNamespace() == "" {
+		ready = cmp.Or(verdict.authorized, ready)
+	}
 	if r.set(api.GitTargetReadyCondition, ready); r.ready.effect == harmless && !view.running {
 		r.ready = ready
 	}

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
+	"github.com/fluxcd/pkg/apis/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
@@ -19,16 +22,36 @@ import (
 // ruleVerdict is what its target made of one generation of a rule.
 type ruleVerdict struct {
 	generation int64
-	// authorized is zero for a ClusterWatchRule.
+	// authorized is zero for a ClusterWatchRule that may run.
 	authorized finding
 	active     bool
+	// namespaces are the source namespaces of each item of a WatchRule.
+	namespaces [][]string
+}
+
+// readsLike reports whether two verdicts have a mirror read the same objects.
+func (v ruleVerdict) readsLike(other ruleVerdict) bool {
+	return v.generation == other.generation && v.active == other.active &&
+		slices.EqualFunc(v.namespaces, other.namespaces, slices.Equal)
+}
+
+// postpone returns the error for a reconcile that has compiled a target's rules, and then cannot go on for now.
+// The mirror may keep running only if they are the rules that it has. Otherwise a target that fails each
+// reconcile would go on reading what a grant no longer gives it, so the error is a finding, which stops it.
+func (h *hub) postpone(target types.NamespacedName, rules map[string]ruleVerdict, err error) error {
+	last := h.views.get(target)
+	if last == nil || maps.EqualFunc(last.rules, rules, ruleVerdict.readsLike) {
+		return err
+	}
+	h.queue.targets.wakeAfter(target, progressRetry)
+	return retrying(meta.ProgressingWithRetryReason, "cannot take up a change to the rules or their access: %v", err)
 }
 
 // ruleCompiler turns a target's rules into the engine's.
 type ruleCompiler struct {
 	target  *api.GitTarget
 	cluster *api.ClusterProvider
-	policy  matcher
+	policy  sourcePolicy
 	// mirror may be nil.
 	mirror *engine.Mirror
 
@@ -36,8 +59,7 @@ type ruleCompiler struct {
 	verdicts map[string]ruleVerdict
 	// needsLabels is true once a rule has depended on the labels of source namespaces.
 	needsLabels bool
-	selected    []string
-	labelsKnown bool
+	labels      namespaceLabels
 	labelsErr   error
 }
 
@@ -54,11 +76,13 @@ func (c *ruleCompiler) compile(ctx context.Context, cache client.Reader) error {
 		for i := range min(len(items), len(namespaces)) {
 			items[i].Namespaces = namespaces[i]
 		}
-		c.add(&rule, items, ruleVerdict{authorized: authorized, active: invalid == nil && namespaces != nil})
+		active := invalid == nil && namespaces != nil
+		c.add(&rule, items, ruleVerdict{authorized: authorized, active: active, namespaces: namespaces})
 	}
 	for _, rule := range clusterScoped.Items {
 		items, invalid := clusterRuleItems(&rule)
-		c.add(&rule, items, ruleVerdict{active: invalid == nil})
+		refusal := c.authorizeClusterRule()
+		c.add(&rule, items, ruleVerdict{authorized: refusal, active: invalid == nil && refusal == finding{}})
 	}
 	// The cache's order varies, and the engine compares rules to see a change.
 	slices.SortStableFunc(c.rules, func(a, b watch.Rule) int { return cmp.Compare(a.Owner, b.Owner) })

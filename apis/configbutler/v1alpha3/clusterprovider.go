@@ -17,15 +17,23 @@ type ClusterProviderSpec struct {
 	KubeConfig *meta.KubeConfigReference `json:"kubeConfig,omitempty"`
 
 	// AllowedNamespaces are the hub namespaces whose GitTargets may use this
-	// source. Without it, none may.
+	// source. Without it, only those with a grant may.
 	// +optional
 	AllowedNamespaces *NamespaceMatcher `json:"allowedNamespaces,omitempty"`
 
 	// AllowSourceNamespaceOverride lets a WatchRule watch source namespaces
 	// other than the one named like its own, where its GitTarget admits them.
+	// It holds for every allowed namespace that has no grant.
 	// +kubebuilder:default=false
 	// +optional
 	AllowSourceNamespaceOverride bool `json:"allowSourceNamespaceOverride,omitempty"`
+
+	// Grants give hub namespaces some of the source's namespaces. A hub
+	// namespace that a grant matches may use this source, and reads the union
+	// of its grants and nothing else, whatever the other fields say.
+	// +listType=atomic
+	// +optional
+	Grants []Grant `json:"grants,omitempty"`
 
 	// QPS replaces --source-cluster-qps for a remote source.
 	// +kubebuilder:validation:Minimum=1
@@ -40,6 +48,16 @@ type ClusterProviderSpec struct {
 	// Attribution says where this cluster's audit events arrive.
 	// +optional
 	Attribution *Attribution `json:"attribution,omitempty"`
+}
+
+// Grant lets hub namespaces read source namespaces.
+type Grant struct {
+	// Namespaces are the hub namespaces that get this grant.
+	Namespaces NamespaceMatcher `json:"namespaces"`
+
+	// SourceNamespaces are those that their WatchRules may read. The one named
+	// like the hub namespace is not implied.
+	SourceNamespaces NamespaceMatcher `json:"sourceNamespaces"`
 }
 
 // Attribution ties audit events to a source.

@@ -67,11 +67,12 @@ spec:
                 description: |-
                   AllowSourceNamespaceOverride lets a WatchRule watch source namespaces
                   other than the one named like its own, where its GitTarget admits them.
+                  It holds for every allowed namespace that has no grant.
                 type: boolean
               allowedNamespaces:
                 description: |-
                   AllowedNamespaces are the hub namespaces whose GitTargets may use this
-                  source. Without it, none may.
+                  source. Without it, only those with a grant may.
                 properties:
                   names:
                     description: Names are exact namespace names.
@@ -144,6 +145,139 @@ spec:
                 format: int32
                 minimum: 1
                 type: integer
+              grants:
+                description: |-
+                  Grants give hub namespaces some of the source's namespaces. A hub
+                  namespace that a grant matches may use this source, and reads the union
+                  of its grants and nothing else, whatever the other fields say.
+                items:
+                  description: Grant lets hub namespaces read source namespaces.
+                  properties:
+                    namespaces:
+                      description: Namespaces are the hub namespaces that get this
+                        grant.
+                      properties:
+                        names:
+                          description: Names are exact namespace names.
+                          items:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: set
+                        selector:
+                          description: Selector matches the labels of a Namespace.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                      type: object
+                    sourceNamespaces:
+                      description: |-
+                        SourceNamespaces are those that their WatchRules may read. The one named
+                        like the hub namespace is not implied.
+                      properties:
+                        names:
+                          description: Names are exact namespace names.
+                          items:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: set
+                        selector:
+                          description: Selector matches the labels of a Namespace.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                      type: object
+                  required:
+                  - namespaces
+                  - sourceNamespaces
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               kubeConfig:
                 description: |-
                   KubeConfig names a Secret in the hub's namespace. Without it, the source

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
@@ -145,9 +146,17 @@ func (h *hubFlags) run(ctx context.Context) error {
 		metrics.FilterProvider = authorizedScrapes
 	}
 	base := ctrl.Options{Metrics: metrics, HealthProbeBindAddress: h.probes, PprofBindAddress: h.profiler, WebhookServer: webhooks}
+	mapper, err := awaitHubCluster(ctx, config, h.probes)
+	if ctx.Err() != nil {
+		// A hub that is stopped while it waits has nothing to push.
+		return nil
+	} else if err != nil {
+		return err
+	}
+	base.MapperProvider = func(*rest.Config, *http.Client) (apimeta.RESTMapper, error) { return mapper, nil }
 	mgr, err := controllers.NewManager(ctx, config, base, h.Options)
 	if apimeta.IsNoMatchError(err) {
-		return errors.New("the hub cluster lacks Backflow's CRDs; run backflow crds | kubectl apply --server-side -f -")
+		return errNoCRDs
 	} else if err != nil {
 		return err
 	}

@@ -8,12 +8,14 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/internal/escape"
 	"github.com/backflow-hub/backflow/providers"
 )
 
@@ -23,6 +25,7 @@ type joinFlags struct {
 	server, caFile        string
 	labels, namespaces    []string
 	override, all, dryRun bool
+	everything            bool
 	timeout               time.Duration
 	given                 func(flag string) bool
 }
@@ -37,7 +40,8 @@ func newJoinCommand() *cobra.Command {
 			"Joining again grants the API groups that are new, and keeps every setting that no flag names.",
 		Example: "  backflow join east --cluster-kubeconfig east.kubeconfig --label env=prod --allow-namespace team\n" +
 			"  backflow join west --context hub --cluster-context west --cluster-server https://west.internal:6443\n" +
-			"  backflow join east --cluster-context east --all-resources --dry-run",
+			"  backflow join east --cluster-context east --everything --allow-namespace platform\n" +
+			"  backflow join east --cluster-context east --allow-namespace pay=pay,pay-test --dry-run",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return j.run(cmd, args[0]) },
 	}
@@ -48,7 +52,10 @@ func newJoinCommand() *cobra.Command {
 	f.StringVar(&j.server, "cluster-server", "", "URL at which the hub reaches the source (default: the one in its kubeconfig)")
 	f.StringVar(&j.caFile, "cluster-ca-file", "", "PEM file of the CA that the hub trusts there (default: the one in its kubeconfig)")
 	f.StringSliceVar(&j.labels, "label", nil, "label of the ClusterProvider, as KEY=VALUE; KEY- removes one")
-	f.StringSliceVar(&j.namespaces, "allow-namespace", nil, "hub namespace whose GitTargets may use the source; NAME- removes one")
+	f.StringArrayVar(&j.namespaces, "allow-namespace", nil, "hub namespace whose GitTargets may use the source; "+
+		"NAME=SOURCE,SOURCE lets it read just those source namespaces, and NAME- removes one")
+	f.BoolVar(&j.everything, "everything", false,
+		"let the allowed namespaces mirror the whole cluster: --all-resources and --allow-source-namespace-override")
 	f.BoolVar(&j.override, "allow-source-namespace-override", false, "let WatchRules read source namespaces other than the one named like their own")
 	f.BoolVar(&j.all, "all-resources", false, "also let the hub read Secrets, and API groups that are installed later")
 	f.BoolVar(&j.dryRun, "dry-run", false, "print the objects, and write nothing")
@@ -65,6 +72,13 @@ func (j *joinFlags) run(cmd *cobra.Command, name string) error {
 	if j.timeout < 0 {
 		return errors.New("--timeout must not be negative")
 	}
+	edits, err := parseNamespaceEdits(j.namespaces)
+	if err != nil {
+		return err
+	}
+	if err := j.expandEverything(cmd.Flags()); err != nil {
+		return err
+	}
 	hub, err := j.hub.connect()
 	if err != nil {
 		return err
@@ -78,8 +92,16 @@ func (j *joinFlags) run(cmd *cobra.Command, name string) error {
 		return err
 	}
 	providerBefore, secretBefore := m.provider.DeepCopy(), m.secret.DeepCopy()
+	hadSecrets := m.noted(allResourcesAnnotation) == "true"
 	account, err := j.plan(ctx, source, m)
 	if err != nil {
+		return err
+	}
+	applyNamespaceEdits(&m.provider.Spec, edits)
+	change := &accessChange{
+		before: providerBefore.Spec, after: m.provider.Spec, edits: edits, addsSecrets: j.all && !hadSecrets,
+	}
+	if err := checkAccess(ctx, hub, change, providerBefore, m.provider); err != nil {
 		return err
 	}
 	if j.dryRun {
@@ -108,8 +130,16 @@ func (j *joinFlags) run(cmd *cobra.Command, name string) error {
 		return fmt.Errorf("storing the ClusterProvider on the hub: %w", err)
 	}
 	cmd.Printf("Hub: the ClusterProvider %s uses the Secret %s/%s.\n", name, m.secret.Namespace, m.secret.Name)
-	if allowed := m.provider.Spec.AllowedNamespaces; allowed == nil || len(allowed.Names) == 0 && allowed.Selector == nil {
+	sentences := describeAccess(m.provider.Spec)
+	for _, sentence := range sentences {
+		cmd.Println("Access:", escape.Line(sentence))
+	}
+	if len(sentences) == 0 {
 		cmd.Println("No namespace may use it yet; join again with --allow-namespace.")
+	}
+	if j.everything && j.override {
+		cmd.Println(`To mirror it all, give a target allowedSourceNamespaces: {selector: {}}, and encryption for Secrets;`)
+		cmd.Println(`give its rule sourceNamespace: "*".`)
 	}
 	if j.timeout == 0 {
 		return nil
@@ -117,9 +147,22 @@ func (j *joinFlags) run(cmd *cobra.Command, name string) error {
 	if err := m.awaitHub(ctx, hub, j.timeout); err != nil {
 		return err
 	}
-	cmd.Printf("%s is ready (Kubernetes %s).\n", name, m.provider.Status.KubernetesVersion)
+	cmd.Printf("%s is ready (Kubernetes %s).\n", name, escape.Line(m.provider.Status.KubernetesVersion))
 	if renew, expires := providers.TokenTimes(m.secret); expires.Sub(renew) < providers.SurvivedOutage {
 		cmd.Printf("Its API server limits the lifetime of tokens: after a hub outage of over %s, join again.\n", expires.Sub(renew).Round(time.Minute))
+	}
+	return nil
+}
+
+// expandEverything sets the flags that --everything stands for. One that is given itself keeps its value.
+func (j *joinFlags) expandEverything(flags *pflag.FlagSet) error {
+	for _, name := range []string{"all-resources", "allow-source-namespace-override"} {
+		if !j.everything || flags.Changed(name) {
+			continue
+		}
+		if err := flags.Set(name, "true"); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -43,19 +42,33 @@ func (j *joinFlags) editProvider(m *membership) error {
 		}
 		metav1.SetMetaDataLabel(&p.ObjectMeta, key, value)
 	}
-	for _, namespace := range j.namespaces {
-		name, removed := strings.CutSuffix(namespace, "-")
-		if len(validation.IsDNS1123Label(name)) > 0 {
-			return fmt.Errorf("--allow-namespace %q: write a namespace's exact name, or NAME- to remove one", namespace)
+	return nil
+}
+
+// checkAccess prints the warnings about a change of access, and returns an error if it must not be made.
+func checkAccess(
+	ctx context.Context, hub client.Client, change *accessChange, before, after *api.ClusterProvider,
+) error {
+	if err := change.readLabels(ctx, hub); err != nil {
+		return err
+	}
+	warnings, err := change.review()
+	if err != nil {
+		return err
+	}
+	if len(after.Spec.Grants) > 0 {
+		// Helm does not upgrade CRDs. Unless it is asked to be strict, the server drops a field that its CRD lacks.
+		trial := client.WithFieldValidation(client.NewDryRunClient(hub), metav1.FieldValidationStrict)
+		err := save(ctx, trial, before, after.DeepCopy())
+		if err != nil && strings.Contains(err.Error(), `unknown field "spec.grants"`) {
+			return errors.New("the hub's CRDs are too old for grants; upgrade the hub, " +
+				"and run backflow crds | kubectl apply --server-side --force-conflicts -f -")
+		} else if err != nil {
+			return fmt.Errorf("trying the ClusterProvider on the hub: %w", err)
 		}
-		if p.Spec.AllowedNamespaces == nil {
-			p.Spec.AllowedNamespaces = &api.NamespaceMatcher{}
-		}
-		if names := &p.Spec.AllowedNamespaces.Names; removed {
-			*names = slices.DeleteFunc(*names, func(n string) bool { return n == name })
-		} else if !slices.Contains(*names, name) {
-			*names = append(*names, name)
-		}
+	}
+	for _, warning := range warnings {
+		note("Warning: %s", warning)
 	}
 	return nil
 }

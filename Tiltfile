@@ -9,8 +9,9 @@ config.define_string('dir', usage='folder for binaries, kubeconfigs and the repo
 config.define_string('probe-port', usage="loopback port of the hub's health probes (default: 18081)")
 settings = config.parse()
 
-PRODUCT = ['apis', 'charts/backflow/crds', 'charts/backflow/crds.go', 'cmd', 'controllers', 'engine', 'providers', 'go.mod', 'go.sum']
+PRODUCT = ['apis', 'charts/backflow/crds', 'charts/backflow/crds.go', 'cmd', 'controllers', 'engine', 'internal', 'providers', 'go.mod', 'go.sum']
 SOURCES = ['east', 'west']
+COMMITTER = 'Backflow <noreply@backflow.dev>'
 
 def button(name, text, icon, resource, args):
     v1alpha1.ui_button(name=name, text=text, icon_name=icon, location={'component_type': 'Resource', 'component_id': resource})
@@ -40,7 +41,8 @@ def local_fleet():
                    resource_deps=['hub-cluster'], labels=['setup'])
     local_resource('hub', ['go', 'build', '-o', backflow, './cmd/backflow'], deps=PRODUCT, ignore=['**/*_test.go', '**/testdata'],
                    serve_cmd=[backflow, 'hub', '--kubeconfig', os.path.join(dir, 'hub-backflow.kubeconfig'),
-                              '--health-probe-bind-address', '127.0.0.1:%d' % port, '--log-encoding=console'],
+                              '--health-probe-bind-address', '127.0.0.1:%d' % port, '--log-encoding=console',
+                              '--default-committer', COMMITTER],
                    serve_env={'POD_NAMESPACE': 'backflow-system'}, resource_deps=['crds'], labels=['backflow'],
                    readiness_probe=probe(period_secs=1, http_get=http_get_action(port, host='127.0.0.1', path='/readyz')))
     button('status', 'Fleet status', 'list', 'hub', [backflow, 'status', '--kubeconfig', os.path.join(dir, 'hub.kubeconfig')])
@@ -53,7 +55,8 @@ def local_fleet():
 def kind_hub():
     docker_build('backflow', '.')
     k8s_yaml(encode_yaml({'apiVersion': 'v1', 'kind': 'Namespace', 'metadata': {'name': 'backflow-system'}}))
-    k8s_yaml(helm('charts/backflow', name='backflow', namespace='backflow-system', set=['image.repository=backflow', 'image.tag=dev']))
+    k8s_yaml(helm('charts/backflow', name='backflow', namespace='backflow-system',
+                  set=['image.repository=backflow', 'image.tag=dev', 'defaultCommitter=' + COMMITTER]))
 
 on_kind = k8s_context().startswith('kind-')
 mode = settings.get('mode', 'kind' if on_kind else 'local')

@@ -70,8 +70,9 @@ func TestInteropChartRefusesBadValues(t *testing.T) {
 	r := chartRelease{newScenario(t)}
 	const audit = "audit: {enabled: true, secretName: tls}, "
 	for values, want := range map[string]string{
-		"replica: 2":  "replica",
-		"replicas: 0": "replicas",
+		"replica: 2":                 "replica",
+		"replicas: 0":                "replicas",
+		"defaultCommitter: Backflow": "defaultCommitter",
 		"redis: {address: 'redis://valkey:6379'}":                   "address",
 		audit + "replicas: 2":                                       "needs redis.address",
 		"audit: {enabled: true}":                                    "set audit.secretName or certManager.enabled",

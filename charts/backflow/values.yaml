@@ -13,6 +13,10 @@ replicas: 1
 # Spreads the clusters over the replicas instead. No effect on a single one.
 sharding: false
 
+# The committer of GitProviders that name none, as "Name <email>".
+# If empty, GitOps Reverser <noreply@configbutler.ai>.
+defaultCommitter: ""
+
 logLevel: info
 # The hosts that DriftChecks may send to, as host, host:port, *.domain or *.
 sinkAllowedHosts: ["hooks.slack.com:443"]
@@ -22,9 +26,12 @@ extraArgs: []
 # A ClusterProvider named default, for the hub's own cluster.
 defaultClusterProvider:
   enabled: false
-  # Required: the namespaces that may mirror it, as {names: [team]} or {selector: {}}.
+  # The namespaces that may mirror it, as {names: [team]} or {selector: {}}.
   allowedNamespaces: {}
   allowSourceNamespaceOverride: false
+  # Namespaces that may read only some others, each as {namespaces: {names: [pay]}, sourceNamespaces: {names: [pay]}}.
+  # This or allowedNamespaces is required.
+  grants: []
   # What the hub's account may list and watch, besides what it needs itself.
   read:
   - apiGroups: ["*"]

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -24,7 +25,7 @@ const renewalSlack = 5 * time.Minute
 
 type fleetStatus struct {
 	Clusters []*clusterStatus `json:"clusters"`
-	// Problems are those of FleetMirrors, which may have made no target to show them.
+	// Problems are those that no target may show: of FleetMirrors, and of rules whose target does not exist.
 	Problems []clusterProblem `json:"problems"`
 }
 
@@ -59,23 +60,61 @@ func (p clusterProblem) String() string {
 	return fmt.Sprintf("%s %s: %s: %s", p.Kind, p.Name, p.Reason, p.Message)
 }
 
-func readFleetStatus(ctx context.Context, hub client.Client, namespace string) (fleetStatus, error) {
-	var sources api.ClusterProviderList
-	var targets api.GitTargetList
-	var rules api.WatchRuleList
-	var clusterRules api.ClusterWatchRuleList
-	var mirrors fleetapi.FleetMirrorList
-	for _, list := range []client.ObjectList{&sources, &targets, &rules, &clusterRules, &mirrors} {
-		if err := hub.List(ctx, list); err != nil {
+// hubObjects are what a status is made from.
+type hubObjects struct {
+	sources      api.ClusterProviderList
+	targets      api.GitTargetList
+	rules        api.WatchRuleList
+	clusterRules api.ClusterWatchRuleList
+	mirrors      fleetapi.FleetMirrorList
+	// secrets hold the tokens of joined clusters.
+	secrets metav1.PartialObjectMetadataList
+}
+
+// readFleetStatus reads the whole hub, or what concerns one namespace if that is not empty.
+func readFleetStatus(ctx context.Context, hub client.Client, hubNamespace, namespace string) (fleetStatus, error) {
+	var objects hubObjects
+	for _, list := range []client.ObjectList{&objects.targets, &objects.rules} {
+		if err := hub.List(ctx, list, client.InNamespace(namespace)); err != nil {
+			return fleetStatus{}, err
+		}
+	}
+	for _, list := range []client.ObjectList{&objects.sources, &objects.clusterRules, &objects.mirrors} {
+		// A team may read nothing outside its namespace. Its targets repeat the problems of their sources.
+		err := hub.List(ctx, list)
+		if err != nil && (namespace == "" || !apierrors.IsForbidden(err)) {
 			return fleetStatus{}, err
 		}
 	}
 	// Whoever may not list Secrets still sees all but the tokens' dates.
-	secrets := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "SecretList"}}
-	if err := hub.List(ctx, secrets, client.InNamespace(namespace), client.MatchingLabels{providers.JoinedLabel: "true"}); err != nil && !apierrors.IsForbidden(err) {
+	objects.secrets.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "SecretList"}
+	joined := client.MatchingLabels{providers.JoinedLabel: "true"}
+	err := hub.List(ctx, &objects.secrets, client.InNamespace(hubNamespace), joined)
+	if err != nil && !apierrors.IsForbidden(err) {
 		return fleetStatus{}, err
 	}
+	if namespace != "" {
+		objects.keepRelatedTo(namespace)
+	}
+	return objects.status(), nil
+}
 
+// keepRelatedTo drops the cluster-scoped objects that have nothing to do with a namespace's targets.
+func (o *hubObjects) keepRelatedTo(namespace string) {
+	used := map[string]bool{}
+	for _, t := range o.targets.Items {
+		used[t.Spec.ClusterProviderRef.Name] = true
+	}
+	o.sources.Items = slices.DeleteFunc(o.sources.Items, func(p api.ClusterProvider) bool { return !used[p.Name] })
+	o.clusterRules.Items = slices.DeleteFunc(o.clusterRules.Items, func(r api.ClusterWatchRule) bool {
+		return r.Spec.TargetRef.Namespace != namespace
+	})
+	o.mirrors.Items = slices.DeleteFunc(o.mirrors.Items, func(m fleetapi.FleetMirror) bool {
+		return m.Spec.Namespace != namespace
+	})
+}
+
+func (o *hubObjects) status() fleetStatus {
 	clusters := map[string]*clusterStatus{}
 	cluster := func(name string) *clusterStatus {
 		if clusters[name] == nil {
@@ -83,32 +122,32 @@ func readFleetStatus(ctx context.Context, hub client.Client, namespace string) (
 		}
 		return clusters[name]
 	}
-	for _, p := range sources.Items {
+	for _, p := range o.sources.Items {
 		c := cluster(p.Name)
 		c.Labels, c.Version = p.Labels, p.Status.KubernetesVersion
 		c.check("ClusterProvider", &p)
-		if i := slices.IndexFunc(secrets.Items, func(s metav1.PartialObjectMetadata) bool { return usesSecret(&p, s.Name) }); i >= 0 {
-			c.checkToken(&secrets.Items[i])
+		for _, secret := range o.secrets.Items {
+			if usesSecret(&p, secret.Name) {
+				c.checkToken(&secret)
+			}
 		}
 	}
 	byTarget := map[client.ObjectKey]*clusterStatus{}
-	for _, t := range targets.Items {
+	for _, t := range o.targets.Items {
 		c := cluster(t.Spec.ClusterProviderRef.Name)
 		c.addTarget(&t)
 		byTarget[client.ObjectKeyFromObject(&t)] = c
 	}
-	for _, r := range rules.Items {
-		if c := byTarget[client.ObjectKey{Namespace: r.Namespace, Name: r.Spec.TargetRef.Name}]; c != nil {
-			c.check("WatchRule", &r)
-		}
-	}
-	for _, r := range clusterRules.Items {
-		if c := byTarget[client.ObjectKey{Namespace: r.Spec.TargetRef.Namespace, Name: r.Spec.TargetRef.Name}]; c != nil {
-			c.check("ClusterWatchRule", &r)
-		}
-	}
 	whole := &clusterStatus{Problems: []clusterProblem{}}
-	for _, m := range mirrors.Items {
+	for _, r := range o.rules.Items {
+		target := client.ObjectKey{Namespace: r.Namespace, Name: r.Spec.TargetRef.Name}
+		cmp.Or(byTarget[target], whole).check("WatchRule", &r)
+	}
+	for _, r := range o.clusterRules.Items {
+		target := client.ObjectKey{Namespace: r.Spec.TargetRef.Namespace, Name: r.Spec.TargetRef.Name}
+		cmp.Or(byTarget[target], whole).check("ClusterWatchRule", &r)
+	}
+	for _, m := range o.mirrors.Items {
 		whole.check("FleetMirror", &m)
 		for _, entry := range m.Status.Clusters.NotReadySample {
 			if parts := strings.SplitN(entry, ": ", 3); len(parts) == 3 && clusters[parts[0]] != nil && len(clusters[parts[0]].Problems) == 0 {
@@ -121,7 +160,7 @@ func readFleetStatus(ctx context.Context, hub client.Client, namespace string) (
 		clusters[name].Ready = len(clusters[name].Problems) == 0
 		fleet.Clusters = append(fleet.Clusters, clusters[name])
 	}
-	return fleet, nil
+	return fleet
 }
 
 func (c *clusterStatus) addTarget(t *api.GitTarget) {

@@ -99,7 +99,8 @@ func (d *demo) start(ctx context.Context) error {
 	}
 
 	fmt.Println("Starting backflow hub.")
-	if err := hub.Start(ctx, audit.HubFlags...); err != nil {
+	flags := append([]string{"--default-committer=Backflow <noreply@backflow.dev>"}, audit.HubFlags...)
+	if err := hub.Start(ctx, flags...); err != nil {
 		return err
 	}
 	d.binary, d.gitPassword = binary, d.Git.Password

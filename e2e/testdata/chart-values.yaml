@@ -3,6 +3,7 @@ image: {repository: example.com/backflow, tag: other, digest: "sha256:0000000000
 imagePullSecrets: [{name: pull}]
 replicas: 3
 sharding: true
+defaultCommitter: "Fleet, Mirror <mirror@example.com>"
 logLevel: debug
 sinkAllowedHosts: ["alerts.example.com:9093", "*.example.org"]
 extraArgs: [--push-interval=5s]
@@ -10,6 +11,7 @@ defaultClusterProvider:
   enabled: true
   allowedNamespaces: {names: [team], selector: {}}
   allowSourceNamespaceOverride: true
+  grants: [{namespaces: {names: [pay]}, sourceNamespaces: {selector: {matchLabels: {team: pay}}}}]
   read: [{apiGroups: [apps], resources: [deployments]}]
 audit:
   enabled: true

@@ -32,6 +32,9 @@
 {{- end }}
 {{- end }}
 - {{ printf "--sink-allowed-hosts=%s" (join "," .sinkAllowedHosts) | quote }}
+{{- with .defaultCommitter }}
+- {{ printf "--default-committer=%s" . | quote }}
+{{- end }}
 {{- range .extraArgs }}
 - {{ quote . }}
 {{- end }}

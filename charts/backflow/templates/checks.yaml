@@ -18,8 +18,8 @@
 {{- if and .certManager.auditRoutes (or (not .certManager.enabled) (not .audit.enabled) .audit.secretName .audit.clientCASecretName) }}
   {{- fail "certManager.auditRoutes needs certManager.enabled and audit.enabled, with no Secret of your own under audit: the listener must trust the chart's CA" }}
 {{- end }}
-{{- if and .defaultClusterProvider.enabled (not .defaultClusterProvider.allowedNamespaces) }}
-  {{- fail "defaultClusterProvider.enabled needs defaultClusterProvider.allowedNamespaces, such as {names: [team]}: without it no GitTarget may use the provider" }}
+{{- if and .defaultClusterProvider.enabled (not .defaultClusterProvider.allowedNamespaces) (not .defaultClusterProvider.grants) }}
+  {{- fail "defaultClusterProvider.enabled needs defaultClusterProvider.allowedNamespaces, such as {names: [team]}, or defaultClusterProvider.grants: without them no GitTarget may use the provider" }}
 {{- end }}
 {{- if and (not .metrics.enabled) (or .metrics.serviceMonitor.enabled .metrics.alerts.enabled .metrics.dashboard.enabled) }}
   {{- fail "metrics.serviceMonitor, metrics.alerts and metrics.dashboard need metrics.enabled" }}

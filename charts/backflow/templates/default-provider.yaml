@@ -8,6 +8,10 @@ metadata:
     {{- include "backflow.labels" $ | nindent 4 }}
 spec:
   {{- pick . "allowedNamespaces" "allowSourceNamespaceOverride" | toYaml | nindent 2 }}
+  {{- with .grants }}
+  grants:
+    {{- toYaml . | nindent 2 }}
+  {{- end }}
 {{- /* A provider with no kubeconfig reads with the hub's own account. */}}
 {{- $rules := list }}
 {{- range .read }}

@@ -1,0 +1,30 @@
+{{- /*
+Roles for people, which nothing binds. They are not aggregated into view and edit: whoever may write a GitTarget
+and a WatchRule may read a source, and an administrator should decide who that is.
+*/ -}}
+{{- range $role := list "viewer" "editor" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "backflow.name" $ }}-{{ $role }}
+  labels:
+    {{- include "backflow.labels" $ | nindent 4 }}
+rules:
+{{- /* A RoleBinding gives only the namespaced kinds among these. */}}
+- apiGroups: [configbutler.ai]
+  resources: [clusterproviders, clusterwatchrules, commitrequests, gitproviders, gittargets, watchrules]
+  verbs: [get, list, watch]
+- apiGroups: [backflow.dev]
+  resources: [clustergroups, driftchecks, fleetmirrors]
+  verbs: [get, list, watch]
+{{- if eq $role "editor" }}
+{{- /* No status and no cluster-scoped kind: those decide who owns a folder, and who may read what. */}}
+- apiGroups: [configbutler.ai]
+  resources: [commitrequests, gitproviders, gittargets, watchrules]
+  verbs: [create, update, patch, delete, deletecollection]
+- apiGroups: [backflow.dev]
+  resources: [driftchecks]
+  verbs: [create, update, patch, delete, deletecollection]
+{{- end }}
+{{- end }}

@@ -82,7 +82,8 @@ func TestWhoOwnsAFolder(t *testing.T) {
 			[]contender{{path: "x"}, {path: "x", url: "https://example.com:8443/fleet.git"}}, []string{"owns", "owns"},
 		},
 		"the same repository over SSH": {
-			[]contender{{path: "x"}, {path: "x", url: "ssh://git@example.com:2222/fleet"}}, []string{"owns", "loses to a"},
+			[]contender{{path: "x"}, {path: "x", url: "ssh://git@example.com:2222/fleet"}},
+			[]string{"owns", "loses to a"},
 		},
 		"credentials that never worked": {[]contender{{path: "x", broken: true}, {path: "x"}}, []string{"idle", "owns"}},
 		"an owner in an outage": {

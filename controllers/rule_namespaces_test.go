@@ -59,7 +59,8 @@ func TestWhichSourceNamespacesARuleReads(t *testing.T) {
 			grant: payNames, target: payLabel, wanted: "*", listed: true, reason: allowed, want: []string{"pay"},
 		},
 		"* of labels and names": {
-			grant: payLabel, target: "{names: [ledger, web, new]}", wanted: "*", listed: true, reason: allowed, want: []string{"ledger"},
+			grant: payLabel, target: "{names: [ledger, web, new]}", wanted: "*", listed: true,
+			reason: allowed, want: []string{"ledger"},
 		},
 		"* of labels and all": {
 			grant: payLabel, target: all, wanted: "*", listed: true, reason: allowed, want: []string{"ledger", "pay"},
@@ -107,7 +108,7 @@ func TestWhichSourceNamespacesARuleReads(t *testing.T) {
 			} else {
 				g.Expect(namespaces).To(ConsistOf(HaveExactElements(c.want)))
 			}
-			g.Expect(compiler.needsLabels).To(Equal(c.listed || c.reason == waits), "labels are asked for only if needed")
+			g.Expect(compiler.needsLabels).To(Equal(c.listed || c.reason == waits), "whether labels are needed")
 		})
 	}
 }

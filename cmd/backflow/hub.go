@@ -65,8 +65,8 @@ func newHubCommand() *cobra.Command {
 	f.Var(&h.backlog, "branch-buffer-max-size", "history that may wait for one branch")
 	f.DurationVar(&h.Commit.PushInterval, "push-interval", time.Second, "least time between pushes to a branch")
 	f.StringSliceVar(&h.sinkHosts, "sink-allowed-hosts", []string{"hooks.slack.com:443"}, "hosts that DriftChecks may send to, as host, host:port, *.domain or *")
-	f.StringVar(&h.committer, "default-committer", "",
-		`committer of GitProviders that name none, as "Name <email>" (default: GitOps Reverser <noreply@configbutler.ai>)`)
+	f.StringVar(&h.committer, "default-committer", "", `committer of GitProviders that name none, as "Name <email>" `+
+		"(default: GitOps Reverser <noreply@configbutler.ai>)")
 	h.authors.bind(f)
 	h.replicas.bind(f)
 	h.log.BindFlags(f)

@@ -30,7 +30,8 @@ const (
 	longestStartRetry = 5 * time.Second
 )
 
-var errNoCRDs = errors.New("the hub cluster lacks Backflow's CRDs; run backflow crds | kubectl apply --server-side -f -")
+var errNoCRDs = errors.New("the hub cluster lacks Backflow's CRDs; " +
+	"run backflow crds | kubectl apply --server-side -f -")
 
 // awaitHubCluster waits until the hub cluster has said which types it serves, and returns them. A manager cannot
 // be set up without them, so until then the probes are answered here: alive, and not ready.

@@ -138,8 +138,8 @@ func (j *joinFlags) run(cmd *cobra.Command, name string) error {
 		cmd.Println("No namespace may use it yet; join again with --allow-namespace.")
 	}
 	if j.everything && j.override {
-		cmd.Println(`To mirror it all, give a target allowedSourceNamespaces: {selector: {}}, and encryption for Secrets;`)
-		cmd.Println(`give its rule sourceNamespace: "*".`)
+		cmd.Println(`To mirror it all, give a target allowedSourceNamespaces: {selector: {}},`)
+		cmd.Println(`and its rule sourceNamespace: "*". For Secrets, the target also needs encryption.`)
 	}
 	if j.timeout == 0 {
 		return nil

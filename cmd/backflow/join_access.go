@@ -147,7 +147,8 @@ func (c *accessChange) unlimited(spec api.ClusterProviderSpec) []string {
 	if spec.AllowedNamespaces != nil {
 		names = append(names, spec.AllowedNamespaces.Names...)
 	}
-	return slices.DeleteFunc(sortedSet(names), func(name string) bool { return c.level(spec, name) != access.AllNamespaces })
+	isLimited := func(name string) bool { return c.level(spec, name) != access.AllNamespaces }
+	return slices.DeleteFunc(sortedSet(names), isLimited)
 }
 
 // review returns what the user should know of the change, or an error if it would do the opposite of what was asked.
@@ -163,8 +164,8 @@ func (c *accessChange) review() (warnings []string, _ error) {
 		edit, before, after := lastEdits[name], c.level(c.before, name), c.level(c.after, name)
 		switch {
 		case edit.remove && before == access.Granted && after > access.Granted:
-			return nil, fmt.Errorf("--allow-namespace %[1]s-: without its grant, %[1]s would be admitted by the selector "+
-				"in the ClusterProvider's spec.allowedNamespaces; take it out of that selector first", name)
+			return nil, fmt.Errorf("--allow-namespace %[1]s-: without its grant, %[1]s would be admitted by the "+
+				"selector in the ClusterProvider's spec.allowedNamespaces; take it out of that selector first", name)
 		case edit.remove && after != access.None:
 			warnings = append(warnings, fmt.Sprintf("a selector of the ClusterProvider still admits %s.", name))
 		case edit.sources != nil && c.selectedByAGrant(name):

@@ -60,7 +60,8 @@ func TestAllowNamespaceEditsOnlyWhatItNames(t *testing.T) {
 		},
 	} {
 		g := NewWithT(t)
-		g.Expect(describeAccess(changeOf(g, c.before, c.values).after)).To(Equal(c.want), "%s, then %s", c.before, c.values)
+		got := describeAccess(changeOf(g, c.before, c.values).after)
+		g.Expect(got).To(Equal(c.want), "%s, then %s", c.before, c.values)
 	}
 }
 
@@ -76,6 +77,7 @@ func TestAllowNamespaceRefuses(t *testing.T) {
 func TestJoinWarnsOfWideAccess(t *testing.T) {
 	const (
 		selectsAll = "allowedNamespaces: {selector: {}}, allowSourceNamespaceOverride: true, "
+		withGrant  = platformReads + ", " + payGrant
 		byLabel    = "grants: [{namespaces: {selector: {matchLabels: {team: pay}}}, sourceNamespaces: {}}]"
 	)
 	for name, c := range map[string]struct {
@@ -90,10 +92,10 @@ func TestJoinWarnsOfWideAccess(t *testing.T) {
 		"a grant":                 {before: platformReads, values: "pay=pay"},
 		"without the override":    {before: "allowedNamespaces: {names: [platform]}", values: "pay"},
 		"the override comes last": {before: "allowedNamespaces: {names: [a, b]}", override: true, warning: "a, b may"},
-		"under a selector":        {before: "allowedNamespaces: {selector: {}}", override: true, warning: "pay, web may"},
+		"under a selector":        {before: "allowedNamespaces: {selector: {}}", override: true, warning: "pay, web"},
 		"Secrets come last":       {before: selectsAll, addsSecrets: true, warning: "pay, web may"},
-		"a grant stays":           {before: platformReads + ", " + payGrant, values: "pay", warning: "pay stays limited"},
-		"a grant is lifted":       {before: platformReads + ", " + payGrant, values: "pay-,pay", warning: "pay may mirror"},
+		"a grant stays":           {before: withGrant, values: "pay", warning: "pay stays limited"},
+		"a grant is lifted":       {before: withGrant, values: "pay-,pay", warning: "pay may mirror"},
 		"a removal that fails":    {before: selectsAll, values: "pay-", warning: "a selector of the ClusterProvider"},
 		"a removal that widens":   {before: selectsAll + payGrant, values: "pay-", err: "out of that selector"},
 		"a selector adds":         {before: byLabel, values: "pay=pay", warning: "pay also reads"},

@@ -51,7 +51,8 @@ func TestDecide(t *testing.T) {
 			spec: "grants: [" + byName + "]", notFound: true, level: Granted, sources: []string{"pay"},
 		},
 		"unknown labels do not lead past a grant": {
-			spec: "allowedNamespaces: {names: [pay]}, grants: [" + byLabel + "]", notFound: true, err: "needs the labels",
+			spec: "allowedNamespaces: {names: [pay]}, grants: [" + byLabel + "]", notFound: true,
+			err: "needs the labels",
 		},
 		"unknown labels match no selector": {spec: openToAll, notFound: true, level: None},
 		"a grant that may be anybody's": {

@@ -97,5 +97,5 @@ func TestAWindowThatClosesFirstTakesTheMessage(t *testing.T) {
 
 	// A settled request never runs again.
 	s.barrier()
-	s.Expect(s.git("log", "--format=%s", "main")).To(Equal("GitOps Reverser on live: 1 resource(s)\npatient"))
+	s.Expect(s.git("log", "--format=%s", "main")).To(MatchRegexp(`^east: create ConfigMap \S+/barrier\npatient$`))
 }

@@ -80,10 +80,14 @@ func (c Change) name() string {
 	return escape.Line(c.ID.Namespace + "/" + c.ID.Name)
 }
 
+func (c Change) mayDecode(document string) bool {
+	isSecret := c.ID.Group == "" && c.ID.Kind == "Secret"
+	return !c.Sensitive && !isSecret && len(document) <= maxDecoded
+}
+
 // decode returns nil for a document whose content must not or cannot be put into words.
 func (c Change) decode(document string) manifest.Map {
-	isSecret := c.ID.Group == "" && c.ID.Kind == "Secret"
-	if c.Sensitive || isSecret || len(document) > maxDecoded {
+	if !c.mayDecode(document) {
 		return nil
 	}
 	object, err := manifest.Decode(document)
@@ -95,10 +99,15 @@ func (c Change) decode(document string) manifest.Map {
 
 // details lists what an update changed, the most telling first.
 func (c Change) details() []detail {
-	if c.Before == "" || c.After == "" {
+	if c.Before == "" || c.After == "" || !c.mayDecode(c.Before) || !c.mayDecode(c.After) {
 		return nil
 	}
-	before, after := c.decode(c.Before), c.decode(c.After)
+	beforeText, afterText := c.Before, c.After
+	// An alias may refer to an anchor in a field that would be trimmed.
+	if !strings.Contains(beforeText, " &") && !strings.Contains(afterText, " &") {
+		beforeText, afterText = trimCommon(beforeText, afterText)
+	}
+	before, after := c.decode(beforeText), c.decode(afterText)
 	if before == nil || after == nil {
 		return nil
 	}

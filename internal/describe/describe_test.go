@@ -10,9 +10,16 @@ import (
 	"github.com/backflow-hub/backflow/internal/escape"
 )
 
-// update takes the entries of two flow maps.
+// update takes the entries of two flow maps. It gives them as block YAML, if they parse.
 func update(kind, name, before, after string) Change {
-	document := func(entries string) string { return "{kind: " + kind + ", " + entries + "}" }
+	document := func(entries string) string {
+		flow := "{kind: " + kind + ", " + entries + "}"
+		object, err := manifest.Decode(flow)
+		if err != nil {
+			return flow
+		}
+		return manifest.Encode(object)
+	}
 	id := manifest.ID{Kind: kind, Namespace: "shop", Name: name}
 	return Change{ID: id, Before: document(before), After: document(after)}
 }
@@ -38,7 +45,6 @@ func newImage(before, after string) Change {
 
 func TestWords(t *testing.T) {
 	digest := func(digit string) string { return "@sha256:" + strings.Repeat(digit, 64) }
-	const restarted = "spec: {template: {metadata: {annotations: {kubectl.kubernetes.io/restartedAt: now}}}}"
 	for _, test := range []struct {
 		want   string
 		change Change
@@ -61,7 +67,6 @@ func TestWords(t *testing.T) {
 
 		{"scale shop/worker 3 → 0", update("Deployment", "worker", "spec: {replicas: 3}", "spec: {replicas: 0}")},
 		{"scale shop/worker to 2", update("Deployment", "worker", "spec: {}", "spec: {replicas: 2}")},
-		{"restart shop/api", update("Deployment", "api", "spec: {template: {}}", restarted)},
 		{"suspend CronJob shop/report", update("CronJob", "report", "spec: {}", "spec: {suspend: true}")},
 		{"resume Deployment shop/api", update("Deployment", "api", "spec: {paused: true}", "spec: {}")},
 

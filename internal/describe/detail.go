@@ -82,8 +82,6 @@ func metadataDetail(d difference, keys []string, metadata int) detail {
 		if !d.mayBeCredential() {
 			found.outcome = d.values()
 		}
-	case key == "kubectl.kubernetes.io/restartedAt" && inTemplate && d.after != nil:
-		return detail{rank: rankAction, outcome: "restarted", verb: "restart", aboutPods: true}
 	case key == causeAnnotation:
 		found.rank = rankIncidental
 	}

@@ -24,13 +24,13 @@ type field struct {
 
 // differences compares two values. Maps are compared by key, and lists by their items' names or else by position.
 func differences(path []field, before, after any) []difference {
-	if reflect.DeepEqual(before, after) {
-		return nil
-	}
 	beforeMap, beforeIsMap := before.(manifest.Map)
 	afterMap, afterIsMap := after.(manifest.Map)
 	if (beforeIsMap || before == nil) && (afterIsMap || after == nil) {
 		return mapDifferences(path, beforeMap, afterMap)
+	}
+	if reflect.DeepEqual(before, after) {
+		return nil
 	}
 	beforeList, beforeIsList := before.([]any)
 	afterList, afterIsList := after.([]any)
@@ -77,7 +77,7 @@ func listDifferences(path []field, before, after []any) (found []difference) {
 			old, next := beforeByName[name], afterByName[name]
 			if old == nil || next == nil {
 				found = append(found, difference{through(name), old, next})
-			} else if !reflect.DeepEqual(old, next) {
+			} else {
 				found = append(found, differences(through(name), old, next)...)
 			}
 		}

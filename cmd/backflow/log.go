@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,10 +35,15 @@ func newLogCommand() *cobra.Command {
   # What happened in a namespace of one cluster in the last two hours
   backflow log -n shop --target shop/live --since 2h
 
+  # The last ten commits of one cluster in a fleet's repository
+  backflow log --repo . --cluster east --limit 10
+
   # One person's changes across the fleet
   backflow log --repo git@git.example.com:ops/fleet.git --path clusters --author alice -o json`,
 	}
 	f.bind(cmd, f.run)
+	// The connection flags bring a --cluster, and log connects to none.
+	cmd.Flags().Lookup("cluster").Usage = "only commits of this cluster, as their Cluster trailer names it"
 	cmd.Flags().StringVar(&f.since, "since", "", `only commits after a time ("2026-01-31 14:00") or within an age (2h, 3d)`)
 	cmd.Flags().StringVar(&f.author, "author", "", "only commits with this in the author's name or email")
 	cmd.Flags().BoolVarP(&f.patch, "patch", "p", false, "print each change as a diff")
@@ -45,7 +52,7 @@ func newLogCommand() *cobra.Command {
 }
 
 func (f *logFlags) run(ctx context.Context, args []string) (err error) {
-	search := &history.Log{Author: strings.TrimSpace(f.author)}
+	search := &history.Log{Author: strings.TrimSpace(f.author), Cluster: f.cluster()}
 	if search.Scope, err = parseScope(args, f.kube.namespaces, ""); err != nil {
 		return err
 	}
@@ -98,12 +105,16 @@ func (f *logFlags) run(ctx context.Context, args []string) (err error) {
 		}
 	}
 	stop()
+	if search.WithoutCluster > 0 {
+		note("Left out %d commit(s) with no Cluster trailer; to list them, name the cluster's folder with --path instead.",
+			search.WithoutCluster)
+	}
 	switch {
 	case search.Shallow && (f.limit == 0 || count < f.limit):
 		note("The clone is shallow, so earlier changes are not listed; run git fetch --unshallow.")
 	case count == 0 && (f.since == "" && search.Author == "" || !search.EverFinds(ctx, a, from)):
 		// A misspelt name must not read as "nothing happened".
-		return fmt.Errorf("no commit has %s in the folder %s", f.subject(args), l.path)
+		return fmt.Errorf("no commit has %s in the folder %s%s", f.subject(args), l.path, otherClusters(search))
 	case count == 0:
 		note("No such commit changed %s.", f.subject(args))
 	}
@@ -121,5 +132,20 @@ func (f *logFlags) subject(args []string) string {
 	if len(f.kube.namespaces) > 0 {
 		words += " of the namespace " + strings.Join(f.kube.namespaces, " or ")
 	}
+	if f.cluster() != "" {
+		words += " of the cluster " + f.cluster()
+	}
 	return words
+}
+
+func (f *logFlags) cluster() string { return strings.TrimSpace(f.kube.overrides.Context.Cluster) }
+
+// otherClusters helps to find a name that was misspelt.
+func otherClusters(search *history.Log) string {
+	const shown = 10
+	names := slices.Sorted(maps.Keys(search.OtherClusters))
+	if len(names) == 0 {
+		return ""
+	}
+	return "; other commits name " + strings.Join(names[:min(len(names), shown)], ", ") + andMore(len(names)-shown)
 }

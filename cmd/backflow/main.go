@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 	ctrl "sigs.k8s.io/controller-runtime"
+
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 func main() {
@@ -20,7 +22,7 @@ func main() {
 	}
 	if !errors.Is(err, errDifferent) {
 		// It may quote a server, or names from a repository.
-		note("Error: %s", oneLine(err.Error()))
+		note("Error: %s", escape.Message(err.Error()))
 		// As with diff(1), 1 is taken by "they differ".
 		if cmd.Name() == "diff" {
 			os.Exit(2)
@@ -41,5 +43,6 @@ func newRootCommand() *cobra.Command {
 		newJoinCommand(), newLeaveCommand(), newStatusCommand(),
 		newMirrorCommand(), newLogCommand(), newShowCommand(), newDiffCommand(), newRestoreCommand(),
 	)
+	explainIneffectiveFlags(root)
 	return root
 }

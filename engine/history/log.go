@@ -22,11 +22,17 @@ type Log struct {
 	Since time.Time
 	// Author is a part of "Name <email>", in any case.
 	Author string
+	// Cluster is the name in a commit's Cluster trailer, in any case.
+	Cluster string
 
 	// Searched counts commits, and may be read during the search.
 	Searched atomic.Int64
 	// Shallow is set if the search met the edge of a shallow clone.
 	Shallow bool
+	// With Cluster, WithoutCluster counts the commits that were left out only because they have no such trailer,
+	// and OtherClusters has the names that the trailers of other commits give.
+	WithoutCluster int
+	OtherClusters  map[string]bool
 }
 
 // Entry is a commit, with its changes to the objects in scope.
@@ -36,8 +42,10 @@ type Entry struct {
 }
 
 // Cluster is the one that the commit's trailer names, if it has that.
-func (e Entry) Cluster() (cluster string) {
-	message := strings.TrimSpace(e.Message)
+func (e Entry) Cluster() string { return clusterOf(e.Revision) }
+
+func clusterOf(r *remote.Revision) (cluster string) {
+	message := strings.TrimSpace(strings.ReplaceAll(r.Message, "\r\n", "\n"))
 	for line := range strings.Lines(message[max(0, strings.LastIndex(message, "\n\n")):]) {
 		if name, ok := strings.CutPrefix(line, "Cluster: "); ok {
 			cluster = strings.TrimSpace(name)
@@ -49,6 +57,7 @@ func (e Entry) Cluster() (cluster string) {
 // Entries yields from a commit backwards. An error is the last thing that it yields.
 func (l *Log) Entries(ctx context.Context, a *remote.Archive, from *remote.Revision) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
+		l.WithoutCluster, l.OtherClusters = 0, map[string]bool{}
 		c := newComparer(a, l.Path, l.Scope)
 		err := c.start(from.Tree)
 		s := newSieve(ctx, c)
@@ -59,11 +68,16 @@ func (l *Log) Entries(ctx context.Context, a *remote.Archive, from *remote.Revis
 		}
 		for i := 0; err == nil && i < len(order); i++ {
 			l.Searched.Add(1)
+			l.noteCluster(order[i].Revision)
 			if s.drops(order[i]) {
 				continue
 			}
 			var changes []Change
-			changes, err = c.commit(order[i:], l.byAuthor(order[i].Author))
+			changes, err = c.commit(order[i:], l.wants(order[i].Revision))
+			if len(changes) > 0 && l.Cluster != "" && clusterOf(order[i].Revision) == "" {
+				l.WithoutCluster++
+				changes = nil
+			}
 			if err = cmp.Or(err, ctx.Err()); err == nil && len(changes) > 0 && !yield(Entry{order[i].Revision, changes}, nil) {
 				return
 			}
@@ -74,12 +88,32 @@ func (l *Log) Entries(ctx context.Context, a *remote.Archive, from *remote.Revis
 	}
 }
 
-// EverFinds reports whether any commit changed an object in scope, whenever and by whomever.
+// EverFinds reports whether any commit of the cluster changed an object in scope, whenever and by whomever.
 func (l *Log) EverFinds(ctx context.Context, a *remote.Archive, from *remote.Revision) bool {
-	for range (&Log{Path: l.Path, Scope: l.Scope}).Entries(ctx, a, from) {
+	for range (&Log{Path: l.Path, Scope: l.Scope, Cluster: l.Cluster}).Entries(ctx, a, from) {
 		return true
 	}
 	return false
+}
+
+// wants also takes a commit that names no cluster, so that it can be counted.
+func (l *Log) wants(r *remote.Revision) bool { return l.byAuthor(r.Author) && l.otherCluster(r) == "" }
+
+// otherCluster returns the cluster that a commit names, unless that is the wanted one.
+func (l *Log) otherCluster(r *remote.Revision) string {
+	if l.Cluster == "" {
+		return ""
+	}
+	if cluster := clusterOf(r); !strings.EqualFold(cluster, l.Cluster) {
+		return cluster
+	}
+	return ""
+}
+
+func (l *Log) noteCluster(r *remote.Revision) {
+	if other := l.otherCluster(r); other != "" {
+		l.OtherClusters[other] = true
+	}
 }
 
 func (l *Log) byAuthor(p remote.Person) bool {
@@ -124,7 +158,7 @@ func (l *Log) graph(ctx context.Context, a *remote.Archive, from *remote.Revisio
 			n.parents = append(n.parents, parent)
 			parent.children++
 		}
-		if l.byAuthor(n.Author) {
+		if l.wants(n.Revision) {
 			s.add(n)
 		}
 	}

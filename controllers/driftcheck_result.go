@@ -10,6 +10,7 @@ import (
 
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	"github.com/backflow-hub/backflow/engine"
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 const driftSampleSize = 10
@@ -39,7 +40,10 @@ func outcomeOf(drift engine.Drift, err error) driftOutcome {
 			_, _ = fmt.Fprintf(hash, "%s %q %q %q\n", d.State, d.Group, d.ID, d.Fields)
 		}
 		if len(r.Sample) < driftSampleSize {
-			entry := fleetapi.Difference{State: string(d.State), Group: d.Group, Kind: d.Kind, Namespace: d.Namespace, Name: fmt.Sprintf("%.253s", d.Name)}
+			entry := fleetapi.Difference{
+				State: string(d.State), Group: escape.Line(d.Group), Kind: escape.Line(d.Kind),
+				Namespace: escape.Line(d.Namespace), Name: fmt.Sprintf("%.253s", escape.Line(d.Name)),
+			}
 			for _, field := range sample(d.Fields) {
 				entry.Fields = append(entry.Fields, fmt.Sprintf("%.200s", field))
 			}

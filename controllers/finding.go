@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 // effect is what a finding means for Ready. A greater one wins.
@@ -40,7 +41,14 @@ func (f finding) isProgress() bool {
 }
 
 func newFinding(status metav1.ConditionStatus, e effect, reason, format string, args ...any) finding {
-	message := fmt.Sprintf(format, args...)
+	args = slices.Clone(args)
+	for i, arg := range args {
+		// A joined error or a hook's reply has several lines, which read best with spaces between them.
+		if err, ok := arg.(error); ok {
+			args[i] = escape.Message(err.Error())
+		}
+	}
+	message := escape.Line(fmt.Sprintf(format, args...))
 	if len(message) > maxMessage {
 		message = strings.ToValidUTF8(message[:maxMessage], "") + "…"
 	}

@@ -13,6 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 const (
@@ -92,7 +94,13 @@ func (h *hub) publish(ctx context.Context, r *report) error {
 	return nil
 }
 
-func sample(list []string) []string { return list[:min(len(list), sampleSize)] }
+// sample returns the first few of a list, escaped.
+func sample(list []string) (shown []string) {
+	for _, text := range list[:min(len(list), sampleSize)] {
+		shown = append(shown, escape.Line(text))
+	}
+	return shown
+}
 
 // inSeconds rounds as the API server does, so that an unchanged time compares equal.
 func inSeconds(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/internal/escape"
 	"github.com/backflow-hub/backflow/providers"
 )
 
@@ -62,7 +63,8 @@ func (r tokenRenewer) Reconcile(ctx context.Context, p *api.ClusterProvider) (ct
 	if err == nil {
 		log.FromContext(ctx).Info("renewed the token", "expires", secret.Annotations[providers.ExpiresAnnotation])
 	} else if !apierrors.IsConflict(err) && ctx.Err() == nil {
-		r.events.Eventf(p, nil, corev1.EventTypeWarning, "TokenRenewalFailed", "Renew", "%.900s; if this lasts, run backflow join again", err.Error())
+		r.events.Eventf(p, nil, corev1.EventTypeWarning, "TokenRenewalFailed", "Renew",
+			"%.900s; if this lasts, run backflow join again", escape.Message(err.Error()))
 		return ctrl.Result{}, fmt.Errorf("renewing the token: %w", err)
 	}
 	return ctrl.Result{}, nil

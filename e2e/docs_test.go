@@ -204,7 +204,7 @@ func TestTheManualExplainsEveryReason(t *testing.T) {
 func TestTheManualNamesRealTests(t *testing.T) {
 	g := NewWithT(t)
 	var tests []string
-	for _, dir := range []string{"cmd", "controllers", "e2e", "engine", "providers"} {
+	for _, dir := range []string{"cmd", "controllers", "e2e", "engine", "internal", "providers"} {
 		for _, source := range sources(g, dir, ".go") {
 			tests = append(tests, captures(`(?m)^func ((?:Test|Fuzz)\w+)\(`, source)...)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/commit"
 	"github.com/backflow-hub/backflow/engine/standalone"
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 // mirrorJSON counts from the start of the run.
@@ -83,7 +84,7 @@ func explainMirror(r standalone.Result) {
 		note("Kept %d document(s) with no object.", r.Retained)
 	}
 	if len(r.Problems) > 0 {
-		note("Left %d unreadable document(s) alone, such as %s", len(r.Problems), oneLine(r.Problems[0]))
+		note("Left %d unreadable document(s) alone, such as %s", len(r.Problems), escape.Message(r.Problems[0]))
 	}
 }
 
@@ -96,14 +97,14 @@ func (s mirrorJSON) shortfall() string {
 	if objects := slices.Sorted(maps.Keys(s.Skipped)); len(objects) > 0 {
 		parts = append(parts, fmt.Sprintf("skipped %d object(s), such as %s: %s", len(objects), objects[0], s.Skipped[objects[0]]))
 	}
-	return oneLine(strings.Join(parts, "; "))
+	return escape.Message(strings.Join(parts, "; "))
 }
 
 func (p *mirrorReport) progress(r standalone.Result) {
 	_ = p.print(r)
 	trouble := p.describe(r).shortfall()
 	if err := errors.Join(r.Err, r.Refusal); err != nil {
-		trouble = oneLine("cannot write; changes stay queued: " + err.Error())
+		trouble = escape.Message("cannot write; changes stay queued: " + err.Error())
 	}
 	if trouble != p.trouble && trouble == "" {
 		note("All is being mirrored again.")

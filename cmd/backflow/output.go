@@ -7,11 +7,12 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 // The colours, as a terminal numbers them.
@@ -50,20 +51,20 @@ func (o *output) Set(format string) error {
 func (o *output) isJSON() bool { return o.format == "json" }
 
 func (o *output) writeJSON(v any) error {
-	encoder := json.NewEncoder(o)
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(v)
+	if err := encoder.Encode(v); err != nil {
+		return err
+	}
+	_, err := io.WriteString(o, escape.JSON(encoded.String()))
+	return err
 }
 
 // line prints one line, in a colour unless that is 0. Nothing in it can steer the terminal.
 func (o *output) line(colour int, format string, args ...any) {
-	text := strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\t' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, fmt.Sprintf(format, args...))
+	text := strings.ReplaceAll(escape.Text(fmt.Sprintf(format, args...)), "\n", `\n`)
 	if o.colour && colour != 0 {
 		text = fmt.Sprintf("\x1b[%dm%s\x1b[0m", colour, text)
 	}
@@ -72,7 +73,7 @@ func (o *output) line(colour int, format string, args ...any) {
 
 // unified is the diff of two texts. An empty one stands for an object that is not there.
 func unified(fromLabel, toLabel, from, to string) string {
-	return udiff.Unified(oneLine(fromLabel), oneLine(toLabel), from, to)
+	return udiff.Unified(escape.Line(fromLabel), escape.Line(toLabel), from, to)
 }
 
 func (o *output) diff(text string) {
@@ -100,6 +101,4 @@ func andMore(count int) string {
 }
 
 // oneLine keeps a server's words from breaking the table or steering the terminal.
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-}
+func oneLine(text string) string { return escape.Message(text) }

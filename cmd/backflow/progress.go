@@ -5,6 +5,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 // progress prints how work is going to stderr, once it has taken a second, until
@@ -24,7 +26,7 @@ func progress(describe func() string) (stop func()) {
 				note("%s", describe())
 				continue
 			}
-			fmt.Fprintf(os.Stderr, "\r\x1b[K%s", oneLine(describe()))
+			fmt.Fprintf(os.Stderr, "\r\x1b[K%s", escape.Message(describe()))
 			if pause == time.Second {
 				pause = 200 * time.Millisecond
 				defer fmt.Fprint(os.Stderr, "\r\x1b[K")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/backflow-hub/backflow/engine/restore"
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 type restoreJSON struct {
@@ -36,7 +37,7 @@ func showPlan(out *output, plan *restore.Plan, unchanged int) {
 			out.line(colours[s.Action], "  %-7s %s", s.Action, s.ID)
 		}
 		if s.Doubt != nil {
-			out.line(red, "          may fail: %s", oneLine(s.Doubt.Error()))
+			out.line(red, "          may fail: %s", escape.Message(s.Doubt.Error()))
 		}
 		counts[s.Action]++
 	}
@@ -50,7 +51,7 @@ func showPlan(out *output, plan *restore.Plan, unchanged int) {
 		out.line(bold, "These will be left as they are:")
 	}
 	for _, s := range refused {
-		out.line(0, "  %s: %s", s.ID, oneLine(s.Err.Error()))
+		out.line(0, "  %s: %s", s.ID, escape.Message(s.Err.Error()))
 	}
 	out.line(0, "Plan: %d to create, %d to update, %d to replace, %d to delete, %d unchanged.",
 		counts[restore.Create], counts[restore.Update], counts[restore.Replace], counts[restore.Delete], unchanged)
@@ -62,7 +63,7 @@ func (r *restoreFlags) summarize(text *output, plan *restore.Plan, result restor
 		step := stepJSON{objectJSON: objectOf(s.ID), Action: s.Action, Runs: s.RunsAJob()}
 		if s.Err != nil {
 			if failed, step.Error = failed+1, s.Err.Error(); !r.dryRun {
-				text.line(red, "Failed to %s %s: %s", s.Action, s.ID, oneLine(step.Error))
+				text.line(red, "Failed to %s %s: %s", s.Action, s.ID, escape.Message(step.Error))
 			}
 		}
 		result.Steps = append(result.Steps, step)

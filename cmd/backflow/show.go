@@ -74,7 +74,7 @@ func (h *historyFlags) show(ctx context.Context, args []string) error {
 	} else if h.out.isJSON() {
 		return h.out.writeJSON(content)
 	}
-	for line := range strings.Lines(manifest.Encode(content)) {
+	for line := range strings.Lines(manifest.EncodeForDisplay(content)) {
 		h.out.line(0, "%s", strings.TrimSuffix(line, "\n"))
 	}
 	return nil

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 const (
@@ -44,6 +45,24 @@ type Message struct {
 	Summary string `json:"summary"`
 	// Result is nil where an alert is kept alive while no check can finish.
 	Result *fleetapi.DriftResult `json:"result"`
+}
+
+// escaped returns a copy in which no text from a cluster has a control or a direction character.
+// A result that an earlier version stored in the status may still have them.
+func (m Message) escaped() Message {
+	m.Summary, m.Result = escape.Line(m.Summary), m.Result.DeepCopy()
+	if m.Result == nil {
+		return m
+	}
+	for i := range m.Result.Sample {
+		d := &m.Result.Sample[i]
+		d.Group, d.Kind = escape.Line(d.Group), escape.Line(d.Kind)
+		d.Namespace, d.Name = escape.Line(d.Namespace), escape.Line(d.Name)
+		for j, field := range d.Fields {
+			d.Fields[j] = escape.Line(field)
+		}
+	}
+	return m
 }
 
 // lines describes the sample, an object to a line.
@@ -90,6 +109,7 @@ func New(c Config, allowed Hosts) (*Sink, error) {
 func (s *Sink) Send(ctx context.Context, m Message) (retryAfter time.Duration, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	m = m.escaped()
 	address, now, payload := s.url, time.Now(), any(m)
 	switch s.config.Type {
 	case slack:

@@ -42,7 +42,7 @@ func slackMessageOf(m Message) slackMessage {
 
 // slackEscape also shortens, and never within an escape.
 func slackEscape(text string) string {
-	escapes := map[rune]string{'&': "&amp;", '<': "&lt;", '>': "&gt;", '\n': " "}
+	escapes := map[rune]string{'&': "&amp;", '<': "&lt;", '>': "&gt;"}
 	var b strings.Builder
 	for _, r := range text {
 		if b.Len() >= slackLine {

@@ -22,6 +22,13 @@ type Ordered []Pair
 // line, misquote by one version's rules, and take most of a snapshot's CPU time.
 func Encode(doc any) string { return Style{MapIndent: 2}.Encode(doc) }
 
+// EncodeForDisplay is Encode, but it quotes and escapes text with direction characters. The value is the same.
+func EncodeForDisplay(doc Map) string {
+	e := encoder{Style: Style{MapIndent: 2}, forDisplay: true}
+	e.pairs(pairsOf(doc, ""), 0, false)
+	return e.String()
+}
+
 // Style is how far a map and a list are indented below their key.
 type Style struct{ MapIndent, ListIndent int }
 
@@ -62,6 +69,8 @@ type encoder struct {
 	limit int
 	// deepest is the largest indent so far.
 	deepest int
+	// forDisplay keeps direction characters out of literal blocks, which have no escapes.
+	forDisplay bool
 }
 
 func (e *encoder) indent(n int) {

@@ -5,16 +5,19 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 // leaf writes a scalar or an empty collection, and ends the line. Further lines
 // of a text go at indent.
 func (e *encoder) leaf(v any, indent int) {
 	s, _ := v.(string)
+	asBlock := fitsBlock(s) && (!e.forDisplay || escape.Text(s) == s)
 	switch {
-	case !strings.Contains(strings.TrimRight(s, "\n"), "\n") && !fitsBlock(s):
+	case !strings.Contains(strings.TrimRight(s, "\n"), "\n") && !asBlock:
 		e.WriteString(Inline(v))
-	case fitsBlock(s):
+	case asBlock:
 		e.block(s, indent)
 		return
 	default:

@@ -32,6 +32,8 @@ type Archive struct {
 	// These are a local clone's. Lenders are the repositories that it borrows objects from.
 	packs   []*storedPack
 	lenders []*filesystem.Storage
+	// objectDirs are the folders of its objects and of theirs.
+	objectDirs []string
 }
 
 // ErrShallow means that a commit's parent is not in the archive.
@@ -152,6 +154,12 @@ func (a *Archive) read(kind plumbing.ObjectType, hash Hash) ([]byte, error) {
 }
 
 func (a *Archive) advise(unread error) error {
+	for _, dir := range a.objectDirs {
+		if problem := packProblem(dir); problem != "" {
+			// The cause is not wrapped: an object that is missing for this reason is no sign of a shallow clone.
+			return fmt.Errorf("%s; %s", unread.Error(), problem)
+		}
+	}
 	if a.partial && errors.Is(unread, plumbing.ErrObjectNotFound) {
 		return fmt.Errorf("%w; the clone is partial, so give its URL, or clone without --filter", unread)
 	}
@@ -172,7 +180,7 @@ func (a *Archive) Tree(hash Hash, near *Tree) (*Tree, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	tree, err := (&History{objects: a.objects}).root(hash, near)
-	if errors.Is(err, plumbing.ErrObjectNotFound) {
+	if err != nil && !errors.Is(err, ErrLimit) {
 		err = a.advise(err)
 	}
 	return tree, err

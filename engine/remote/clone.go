@@ -44,6 +44,7 @@ func OpenClone(dir, branch string) (*Archive, error) {
 }
 
 func (a *Archive) addPacks(objects string) {
+	a.objectDirs = append(a.objectDirs, objects)
 	dir := filepath.Join(objects, "pack")
 	files, _ := os.ReadDir(dir)
 	for _, file := range files {

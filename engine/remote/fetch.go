@@ -14,7 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 )
 
-// maxDepth is how far back a commit is looked for before its branch counts as rewritten.
+// maxDepth is how far back a commit is looked for by downloading those after it.
 const maxDepth = 1 << 14
 
 // Head is the commit that the next one goes on top of.
@@ -32,7 +32,8 @@ type refusedTip struct {
 
 // Fetch reads a branch, given what the caller has of it, which may be nothing.
 // It goes back just far enough to tell whether each of since is an ancestor, so
-// its cost does not follow the length of the history.
+// its cost does not follow the length of the history. Where that is too far or too
+// large, the remote is asked instead, as in Locate.
 func (r *Remote) Fetch(ctx context.Context, branch string, have Commit, since ...Hash) (*History, error) {
 	if r.local != nil {
 		return r.local.fetch(branch, have)
@@ -64,8 +65,11 @@ func (r *Remote) Fetch(ctx context.Context, branch string, have Commit, since ..
 			err = h.moveTo(tip)
 		}
 		if errors.Is(err, ErrLimit) && depth > 1 {
-			// What is too large may be only in the past. The branch then counts as rewritten.
-			return r.Fetch(ctx, branch, have)
+			// What is too large may be only in the past.
+			if h, err = r.Fetch(ctx, branch, have); err != nil {
+				return nil, err
+			}
+			return h, r.Locate(ctx, h, since...)
 		} else if err != nil {
 			if err = fmt.Errorf("fetching %s: %w", branch, err); errors.Is(err, ErrLimit) {
 				r.refused.Store(branch, refusedTip{tip, err})
@@ -73,13 +77,13 @@ func (r *Remote) Fetch(ctx context.Context, branch string, have Commit, since ..
 			return nil, err
 		}
 		if !slices.ContainsFunc(since, missing) || h.complete() || depth >= maxDepth {
-			return h, nil
+			return h, r.Locate(ctx, h, since...)
 		}
 		depth *= 16
 	}
 }
 
-func (h *History) download(s *cappedSession, refs *packp.AdvRefs, depth int, wants ...Hash) error {
+func newUploadRequest(refs *packp.AdvRefs, wants ...Hash) *packp.UploadPackRequest {
 	request := packp.NewUploadPackRequest()
 	request.Wants = wants
 	// Azure DevOps refuses a fetch without multi_ack.
@@ -88,6 +92,11 @@ func (h *History) download(s *cappedSession, refs *packp.AdvRefs, depth int, wan
 	if !request.Capabilities.Supports(capability.MultiACKDetailed) {
 		agree(request.Capabilities, refs, capability.MultiACK)
 	}
+	return request
+}
+
+func (h *History) download(s *cappedSession, refs *packp.AdvRefs, depth int, wants ...Hash) error {
+	request := newUploadRequest(refs, wants...)
 	if request.Capabilities.Supports(capability.Shallow) {
 		request.Depth = packp.DepthCommits(depth)
 		if !h.Head.Hash.IsZero() {
@@ -105,7 +114,7 @@ func (h *History) download(s *cappedSession, refs *packp.AdvRefs, depth int, wan
 	}
 	response := packp.NewUploadPackResponse(request)
 	if err := response.Decode(s); err != nil {
-		return cmp.Or(s.err, err)
+		return temporaryUnlessRefused(cmp.Or(s.err, err))
 	}
 	s.allow(maxPackSize, "a fetch takes more than 256 MiB; mirror into a smaller repository")
 	err = h.receive(demultiplex(response, request.Capabilities, &words{}))

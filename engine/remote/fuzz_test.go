@@ -135,7 +135,7 @@ func FuzzPack(f *testing.F) {
 	file := filepath.Join(f.TempDir(), "pack")
 	f.Fuzz(func(t *testing.T, pack []byte, offset uint16) {
 		rest := bytes.NewReader(pack)
-		if err := screen(rest); err == nil && rest.Len() > 0 {
+		if _, err := screen(rest); err == nil && rest.Len() > 0 {
 			t.Fatalf("%d bytes are left", rest.Len())
 		}
 		// The index has one object, whose hash is zero.

@@ -19,6 +19,8 @@ type History struct {
 
 	objects *filesystem.Storage
 	commits map[Hash]Commit
+	// ancestors has what the remote said of commits that the fetch did not reach: whether the head descends from them.
+	ancestors map[Hash]bool
 	// had are trees whose objects the server leaves out of its packs.
 	had     []*Tree
 	indexed map[Hash]*Entry
@@ -30,9 +32,10 @@ func newHistory(have Commit) *History {
 	return &History{
 		Head: Head{Commit: have},
 		// This storage keeps packs compressed, where the memory one would inflate every version.
-		objects: filesystem.NewStorageWithOptions(memfs.New(), cache.NewObjectLRU(8*cache.MiByte), filesystem.Options{KeepDescriptors: true}),
-		commits: map[Hash]Commit{have.Hash: have},
-		had:     []*Tree{have.Tree},
+		objects:   filesystem.NewStorageWithOptions(memfs.New(), cache.NewObjectLRU(8*cache.MiByte), filesystem.Options{KeepDescriptors: true}),
+		commits:   map[Hash]Commit{have.Hash: have},
+		had:       []*Tree{have.Tree},
+		ancestors: map[Hash]bool{},
 	}
 }
 
@@ -93,12 +96,7 @@ func (h *History) path(tip, ancestor Hash) []Hash {
 }
 
 func (h *History) complete() bool {
-	return h.walk(h.Head.Hash, func(_ Hash, fetched bool) bool { return !fetched }) == nil
-}
-
-// Contains reports whether the head is, or descends from, a commit.
-func (h *History) Contains(commit Hash) bool {
-	return commit.IsZero() || h.path(h.Head.Hash, commit) != nil
+	return h.Head.Hash.IsZero() || h.walk(h.Head.Hash, func(_ Hash, fetched bool) bool { return !fetched }) == nil
 }
 
 // Era is a run of commits that were all made by one committer, or all by others.
@@ -108,7 +106,8 @@ type Era struct {
 	Ours   bool
 }
 
-// Eras splits the commits after since, oldest first, by whether us made them.
+// Eras splits the commits after since, oldest first, by whether us made them. It finds none unless the history
+// Reaches that commit.
 func (h *History) Eras(since Hash, us Person) ([]Era, error) {
 	var eras []Era
 	way, near := h.path(h.Head.Hash, since), h.Head.Tree

@@ -1,9 +1,7 @@
 package remote
 
 import (
-	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -12,17 +10,17 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 )
 
 type httpTransport struct {
-	client        *http.Client
-	url           url.URL
-	authorization string
-	secret        string
+	client *http.Client
+	url    url.URL
+	auth   *httpAuth
 }
 
 func newHTTP(u URL, c Credentials) *httpTransport {
-	t := &httpTransport{url: u.url, client: &http.Client{
+	t := &httpTransport{url: u.url, auth: newHTTPAuth(u.url, c), client: &http.Client{
 		Transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         dial,
@@ -42,19 +40,6 @@ func newHTTP(u URL, c Credentials) *httpTransport {
 	}}
 	// Errors quote the URL, so credentials must not stay in it.
 	t.url.User = nil
-	if user := u.url.User; user != nil && c.Password == "" && c.BearerToken == "" {
-		c.Username = user.Username()
-		c.Password, _ = user.Password()
-	} else if c.Username == "" {
-		c.Username = user.Username()
-	}
-	if c.Password != "" || c.Username != "" && c.BearerToken == "" {
-		// A user name without a password is a token.
-		t.secret = cmp.Or(c.Password, c.Username)
-		t.authorization = "Basic " + base64.StdEncoding.EncodeToString([]byte(c.Username+":"+c.Password))
-	} else if c.BearerToken != "" {
-		t.authorization, t.secret = "Bearer "+c.BearerToken, c.BearerToken
-	}
 	return t
 }
 
@@ -74,6 +59,9 @@ func (t *httpTransport) open(ctx context.Context, service string) (session, erro
 		_ = response.Body.Close()
 		return nil, errors.New("the server does not answer as a Git server; check the URL and the credentials")
 	}
+	if service == receivePack {
+		t.auth.accepted()
+	}
 	// A redirect of the first request moves the whole repository.
 	base, _, _ := strings.Cut(response.Request.URL.String(), "/info/refs?")
 	return &httpSession{response.Body, func(request [][]byte) (*http.Response, error) {
@@ -90,7 +78,34 @@ func (s *httpSession) send(request ...[]byte) error {
 	return err
 }
 
+// do returns a response whose status is 200, or an error.
 func (t *httpTransport) do(ctx context.Context, method, address, service string, body [][]byte) (*http.Response, error) {
+	for retried := false; ; retried = true {
+		request, err := newRequest(ctx, method, address, service, body)
+		if err != nil {
+			return nil, err
+		}
+		authorization := t.auth.header()
+		if authorization != "" {
+			request.Header.Set("Authorization", authorization)
+		}
+		response, err := t.client.Do(request)
+		if err != nil || response.StatusCode == http.StatusOK {
+			return response, err
+		}
+		failure := t.explain(response, authorization)
+		_ = response.Body.Close()
+		if failure.code != http.StatusUnauthorized || !failure.retryAt.IsZero() {
+			return nil, failure
+		}
+		challenge := strings.Join(response.Header.Values("WWW-Authenticate"), ", ")
+		if again := t.auth.refused(authorization, challenge); !again || retried {
+			return nil, failure
+		}
+	}
+}
+
+func newRequest(ctx context.Context, method, address, service string, body [][]byte) (*http.Request, error) {
 	request, err := http.NewRequestWithContext(ctx, method, address, nil)
 	if err != nil {
 		return nil, err
@@ -107,32 +122,14 @@ func (t *httpTransport) do(ctx context.Context, method, address, service string,
 		request.Header.Set("Content-Type", "application/x-"+service+"-request")
 		request.Header.Set("Accept", "application/x-"+service+"-result")
 	}
-	if t.authorization != "" {
-		request.Header.Set("Authorization", t.authorization)
-	}
-	response, err := t.client.Do(request)
-	if err != nil || response.StatusCode == http.StatusOK {
-		return response, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	return nil, t.explain(response)
+	return request, nil
 }
 
-func (t *httpTransport) explain(response *http.Response) error {
+func (t *httpTransport) explain(response *http.Response, authorization string) statusError {
 	var said words
 	if !strings.Contains(response.Header.Get("Content-Type"), "html") {
 		_, _ = io.Copy(&said, io.LimitReader(response.Body, maxWords))
 	}
 	message := strings.TrimSuffix(fmt.Sprintf("the remote answered %s: %s", response.Status, &said), ": ")
-	// A server may echo what it was sent.
-	if _, encoded, _ := strings.Cut(t.authorization, " "); t.secret != "" {
-		message = strings.NewReplacer(encoded, "***", t.secret, "***").Replace(message)
-	}
-	switch response.StatusCode {
-	case http.StatusUnauthorized, http.StatusForbidden:
-		return Refusal(message + "; check that the credentials are right and may push")
-	case http.StatusNotFound:
-		return Refusal(message + "; check the URL, and that the credentials may see the repository")
-	}
-	return errors.New(message)
+	return newStatusError(response.StatusCode, response.Header, t.auth.redact(message, authorization), time.Now())
 }

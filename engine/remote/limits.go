@@ -87,6 +87,8 @@ type cappedSession struct {
 	// refusal is for when nothing is left, and err is set once it has come to that.
 	refusal string
 	err     error
+	// failed is told of a request that failed, and returns the error to pass on.
+	failed func(error) error
 }
 
 func (s *cappedSession) allow(size int64, refusal string) { s.left, s.refusal = size+1, refusal }
@@ -102,5 +104,8 @@ func (s *cappedSession) Read(p []byte) (int, error) {
 
 func (s *cappedSession) send(request ...[]byte) error {
 	s.allow(maxReply, "its reply takes more than 64 MiB")
-	return s.session.send(request...)
+	if err := s.session.send(request...); err != nil {
+		return s.failed(err)
+	}
+	return nil
 }

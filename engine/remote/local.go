@@ -137,10 +137,21 @@ func (l *local) fetch(branch string, have Commit) (*History, error) {
 		}
 		if !tip.IsZero() {
 			h.Head.Exists = i == 0
-			return h, h.moveTo(tip)
+			return h, l.explain(h.moveTo(tip))
 		}
 	}
 	return h, h.moveTo(Hash{})
+}
+
+// explain adds the cause to an error, if that is a pack that cannot be read.
+func (l *local) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if problem := packProblem(filepath.Join(l.common, "objects")); problem != "" {
+		return fmt.Errorf("%w; %s", err, problem)
+	}
+	return err
 }
 
 func (l *local) push(branch string, head Head, pack *Pack, guards []func() error) error {

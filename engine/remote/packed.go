@@ -4,9 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"math"
 	"os"
+	"runtime/debug"
 	"sort"
 	"strings"
 	"sync"
@@ -31,13 +33,28 @@ const (
 type storedPack struct {
 	index []byte
 	count int
-	file  *mmap.ReaderAt
+	file  mappedFile
 	// readers holds a *packReader for each goroutine that reads.
 	readers sync.Pool
 
 	mu           sync.Mutex
 	recent, aged map[int64]storedObject
 	cached       int
+}
+
+// mappedFile is a file that is mapped into memory.
+type mappedFile struct{ *mmap.ReaderAt }
+
+// ReadAt returns an error where the file has been truncated since it was mapped. Otherwise the memory fault would
+// end the process.
+func (f mappedFile) ReadAt(p []byte, offset int64) (n int, err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if fault := recover(); fault != nil {
+			n, err = 0, fmt.Errorf("reading a mapped file: %v", fault)
+		}
+	}()
+	return f.ReaderAt.ReadAt(p, offset)
 }
 
 type storedObject struct {
@@ -59,7 +76,7 @@ func openPack(indexFile string) *storedPack {
 	if err != nil {
 		return nil
 	}
-	p := &storedPack{index: index, count: count, file: file, recent: map[int64]storedObject{}}
+	p := &storedPack{index: index, count: count, file: mappedFile{file}, recent: map[int64]storedObject{}}
 	// Most objects take a few hundred bytes.
 	p.readers.New = func() any { return &packReader{Reader: bufio.NewReaderSize(nil, 512)} }
 	return p

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
@@ -61,6 +62,7 @@ func (r *Remote) Push(ctx context.Context, branch string, head Head, pack *Pack,
 			return err
 		}
 	}
+	r.lastPush.Store(branch, time.Now())
 	if err := s.send(data...); err != nil {
 		return err
 	}
@@ -73,15 +75,22 @@ func (r *Remote) Push(ctx context.Context, branch string, head Head, pack *Pack,
 	_, _ = io.Copy(io.Discard, reply)
 	switch {
 	case err != nil:
-		return fmt.Errorf("reading the reply to the push: %w %s", err, &said)
+		return temporaryUnlessRefused(fmt.Errorf("reading the reply to the push: %w %s", err, &said))
 	case report.Error() != nil && r.movedFrom(ctx, command):
 		return ErrMoved
 	case report.Error() != nil:
 		return pushFailure(said.String(), report.Error().Error(), report.UnpackStatus == "ok")
 	case len(report.CommandStatuses) == 0:
-		return errors.New("the reply to the push does not mention the branch")
+		return temporaryError{errors.New("the reply to the push does not mention the branch")}
 	}
 	return nil
+}
+
+// LastPush is when a push to the branch was last sent to the host, whatever came of it. It is zero if none was.
+func (r *Remote) LastPush(branch string) time.Time {
+	stored, _ := r.lastPush.Load(branch)
+	sent, _ := stored.(time.Time)
+	return sent
 }
 
 // movedFrom tells a race that was lost during a push from a refusal, which each

@@ -10,6 +10,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -47,6 +48,13 @@ type Remote struct {
 	local     *local
 	// refused has a refusedTip by branch, so that what is too large is downloaded once.
 	refused sync.Map
+
+	url     URL
+	backoff backoff
+	// answered is true once the host has listed its refs, which shows that the URL is right.
+	answered atomic.Bool
+	// lastPush has a time.Time by branch.
+	lastPush sync.Map
 }
 
 // A transport starts a Git service, in protocol version 0. go-git's own ignore
@@ -66,10 +74,22 @@ type session interface {
 // New returns the repository at a URL. It does not connect.
 func New(u URL, c Credentials) (*Remote, error) {
 	if !u.IsSSH() {
-		return &Remote{transport: newHTTP(u, c)}, nil
+		return &Remote{transport: newHTTP(u, c), url: u}, nil
 	}
 	t, err := newSSH(u, c)
-	return &Remote{transport: t}, err
+	return &Remote{transport: t, url: u}, err
+}
+
+// Repository is URL.Repository. It is empty for a local repository.
+func (r *Remote) Repository() string { return r.url.Repository() }
+
+// DefaultMinInterval is the least time between two pushes to the repository that its host asks for.
+func (r *Remote) DefaultMinInterval() time.Duration {
+	if hostByName(r.url.url.Hostname()) == gitHub {
+		// GitHub recommends at most six pushes a minute.
+		return 10 * time.Second
+	}
+	return 0
 }
 
 // Check reports whether the credentials may push.
@@ -85,7 +105,30 @@ func (r *Remote) Check(ctx context.Context) error {
 	return nil
 }
 
-func (r *Remote) open(ctx context.Context, service string) (*cappedSession, *packp.AdvRefs, error) {
+// open starts a service and reads the refs. While the host is to be left alone, it fails with the host's last answer.
+func (r *Remote) open(ctx context.Context, service string) (s *cappedSession, refs *packp.AdvRefs, err error) {
+	err = r.backoff.do(ctx, service, func() (err error) {
+		s, refs, err = r.readRefs(ctx, service)
+		return r.classify(err)
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	r.answered.Store(true)
+	s.failed = func(err error) error { return r.backoff.note(service, r.classify(err)) }
+	return s, refs, nil
+}
+
+// classify marks a failed connection as temporary if the host has answered before. Until then, a wrong URL is the
+// likelier cause. An HTTP status says for itself what it is.
+func (r *Remote) classify(err error) error {
+	if _, isStatus := errors.AsType[statusError](err); isStatus || !r.answered.Load() {
+		return err
+	}
+	return temporaryUnlessRefused(err)
+}
+
+func (r *Remote) readRefs(ctx context.Context, service string) (*cappedSession, *packp.AdvRefs, error) {
 	opened, err := r.transport.open(ctx, service)
 	if err != nil {
 		return nil, nil, err

@@ -15,6 +15,8 @@ const (
 	ErrProtected = Refusal("the branch is protected")
 )
 
+const rateLimitPattern = `rate limit|too many requests|abuse detection`
+
 // The protocol has no codes for why an update failed, so these match the words of Git and of the large hosts.
 var (
 	protectedWords = anyOf(
@@ -46,8 +48,9 @@ var (
 		`internal (server |api )?error`, `internal api (unreachable|is not accessible)`,
 		`bad gateway`, `gateway time-?out`, `(service|temporarily) unavailable`,
 		`\b(http|status|status code|error):? \(?50[0234]\b`, `deadline exceeded`, `try again later`,
-		`rate limit`, `too many requests`,
+		rateLimitPattern,
 	)
+	rateLimitWords = anyOf(rateLimitPattern)
 )
 
 func anyOf(patterns ...string) *regexp.Regexp {
@@ -55,7 +58,7 @@ func anyOf(patterns ...string) *regexp.Regexp {
 }
 
 // pushFailure explains a report that turns a push down. Said is what the host and its hooks printed,
-// and unpacked whether it could store the pack. A failure that is likely to pass is no Refusal.
+// and unpacked whether it could store the pack. A failure that is likely to pass is an ErrTemporary.
 func pushFailure(said, report string, unpacked bool) error {
 	text := strings.TrimSpace(said + " (" + report + ")")
 	switch {
@@ -64,7 +67,7 @@ func pushFailure(said, report string, unpacked bool) error {
 	case contentWords.MatchString(text):
 		return fmt.Errorf("%w: %s", ErrRejected, text)
 	case !unpacked || passingWords.MatchString(text):
-		return fmt.Errorf("the remote could not take the push for now: %s", text)
+		return temporaryError{fmt.Errorf("the remote could not take the push for now: %s", text)}
 	}
 	return fmt.Errorf("%w: %s", ErrRejected, text)
 }

@@ -107,10 +107,18 @@ func (s *sshSession) Read(p []byte) (int, error) {
 	if errors.Is(err, io.EOF) && s.session != nil {
 		failed := s.session.Wait()
 		if s.session = nil; failed != nil && s.stderr.String() != "" {
-			return n, Refusal("the remote said: " + s.stderr.String())
+			return n, commandFailure(s.stderr.String())
 		}
 	}
 	return n, err
+}
+
+// commandFailure takes a failed command for a refusal, unless its words show that the failure will pass.
+func commandFailure(said string) error {
+	if passingWords.MatchString(said) {
+		return temporaryError{errors.New("the remote said: " + said)}
+	}
+	return Refusal("the remote said: " + said)
 }
 
 func (s *sshSession) send(request ...[]byte) error {

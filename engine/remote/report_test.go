@@ -1,0 +1,99 @@
+package remote
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// kindOf names the most special kind that an error is of, and checks that it is of those that go with it.
+func kindOf(err error) string {
+	rejected, protected := errors.Is(err, ErrRejected), errors.Is(err, ErrProtected)
+	switch temporary, refusal := errors.Is(err, ErrTemporary), isRefusal(err); {
+	case err == nil:
+		return "none"
+	case temporary && refusal, rejected && !refusal, protected && !rejected:
+		return "contradictory"
+	case temporary:
+		return "temporary"
+	case protected:
+		return "protected"
+	case rejected:
+		return "rejected"
+	case refusal:
+		return "refusal"
+	}
+	return "other"
+}
+
+func TestAReportIsSortedByTheHostsWords(t *testing.T) {
+	const hook, rules = "pre-receive hook declined", "push declined due to repository rule violations"
+	const gh013 = "error: GH013: Repository rule violations found for refs/heads/main. "
+	for _, c := range []struct{ said, report, want string }{
+		{"not today", hook, "rejected"},
+		{"line 500 of locks/internal-error.yaml is not allowed", hook, "rejected"},
+		{gh013 + "- GITHUB PUSH PROTECTION - Push cannot contain secrets", rules, "rejected"},
+		{gh013 + "- Push cannot contain secrets path: rate limit.yaml:5", rules, "rejected"},
+		{"error: GH001: Large files detected.", hook, "rejected"},
+		{"GitLab: PUSH BLOCKED: Secrets detected in code changes", hook, "rejected"},
+		{"Gitea: branch main is protected from changing file a.yaml", hook, "rejected"},
+		{"cannot lock ref 'refs/heads/a/b': 'refs/heads/a' exists; cannot create", "failed to update ref", "rejected"},
+
+		{"error: GH006: Protected branch update failed for refs/heads/main.", "protected branch hook declined", "protected"},
+		{gh013 + "- Changes must be made through a pull request.", rules, "protected"},
+		{gh013 + "- Commits must have verified signatures.", rules, "protected"},
+		{"GitLab: You are not allowed to push code to protected branches on this project.", hook, "protected"},
+		{"GitLab: Commit must be signed with a GPG key", hook, "protected"},
+		{"Gitea: Not allowed to push to protected branch main", hook, "protected"},
+		{"Gitea: branch main is protected from unverified commit 1234", hook, "protected"},
+		{"Permission denied to update branch main.", hook, "protected"},
+		{"Branch refs/heads/main can only be modified through pull requests.", hook, "protected"},
+		{"", "TF402455: Pushes to this branch are not permitted", "protected"},
+
+		{"", "failed to lock", "temporary"},
+		{"", "cannot lock ref 'refs/heads/main': is at 12 but expected 34", "temporary"},
+		{"", "Internal Server Error", "temporary"},
+		{"fatal error in commit_refs", "failure", "temporary"},
+		{"GitLab: Internal API unreachable", hook, "temporary"},
+		{"GitLab: Internal API error (502)", hook, "temporary"},
+		{"the policy service answered HTTP 503", hook, "temporary"},
+	} {
+		if got := kindOf(pushFailure(c.said, c.report, true)); got != c.want {
+			t.Errorf("%q (%s) is %s, want %s", c.said, c.report, got, c.want)
+		}
+	}
+	for said, want := range map[string]string{
+		"fatal: write error: No space left on device": "temporary",
+		"fatal: pack exceeds maximum allowed size":    "rejected",
+		"fatal: fsck error in packed object":          "rejected",
+	} {
+		if got := kindOf(pushFailure(said, "unpack error: index-pack abnormal exit", false)); got != want {
+			t.Errorf("%q is %s, want %s", said, got, want)
+		}
+	}
+}
+
+func TestALockedRefIsTemporary(t *testing.T) {
+	f := newFixture(t)
+	head := f.push(Head{}, files{"a": "1"})
+	lock := filepath.Join(f.repo.Dir, "refs", "heads", "main.lock")
+	check(t, os.WriteFile(lock, nil, 0o600))
+	err := f.remote.Push(t.Context(), "main", head, f.pack(head.Commit, files{"a": "2"}))
+	if kindOf(err) != "temporary" {
+		t.Errorf("%v is %s", err, kindOf(err))
+	}
+	check(t, os.Remove(lock))
+	f.push(head, files{"a": "2"})
+}
+
+func TestAFailedSSHCommandIsARefusalUnlessItWillPass(t *testing.T) {
+	for said, want := range map[string]string{
+		"ERROR: Repository not found.":    "refusal",
+		"ERROR: Internal API unreachable": "temporary",
+	} {
+		if got := kindOf(commandFailure(said)); got != want {
+			t.Errorf("%q is %s, want %s", said, got, want)
+		}
+	}
+}

@@ -20,8 +20,9 @@ import (
 
 const (
 	recheckInterval = 5 * time.Minute
-	// A refused credential is tried less often, since hosts lock accounts.
-	longestRetry, longestRefusedRetry = 4 * time.Second, 30 * time.Second
+	// A failed check is repeated this often. While the host refuses the credentials or has asked for a pause, the
+	// remote gives the last answer again and sends nothing.
+	longestRetry = 4 * time.Second
 )
 
 // repository is one revision of a GitProvider and all that it refers to.
@@ -93,17 +94,23 @@ func (h *hub) reconcileGitProvider(ctx context.Context, req ctrl.Request) (ctrl.
 
 // check tries the repository until ctx ends, away from the reconciler's workers.
 func (repo *repository) check(ctx context.Context, changed func()) {
+	var last error
 	for retry := 500 * time.Millisecond; ; {
 		err := repo.settings.Remote.Check(ctx)
 		verdict, pause := holds(meta.SucceededReason, ""), recheckInterval
 		if _, lasting := errors.AsType[remote.Refusal](err); lasting {
-			retry = min(2*retry, longestRefusedRetry)
-			verdict, pause = refused(api.ConnectionFailedReason, "%v", err), retry
+			verdict = refused(api.ConnectionFailedReason, "%v", err)
 		} else if err != nil {
-			retry = min(2*retry, longestRetry)
-			verdict, pause = retrying(api.ConnectionFailedReason, "%v", err), retry
+			verdict = retrying(api.ConnectionFailedReason, "%v", err)
 		}
-		if old := repo.verdict.Load(); ctx.Err() == nil && (old == nil || old.effect != verdict.effect || old.effect == stalled) {
+		if err != nil {
+			retry = min(2*retry, longestRetry)
+			pause = retry
+		}
+		old := repo.verdict.Load()
+		news := old == nil || old.effect != verdict.effect || old.effect == stalled && old.message != verdict.message ||
+			!remote.RetryAt(err).Equal(remote.RetryAt(last))
+		if last = err; news && ctx.Err() == nil {
 			repo.verdict.Store(&verdict)
 			changed()
 		}

@@ -37,6 +37,13 @@ func (in *providerInputs) settings(ctx context.Context) (s commit.Settings, err 
 	if s.Window, err = time.ParseDuration(cmp.Or(spec.Push.CommitWindow, "5s")); err != nil || s.Window < 0 {
 		return commit.Settings{}, refused(api.CommitConfigInvalidReason, "spec.push.commitWindow must be a duration such as 5s")
 	}
+	if spec.Push.MinInterval != "" {
+		interval, err := time.ParseDuration(spec.Push.MinInterval)
+		if err != nil || interval < 0 {
+			return s, refused(api.CommitConfigInvalidReason, "spec.push.minInterval must be a duration such as 10s")
+		}
+		s.MinInterval = &interval
+	}
 	url, err := remote.ParseURL(spec.URL)
 	if err != nil {
 		return s, refused(meta.InvalidURLReason, "spec.url: %v", err)

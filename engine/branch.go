@@ -23,6 +23,9 @@ func (e *Engine) acquireBranch(spec Spec) *branch {
 	b := e.branches[key]
 	if b == nil {
 		ctx, stop := context.WithCancel(logr.NewContext(e.ctx, e.options.Log.WithValues("branch", spec.Branch)))
+		if e.options.Commit.Turns == nil {
+			e.options.Commit.Turns = &commit.PushTurns{}
+		}
 		b = &branch{Writer: commit.NewWriter(spec.Branch, e.options.Commit), settings: spec.Settings, stop: stop}
 		b.Configure(*spec.Settings)
 		e.branches[key] = b

@@ -75,6 +75,8 @@ type past struct {
 	memory Memory
 	// eras run from the checkpoint's commit to the present.
 	eras []remote.Era
+	// unread is true where neither those commits nor the checkpoint's own could be read.
+	unread bool
 }
 
 func (p *past) commit() remote.Hash {

@@ -2,6 +2,7 @@ package commit
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -23,6 +24,9 @@ func (w *Writer) refresh(ctx context.Context, s Settings) error {
 	}
 	w.mu.Unlock()
 	history, err := s.Remote.Fetch(ctx, w.branch, w.head.Commit, since...)
+	if err == nil && !history.Reaches(w.head.Hash) && !history.Lost(w.head.Hash) {
+		err = s.Remote.Locate(ctx, history, w.doubtfulTips()...)
+	}
 	if err == nil && w.options.Fence != nil {
 		err = w.options.Fence()
 	}
@@ -37,14 +41,16 @@ func (w *Writer) refresh(ctx context.Context, s Settings) error {
 		}
 	}
 	if history.Head.Hash != w.head.Hash {
-		w.follow(history, targets, s.Committer)
+		if err := w.follow(ctx, history, targets, s); err != nil {
+			return fmt.Errorf("reading the new commits of %s: %w", w.branch, err)
+		}
 	}
 	w.mu.Lock()
 	w.head = history.Head
 	w.mu.Unlock()
 	for _, t := range targets {
 		if !t.joined {
-			if err := t.join(history, s.Committer); err != nil {
+			if err := t.join(ctx, history, s); err != nil {
 				return err
 			}
 		}
@@ -53,41 +59,66 @@ func (w *Writer) refresh(ctx context.Context, s Settings) error {
 	return nil
 }
 
-// follow moves the targets past commits that others made.
-func (w *Writer) follow(history *remote.History, targets []*Target, committer remote.Person) {
+// doubtfulTips are the last commits of the pushes that may have landed.
+func (w *Writer) doubtfulTips() (tips []remote.Hash) {
+	for _, p := range w.doubts {
+		tips = append(tips, p.tip.Hash)
+	}
+	return tips
+}
+
+// follow moves the targets past commits that others made. After an error the head stays, so the next fetch tries again.
+func (w *Writer) follow(ctx context.Context, history *remote.History, targets []*Target, s Settings) error {
 	w.doubts = nil
-	rewritten := !history.Contains(w.head.Hash)
-	eras := sync.OnceValue(func() []remote.Era {
-		eras, _ := history.Eras(w.head.Hash, committer)
-		return append(eras, remote.Era{Before: history.Head.Tree})
-	})
+	// A rewrite undoes people's edits, so it must be proven.
+	rewritten := history.Lost(w.head.Hash)
+	eras := sync.OnceValues(func() ([]remote.Era, error) { return erasSince(ctx, history, w.head.Hash, s) })
 	w.mu.Lock()
 	w.following = true
 	w.mu.Unlock()
 	for _, t := range targets {
-		if t.joined && t.follow(w.head.Tree, history.Head.Tree, rewritten, eras) {
+		if !t.joined {
+			continue
+		}
+		resnapshot, err := t.follow(w.head.Tree, history.Head.Tree, rewritten, eras)
+		if err != nil {
+			w.mu.Lock()
+			w.following = false
+			w.mu.Unlock()
+			return err
+		}
+		if resnapshot {
 			t.options.Resnapshot()
 		}
 	}
 	w.mu.Lock()
 	w.following, w.head = false, history.Head
 	w.mu.Unlock()
+	return nil
 }
 
 // follow takes account of others' commits, and reports whether they call for a snapshot.
-func (t *Target) follow(from, to *remote.Tree, rewritten bool, eras func() []remote.Era) (resnapshot bool) {
+func (t *Target) follow(
+	from, to *remote.Tree, rewritten bool, readEras func() ([]remote.Era, error),
+) (resnapshot bool, err error) {
 	t.folder.Follow(from)
 	edited := t.folder.Follow(to)
+	var eras []remote.Era
+	if len(edited) > 0 && !rewritten {
+		if eras, err = readEras(); err != nil {
+			return false, err
+		}
+	}
 	var ours []manifest.ID
 	switch {
 	case rewritten:
 		resnapshot = true
-	case len(edited) > 0 && t.hasLateCommit(eras()):
-		edited, ours = t.lastWords(eras())
+	case t.hasLateCommit(eras):
+		edited, ours = t.lastWords(eras)
 		resnapshot = true
 	case len(edited) == 0 && !t.changed(from, to) && len(t.notable) == 0 && !t.folder.HasKustomization():
 		// Replicas that share a branch move it all the time, each in its own folders.
-		return false
+		return false, nil
 	}
 	t.writer.mu.Lock()
 	defer t.writer.mu.Unlock()
@@ -99,7 +130,7 @@ func (t *Target) follow(from, to *remote.Tree, rewritten bool, eras func() []rem
 	}
 	t.retrySkipped()
 	t.inspect()
-	return resnapshot
+	return resnapshot, nil
 }
 
 func (t *Target) changed(from, to *remote.Tree) bool {
@@ -166,17 +197,13 @@ func (t *Target) release(ids []manifest.ID) {
 }
 
 // join holds a new target against the remote, and against its checkpoint.
-func (t *Target) join(history *remote.History, committer remote.Person) error {
-	resumed := t.past
-	if resumed != nil && !history.Contains(resumed.commit()) {
-		resumed = &past{}
-	} else if resumed != nil {
-		eras, err := history.Eras(resumed.commit(), committer)
-		if err != nil {
-			return err
-		}
+func (t *Target) join(ctx context.Context, history *remote.History, s Settings) (err error) {
+	var resumed *past
+	if t.past != nil {
 		// Until a type is resumed, only others can change its documents.
-		resumed = &past{resumed.memory, append(eras, remote.Era{Before: history.Head.Tree})}
+		if resumed, err = pastSince(ctx, history, t.past, s); err != nil {
+			return fmt.Errorf("reading the commits after the checkpoint: %w", err)
+		}
 	}
 	t.folder.Follow(history.Head.Tree)
 	t.writer.mu.Lock()

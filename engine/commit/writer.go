@@ -17,6 +17,8 @@ import (
 type Options struct {
 	// PushInterval is the least time between the starts of two pushes.
 	PushInterval time.Duration
+	// Turns is shared by the writers that keep to one Settings.MinInterval together. It may be nil.
+	Turns *PushTurns
 	// MaxBacklog is the bytes of history that may wait.
 	MaxBacklog int64
 	// Fence, if set, returns an error while this process may have lost its targets
@@ -49,6 +51,10 @@ type Settings struct {
 	Committer remote.Person
 	Templates Templates
 	Signer    ssh.Signer
+	// FormerCommitters are earlier identities of the Committer. Their commits count as the writer's own.
+	FormerCommitters []remote.Person
+	// MinInterval is the least time between two pushes to the repository, on any branch. Nil is the host's default.
+	MinInterval *time.Duration
 }
 
 // Writer is the only one to write its targets' folders on a branch.
@@ -56,6 +62,8 @@ type Writer struct {
 	branch  string
 	options Options
 	wake    wake.Signal
+	// reconfigured ends the wait for a turn, which new settings may make needless.
+	reconfigured wake.Signal
 
 	mu       sync.Mutex
 	settings Settings
@@ -78,7 +86,11 @@ type Writer struct {
 
 // NewWriter returns a writer that does nothing until it is configured and run.
 func NewWriter(branch string, options Options) *Writer {
-	return &Writer{branch: branch, options: options, wake: wake.New(), targets: map[*Target]struct{}{}, stale: true}
+	if options.Turns == nil {
+		options.Turns = &PushTurns{}
+	}
+	return &Writer{branch: branch, options: options, wake: wake.New(), reconfigured: wake.New(),
+		targets: map[*Target]struct{}{}, stale: true}
 }
 
 // Configure changes the settings.
@@ -87,6 +99,7 @@ func (w *Writer) Configure(s Settings) {
 	defer w.mu.Unlock()
 	w.settings = s
 	w.wake.Send()
+	w.reconfigured.Send()
 }
 
 func (w *Writer) notifyAll() {
@@ -99,7 +112,7 @@ func (w *Writer) notifyAll() {
 // returns as soon as the remote holds everything.
 func (w *Writer) Run(ctx context.Context, drain <-chan struct{}) {
 	var p pace
-	var tried *remote.Remote
+	var tried Settings
 	for draining := false; ctx.Err() == nil; {
 		w.mu.Lock()
 		for t := range w.targets {
@@ -109,10 +122,11 @@ func (w *Writer) Run(ctx context.Context, drain <-chan struct{}) {
 			w.stale = w.stale || !t.joined
 		}
 		queued := len(w.queue) > 0
-		if w.settings.Remote != tried && w.err != nil {
+		// New credentials are tried at once, and a shorter interval holds at once.
+		if w.settings.Remote != tried.Remote && w.err != nil || w.settings.minInterval() < tried.minInterval() {
 			p = pace{}
 		}
-		tried = w.settings.Remote
+		tried = w.settings
 		w.mu.Unlock()
 		if draining && !queued {
 			return
@@ -125,22 +139,41 @@ func (w *Writer) Run(ctx context.Context, drain <-chan struct{}) {
 		case <-w.wake:
 		case <-time.After(p.pause(queued || w.stale)):
 			w.stale = w.stale || !queued
-			w.attempt(ctx, &p, draining)
+			// The last push before a stop waits for no turn, since the process would not live to see it.
+			if tried.minInterval() > 0 && !draining {
+				w.attemptInTurn(ctx, &p, tried, queued, drain)
+			} else {
+				w.attempt(ctx, &p, draining)
+			}
 		}
 	}
 }
 
 func (w *Writer) attempt(ctx context.Context, p *pace, hurry bool) {
-	started := time.Now()
+	started, head := time.Now(), w.head.Hash
 	pushed, err := w.sync(ctx)
+	var interval time.Duration
+	if pushed && !hurry {
+		interval = w.options.PushInterval
+	}
+	if err == nil && w.head.Hash != head {
+		p.rejectedPause = 0
+	}
+	w.finish(ctx, p, started, interval, err)
+}
+
+// finish reports an attempt's result, and sets the time of the next.
+func (w *Writer) finish(ctx context.Context, p *pace, started time.Time, interval time.Duration, err error) {
 	switch w.report(ctx, err); {
+	case errors.Is(err, remote.ErrRejected):
+		w.count("failure")
+		p.rejected()
+		p.notUntil(started.Add(w.options.PushInterval))
 	case err != nil:
 		w.count("failure")
 		p.failed(errors.Is(err, remote.ErrLimit))
-	case pushed && !hurry:
-		p.succeeded(started, w.options.PushInterval)
 	default:
-		p.succeeded(started, 0)
+		p.succeeded(started, interval)
 	}
 }
 
@@ -149,7 +182,7 @@ func (w *Writer) report(ctx context.Context, err error) {
 	defer w.mu.Unlock()
 	// The words may hold a port or a commit that differs each time, so the first ones stay.
 	same := (err == nil) == (w.err == nil) && isRefusal(err) == isRefusal(w.err) && (!isRefusal(err) || err.Error() == w.err.Error())
-	if same || ctx.Err() != nil {
+	if same && remote.RetryAt(err).Equal(remote.RetryAt(w.err)) || ctx.Err() != nil {
 		return
 	}
 	if w.err = err; err != nil {

@@ -33,7 +33,6 @@ type backoff struct {
 	// answered has a channel for each service with a request that others wait for. The answer closes it.
 	answered map[string]chan struct{}
 }
-}
 
 // pause is a time in which each request fails with err, and is not sent.
 type pause struct {

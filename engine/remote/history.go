@@ -2,6 +2,7 @@ package remote
 
 import (
 	"fmt"
+	"slices"
 	"unique"
 
 	"github.com/go-git/go-billy/v5/memfs"
@@ -107,12 +108,13 @@ type Era struct {
 }
 
 // Eras splits the commits after since, oldest first, by whether us made them. It finds none unless the history
-// Reaches that commit.
-func (h *History) Eras(since Hash, us Person) ([]Era, error) {
+// Reaches that commit. A commit by one of the former identities counts as made by us.
+func (h *History) Eras(since Hash, us Person, former ...Person) ([]Era, error) {
 	var eras []Era
 	way, near := h.path(h.Head.Hash, since), h.Head.Tree
 	for i := 1; i < len(way); i++ {
-		ours := h.commits[way[i]].committer == us.Safe()
+		committer := h.commits[way[i]].committer
+		ours := committer == us.Safe() || slices.ContainsFunc(former, func(p Person) bool { return committer == p.Safe() })
 		if len(eras) > 0 && eras[len(eras)-1].Ours == ours {
 			continue
 		}

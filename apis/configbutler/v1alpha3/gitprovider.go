@@ -22,7 +22,7 @@ type GitProviderSpec struct {
 	// +kubebuilder:validation:items:MinLength=1
 	AllowedBranches []string `json:"allowedBranches"`
 
-	// Push says how changes are grouped.
+	// Push says how changes are grouped, and how often they are pushed.
 	// +optional
 	Push PushSpec `json:"push,omitzero"`
 
@@ -31,7 +31,7 @@ type GitProviderSpec struct {
 	Commit CommitSpec `json:"commit,omitzero"`
 }
 
-// PushSpec says how changes are grouped into commits.
+// PushSpec says how changes are grouped into commits, and how often those are pushed.
 type PushSpec struct {
 	// CommitWindow is how long an author must be silent before their changes
 	// become a commit. With 0s, each change is a commit.
@@ -40,6 +40,13 @@ type PushSpec struct {
 	// +kubebuilder:validation:Pattern=`^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$`
 	// +optional
 	CommitWindow string `json:"commitWindow,omitempty"`
+
+	// MinInterval is the least time between two pushes to the repository, on any
+	// branch. The default is 10s on GitHub, and 0s elsewhere.
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:Pattern=`^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$`
+	// +optional
+	MinInterval string `json:"minInterval,omitempty"`
 }
 
 // CommitSpec says what commits look like.

@@ -149,13 +149,21 @@ spec:
                 - name
                 type: object
               push:
-                description: Push says how changes are grouped.
+                description: Push says how changes are grouped, and how often they
+                  are pushed.
                 properties:
                   commitWindow:
                     default: 5s
                     description: |-
                       CommitWindow is how long an author must be silent before their changes
                       become a commit. With 0s, each change is a commit.
+                    maxLength: 64
+                    pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                    type: string
+                  minInterval:
+                    description: |-
+                      MinInterval is the least time between two pushes to the repository, on any
+                      branch. The default is 10s on GitHub, and 0s elsewhere.
                     maxLength: 64
                     pattern: ^(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
                     type: string

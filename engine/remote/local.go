@@ -15,6 +15,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/plumbing/storer"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
@@ -86,6 +87,7 @@ func branchAt(gitDir string) string {
 const unnamedBranch = "main"
 
 // DefaultBranch returns the branch that HEAD names, or main if an empty remote names none.
+// It waits out passing failures until ctx ends.
 func (r *Remote) DefaultBranch(ctx context.Context) (string, error) {
 	errUnnamed := errors.New("the repository's HEAD names no branch; choose one with --branch")
 	if r.local != nil {
@@ -94,11 +96,18 @@ func (r *Remote) DefaultBranch(ctx context.Context) (string, error) {
 		}
 		return "", errUnnamed
 	}
-	s, advertised, err := r.open(ctx, uploadPack)
+	var advertised *packp.AdvRefs
+	err := RetryTemporary(ctx, func() error {
+		s, refs, err := r.open(ctx, uploadPack)
+		if err == nil {
+			advertised = refs
+			_ = s.Close()
+		}
+		return err
+	})
 	if err != nil {
 		return "", err
 	}
-	_ = s.Close()
 	refs, err := advertised.AllReferences()
 	if head := refs[plumbing.HEAD]; err == nil && head != nil && head.Target().IsBranch() {
 		return strings.TrimPrefix(head.Target().String(), "refs/heads/"), nil

@@ -43,7 +43,7 @@ func (a *addition) precedes(obj *manifest.Object, now time.Time) bool {
 func namespaceAddition(rules []Rule, old, namespace *manifest.Object, now time.Time) *addition {
 	fits := func(obj *manifest.Object) bool {
 		return obj != nil && slices.ContainsFunc(rules, func(r Rule) bool {
-			return r.Query.Namespaced && (r.NamespaceSelector == nil || r.NamespaceSelector.Matches(obj.Labels))
+			return r.Query.Namespaced && (r.NamespacePolicy == nil || r.NamespacePolicy.Admits(obj.Name, obj.Labels))
 		})
 	}
 	if fits(old) || !fits(namespace) {

@@ -10,6 +10,11 @@ import (
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
 
+// tierPolicy admits the namespaces with that value in their label "tier".
+type tierPolicy string
+
+func (p tierPolicy) Admits(_ string, its labels.Labels) bool { return its.Get("tier") == string(p) }
+
 func TestWhichObjectsOfANewNamespaceAreLiveChanges(t *testing.T) {
 	now := time.Now()
 	object := func(version string, age time.Duration, tier string) *manifest.Object {
@@ -18,12 +23,12 @@ func TestWhichObjectsOfANewNamespaceAreLiveChanges(t *testing.T) {
 			"creationTimestamp": now.Add(-age).Format(time.RFC3339),
 		}}, nil)
 	}
-	hot := labels.SelectorFromSet(labels.Set{"tier": "hot"})
+	hot := tierPolicy("hot")
 	made := object("10", 0, "hot")
 	cold, labelled := object("1", time.Hour, "cold"), object("10", time.Hour, "hot")
 	later := object("11", 0, "")
 	for name, c := range map[string]struct {
-		selector       labels.Selector
+		policy         NamespacePolicy
 		old, namespace *manifest.Object
 		obj            *manifest.Object
 		ops            Op
@@ -31,7 +36,7 @@ func TestWhichObjectsOfANewNamespaceAreLiveChanges(t *testing.T) {
 		want           bool
 	}{
 		"made after its namespace":           {hot, nil, made, later, AnyOp, 0, true},
-		"with no selector":                   {nil, nil, made, later, AnyOp, 0, true},
+		"with no policy":                     {nil, nil, made, later, AnyOp, 0, true},
 		"made after the label":               {hot, cold, labelled, later, AnyOp, 0, true},
 		"made just before the label":         {hot, cold, labelled, object("9", 0, ""), AnyOp, 0, false},
 		"old, and changed after the label":   {hot, cold, labelled, object("11", time.Minute, ""), AnyOp, 0, false},
@@ -40,7 +45,7 @@ func TestWhichObjectsOfANewNamespaceAreLiveChanges(t *testing.T) {
 		"listed much later":                  {hot, nil, made, later, AnyOp, time.Hour, false},
 		"under a rule without creates":       {hot, nil, made, later, Update, 0, false},
 	} {
-		rules := []Rule{{Query: catalog.Query{Namespaced: true}, NamespaceSelector: c.selector}}
+		rules := []Rule{{Query: catalog.Query{Namespaced: true}, NamespacePolicy: c.policy}}
 		sc := &scope{filters: []filter{{selector: labels.Everything(), ops: c.ops}}}
 		sc.added = namespaceAddition(rules, c.old, c.namespace, now)
 		listing := Listing{First: true, Selected: []*manifest.Object{c.obj}}

@@ -34,11 +34,16 @@ type Rule struct {
 	Query catalog.Query
 	// Namespaces are those to watch, if the query is for namespaced types.
 	Namespaces []string
-	// NamespaceSelector is what the subscriber picks Namespaces by, under Spec.NamespaceLabels. Nil means all.
+	// NamespacePolicy is what the subscriber picks Namespaces by, under Spec.NamespaceLabels. Nil admits all.
 	// It selects nothing here. It only tells from which moment on a namespace's objects count as new.
-	NamespaceSelector labels.Selector
-	Selector          labels.Selector
-	Operations        Op
+	NamespacePolicy NamespacePolicy
+	Selector        labels.Selector
+	Operations      Op
+}
+
+// NamespacePolicy says which namespaces a subscriber may ask for. It is called under the source's lock.
+type NamespacePolicy interface {
+	Admits(namespace string, its labels.Labels) bool
 }
 
 // Spec is what a subscriber wants.

@@ -69,7 +69,7 @@ func TestSecretsAreEncryptedOrNotWritten(t *testing.T) {
 	s.Expect(keys.Annotations).To(HaveKeyWithValue("configbutler.ai/backup-warning", "REMOVE_AFTER_BACKUP"))
 	recipient := keys.Annotations["configbutler.ai/age-recipient"]
 	s.Expect(recipient).To(HavePrefix("age1"))
-	s.Expect(s.awaitFile(s.secretPath("db"), recipient)).To(And(ContainSubstring("password: ENC["), ContainSubstring("example.com/owner: payments")))
+	s.Expect(s.awaitFile(s.secretPath("db"), recipient)).To(And(ContainSubstring("password: ENC["), ContainSubstring("example.com/owner: ENC[")))
 	s.awaitFile("live/$ns/vault.example.com/credentials/api.sops.yaml", "token: ENC[")
 	s.awaitFile("live/.sops.yaml", recipient)
 

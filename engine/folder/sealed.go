@@ -3,8 +3,9 @@ package folder
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/seal"
@@ -19,44 +20,60 @@ func errSealedBundle(file string) error {
 // composeSealed is compose for a sensitive object. If metadata is not nil, it
 // replaces the object's own.
 func (f *Folder) composeSealed(c Change, doc *document, metadata manifest.Map) (string, Outcome) {
-	if f.Sealer == nil {
-		return "", Outcome{Err: errNoSealer}
+	content, outcome := f.contentToSeal(c, doc, metadata)
+	if outcome.Result < Created {
+		return "", outcome
 	}
-	want, err := manifest.Decode(c.Object.YAML())
-	if err != nil {
-		return "", Outcome{Err: errors.New("its content cannot be read back")}
-	}
-	result, previous := Created, ""
-	if doc != nil {
-		if result, previous = Updated, doc.text; doc.id.Namespace == "" {
-			delete(metadataOf(want), "namespace")
-		}
-	}
-	if doc != nil && !doc.sealed && substitution.MatchString(doc.text) {
-		return "", Outcome{Err: Mismatch{cause: doc.position() + " holds a Flux variable, which is never replaced by its value; make the change where the variable is set"}}
-	}
-	if metadata != nil {
-		want["metadata"] = metadata
-	}
-	// Before the ignored fields go, since an annotation may hold a copy of one.
-	withheld := f.Sealer.Withhold(want, previous)
-	c.Object.Ignored(f.Ignore).Restore(want, nil)
-	if doc != nil && doc.sealed {
-		noted := !slices.ContainsFunc(withheld, func(comment string) bool { return !strings.Contains(previous, comment) })
-		switch verdict := f.Sealer.Compare(doc.text, want); {
-		case verdict == seal.Current && noted:
-			return "", Outcome{}
-		case verdict == seal.Unverified && !c.Rewrite:
-			return "", Outcome{Result: Unverified}
-		case doc.file.isBundle():
-			return "", Outcome{Err: errSealedBundle(doc.file.name)}
-		}
-	}
-	text, err := f.Sealer.Seal(want)
+	text, err := f.Sealer.Seal(content)
 	if err != nil {
 		return "", Outcome{Err: err}
 	}
-	return strings.Join(append(withheld, text), "\n"), Outcome{Result: result}
+	return text, outcome
+}
+
+// contentToSeal returns what a sensitive object's document, which may be nil, should decrypt
+// to, and whether it has to be written. If metadata is not nil, it replaces the object's own.
+func (f *Folder) contentToSeal(c Change, doc *document, metadata manifest.Map) (manifest.Map, Outcome) {
+	if f.Sealer == nil {
+		return nil, Outcome{Err: errNoSealer}
+	}
+	want, err := manifest.Decode(c.Object.YAML())
+	if err != nil {
+		return nil, Outcome{Err: errors.New("its content cannot be read back")}
+	}
+	if doc != nil && doc.id.Namespace == "" {
+		delete(metadataOf(want), "namespace")
+	}
+	if metadata != nil {
+		want["metadata"] = runtime.DeepCopyJSON(metadata)
+	}
+	c.Object.Ignored(f.Ignore).Restore(want, nil)
+	switch {
+	case doc == nil:
+		return want, Outcome{Result: Created}
+	case doc.sealed:
+		return want, f.compareCiphertext(c, doc, want)
+	case substitution.MatchString(doc.text):
+		return nil, Outcome{Err: Mismatch{cause: doc.position() + " holds a Flux variable, which is never " +
+			"replaced by its value; make the change where the variable is set"}}
+	}
+	return want, Outcome{Result: Updated}
+}
+
+// compareCiphertext decides whether an encrypted document is written again.
+func (f *Folder) compareCiphertext(c Change, doc *document, want manifest.Map) Outcome {
+	verdict := f.Sealer.Compare(doc.text, want)
+	// An upgrade alone rewrites no file, so one of the older form waits for a change or a request.
+	convert := c.Forced && !doc.file.isBundle() && seal.HasOlderForm(doc.text)
+	switch {
+	case verdict == seal.Current && !convert:
+		return Outcome{}
+	case verdict == seal.Unverified && !c.Rewrite:
+		return Outcome{Result: Unverified}
+	case doc.file.isBundle():
+		return Outcome{Err: errSealedBundle(doc.file.name)}
+	}
+	return Outcome{Result: Updated}
 }
 
 // WriteSOPSConfig gives the folder a .sops.yaml, or brings its own up to date.
@@ -73,8 +90,4 @@ func (f *Folder) WriteSOPSConfig() {
 	config.docs = []*document{{file: config, text: f.Sealer.Config()}}
 	f.replace(name, config)
 	f.edited[name] = true
-}
-
-func errNotSensitive(file string) error {
-	return fmt.Errorf("%s is encrypted, but its type is not sensitive; add it to --additional-sensitive-resources", file)
 }

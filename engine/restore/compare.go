@@ -3,6 +3,7 @@ package restore
 import (
 	"errors"
 	"reflect"
+	"slices"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/seal"
@@ -74,6 +75,7 @@ func (f *Folder) Against(other *Folder, scope Scope) (*Comparison, error) {
 	if err != nil && otherErr != nil {
 		return nil, err
 	}
+	spreadSensitivity(slices.Concat(f.objects, other.objects))
 	ours, theirs := scope.filter(f.objects), scope.filter(other.objects)
 	if err := errors.Join(checkUnique(ours), checkUnique(theirs)); err != nil {
 		return nil, err
@@ -89,7 +91,7 @@ func (f *Folder) Against(other *Folder, scope Scope) (*Comparison, error) {
 			continue
 		}
 		theirs := counterpart.readable(o.content)
-		if o.sensitive = o.sensitive || counterpart.sensitive; o.locked == nil {
+		if o.locked == nil {
 			o.locked = counterpart.locked
 		}
 		c.note(o, changed(o, theirs, nil))

@@ -56,6 +56,10 @@ func (c *Cluster) Query(ctx context.Context, f *Folder, q Query) (*Comparison, e
 		} else if t != nil && o.id.Namespace == "" {
 			o.setNamespace(q.Namespace)
 		}
+		// Only the cluster knows an irregular plural.
+		if t := k.of(o.id); t != nil && f.sensitive.Has(*t) {
+			o.sensitive = true
+		}
 	}
 	result := &Comparison{cluster: c, kinds: k, scope: q.Scope, all: f.objects, setAside: f.setAside}
 	result.scope.aliases = k.aliases
@@ -107,7 +111,7 @@ func (c *Comparison) listings() map[*catalog.Type][]string {
 }
 
 func (c *Comparison) compareLive(ctx context.Context, ignore []manifest.Ignore) error {
-	wanted, known, sensitive := map[manifest.ID]*object{}, map[manifest.ID]bool{}, map[string]bool{"Secret": true}
+	wanted, known, sensitive := map[manifest.ID]*object{}, map[manifest.ID]bool{}, map[string]bool{}
 	for _, o := range c.wanted {
 		wanted[o.id] = o
 	}

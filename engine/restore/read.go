@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/remote"
@@ -25,6 +27,8 @@ type Folder struct {
 	objects []*object
 	// setAside are the objects of unused and hidden files. Git has them, so they are never extra.
 	setAside []manifest.ID
+	// sensitive are the types that were named as such. An encrypted document makes its kind sensitive too.
+	sensitive catalog.Names
 }
 
 // Read reads, renders and decrypts a folder. The opener may be nil. A folder with
@@ -52,7 +56,30 @@ func Read(tree *remote.Tree, path string, opener *seal.Opener) (*Folder, error) 
 		}
 		f.objects = append(f.objects, o)
 	}
+	f.MarkSensitive(catalog.Sensitive())
 	return f, nil
+}
+
+// MarkSensitive hides the values of these types, also where a document is plain.
+func (f *Folder) MarkSensitive(types catalog.Names) {
+	f.sensitive = append(f.sensitive, types...)
+	for _, o := range f.objects {
+		o.sensitive = o.sensitive || types.HasKind(kindOf(o.id))
+	}
+	spreadSensitivity(f.objects)
+}
+
+// spreadSensitivity marks every object of a kind of which one object is sensitive.
+func spreadSensitivity(objects []*object) {
+	kinds := map[schema.GroupKind]bool{}
+	for _, o := range objects {
+		if o.sensitive {
+			kinds[kindOf(o.id)] = true
+		}
+	}
+	for _, o := range objects {
+		o.sensitive = kinds[kindOf(o.id)]
+	}
 }
 
 func readObject(doc folder.Document, source string, opener *seal.Opener) (*object, error) {
@@ -63,7 +90,7 @@ func readObject(doc folder.Document, source string, opener *seal.Opener) (*objec
 	secret := kindOf(doc.ID).String() == "Secret"
 	// A SopsSecret is meant to reach the cluster encrypted.
 	sealed := seal.IsSealed(content) && doc.ID.Kind != "SopsSecret"
-	o := &object{id: doc.ID, position: doc.Position, content: content, sensitive: secret || sealed}
+	o := &object{id: doc.ID, position: doc.Position, content: content, sensitive: sealed}
 	if sealed {
 		o.withheld = strings.Count(source, seal.WithheldComment)
 		if o.locked = opener.Open(content, source); o.locked != nil && !errors.Is(o.locked, seal.ErrNoKey) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/seal"
 )
 
 // Ref is a type, as kubectl names it, and perhaps one object of it.
@@ -56,7 +57,15 @@ func (s Scope) has(id manifest.ID, content manifest.Map) bool {
 	if !s.Names(id) {
 		return false
 	}
-	return s.Selector == nil || s.Selector.Matches(labels.Set((&unstructured.Unstructured{Object: content}).GetLabels()))
+	if s.Selector == nil {
+		return true
+	}
+	stated := labels.Set((&unstructured.Unstructured{Object: content}).GetLabels())
+	requirements, selectable := s.Selector.Requirements()
+	// A label that could not be decrypted may match. Its object stays in scope, so that the missing key is reported.
+	return selectable && !slices.ContainsFunc(requirements, func(r labels.Requirement) bool {
+		return !r.Matches(stated) && !seal.IsCiphertext(stated[r.Key()])
+	})
 }
 
 func (s Scope) filter(objects []*object) []*object {

@@ -43,8 +43,8 @@ func (s *Sealer) fingerprintPrefix() string {
 
 // fingerprint covers the file's MAC too, so it stops matching when someone
 // edits the file with sops, which keeps comments.
-func (s *Sealer) fingerprint(scrubbed manifest.Map, mac string) string {
-	return fmt.Sprintf("%s%x\n", s.fingerprintPrefix(), s.Digest("file", s.Recipients(), mac, manifest.Encode(scrubbed))[:16])
+func (s *Sealer) fingerprint(obj manifest.Map, mac string) string {
+	return fmt.Sprintf("%s%x\n", s.fingerprintPrefix(), s.Digest("file", s.Recipients(), mac, manifest.Encode(obj))[:16])
 }
 
 // IsSealed reports whether a document is a SOPS file.
@@ -62,13 +62,21 @@ func (s *Sealer) Compare(text string, obj manifest.Map) Verdict {
 	if err != nil || !strings.Contains(text, s.fingerprintPrefix()) {
 		return Unverified
 	}
-	obj = Scrub(obj)
+	obj = s.asWritten(obj, doc, text)
 	mac := macOf(doc)
 	delete(doc, "sops")
 	if agrees(doc, obj) && strings.Contains(text, strings.TrimSpace(s.fingerprint(obj, mac))) {
 		return Current
 	}
 	return Outdated
+}
+
+// asWritten returns an object without the annotations that its document leaves out on purpose.
+func (s *Sealer) asWritten(obj, doc manifest.Map, text string) manifest.Map {
+	live, written := annotationsOf(obj), annotationsOf(doc)
+	return withoutAnnotations(obj, func(key string) bool {
+		return written[key] == nil && (isBuildAnnotation(key) || s.withholds(text, key, live[key]))
+	})
 }
 
 // agrees compares what is readable, which the MAC does not cover.

@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
@@ -14,8 +13,8 @@ import (
 const masked = "***"
 
 // Mask returns two versions of a sensitive object, of which either may be nil,
-// fit to be shown. The values are hidden, and those that differ are marked. So are
-// annotations that differ, since one may hold a copy of an old value.
+// fit to be shown. All that Seal would encrypt is hidden, even where the
+// file has it readable, and the values that differ are marked.
 func Mask(before, after manifest.Map) (manifest.Map, manifest.Map) {
 	return mask(before, after, masked+" (before)"), mask(after, before, masked+" (after)")
 }
@@ -24,22 +23,37 @@ func mask(obj, other manifest.Map, changed string) manifest.Map {
 	if obj == nil {
 		return nil
 	}
-	// Without the values, there is no telling which annotation holds a copy of one.
-	locked := IsSealed(obj) || HoldsCiphertext(obj)
-	obj = runtime.DeepCopyJSON(Scrub(obj))
+	obj = runtime.DeepCopyJSON(obj)
 	delete(obj, "sops")
 	for _, key := range secretKeys(obj) {
 		if obj[key] != nil {
 			obj[key] = hide(obj[key], other[key], changed)
 		}
 	}
-	annotations, others := annotationsOf(obj), annotationsOf(other)
-	for key, value := range annotations {
-		if !reflect.DeepEqual(value, others[key]) || locked || key == corev1.LastAppliedConfigAnnotation {
-			annotations[key] = hide(value, others[key], changed)
+	meta, annotations := metadataOf(obj), annotationsOf(obj)
+	if annotations == nil && meta["annotations"] != nil {
+		// A person wrote something other than a map.
+		meta["annotations"] = masked
+	}
+	for _, key := range secretAnnotations(obj) {
+		annotations[key] = hide(annotations[key], annotationsOf(other)[key], changed)
+	}
+	hideCiphertext(obj)
+	return obj
+}
+
+// hideCiphertext masks what is still encrypted, such as a label. It would differ in every version.
+func hideCiphertext(node manifest.Map) {
+	for key, value := range node {
+		switch value := value.(type) {
+		case manifest.Map:
+			hideCiphertext(value)
+		case string:
+			if IsCiphertext(value) {
+				node[key] = masked
+			}
 		}
 	}
-	return obj
 }
 
 // HoldsCiphertext reports whether any value outside an object's metadata is one that SOPS encrypted.
@@ -52,12 +66,6 @@ func HoldsCiphertext(obj manifest.Map) bool {
 		return IsCiphertext(text) || slices.ContainsFunc(slices.AppendSeq(slices.Clip(list), maps.Values(m)), holds)
 	}
 	return slices.ContainsFunc(secretKeys(obj), func(key string) bool { return holds(obj[key]) })
-}
-
-func annotationsOf(obj manifest.Map) manifest.Map {
-	meta, _ := obj["metadata"].(manifest.Map)
-	annotations, _ := meta["annotations"].(manifest.Map)
-	return annotations
 }
 
 func hide(node, other any, changed string) any {
@@ -89,18 +97,4 @@ func Unknown(sealed, other manifest.Map) manifest.Map {
 		return value
 	})
 	return sealed
-}
-
-// DropWithheld removes from a live object the annotations that the file of its
-// document may have withheld.
-func DropWithheld(live, doc manifest.Map, withheld int) {
-	annotations, written := annotationsOf(live), annotationsOf(doc)
-	harmless := annotationsOf(Scrub(live))
-	absent := slices.DeleteFunc(slices.Collect(maps.Keys(annotations)), func(key string) bool { return written[key] != nil })
-	for _, key := range absent {
-		// Which ones they were is known only to the hub's key.
-		if harmless[key] == nil || len(absent) <= withheld {
-			delete(annotations, key)
-		}
-	}
 }

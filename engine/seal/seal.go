@@ -62,9 +62,32 @@ func (s *Sealer) Equal(other *Sealer) bool {
 }
 
 // Seal returns the encrypted document. Its errors hold none of the content.
+//
+// The document names each encrypted annotation by its key, so that Kustomize can add others.
+// SOPS matches a key at any depth, so a label with the same key is encrypted too.
 func (s *Sealer) Seal(obj manifest.Map) (string, error) {
-	obj = Scrub(obj)
-	pattern, err := encryptedKeys(obj)
+	obj = WithoutBuildAnnotations(obj)
+	annotations := secretAnnotations(obj)
+	if slices.ContainsFunc(annotations, mustStayReadable) {
+		return s.SealAllAnnotations(obj)
+	}
+	return s.seal(obj, annotations)
+}
+
+// SealAllAnnotations is Seal for an object whose annotations cannot be named one by one. It
+// encrypts the harmless ones too, and the document no longer decrypts if Kustomize adds one.
+func (s *Sealer) SealAllAnnotations(obj manifest.Map) (string, error) {
+	return s.seal(WithoutBuildAnnotations(obj), []string{"annotations"})
+}
+
+// mustStayReadable reports whether a key is, or leads to, what identifies or selects an object.
+func mustStayReadable(key string) bool {
+	return slices.Contains([]string{"apiVersion", "kind", "metadata", "name", "namespace", "labels"}, key)
+}
+
+// seal encrypts the object's content, and what is under the given keys of its metadata.
+func (s *Sealer) seal(obj manifest.Map, metadataKeys []string) (string, error) {
+	pattern, err := encryptedKeys(obj, metadataKeys)
 	if err != nil {
 		return "", err
 	}
@@ -115,15 +138,18 @@ func secretKeys(obj manifest.Map) []string {
 
 // encryptedKeys names what to encrypt, not what to leave: SOPS matches keys at
 // any depth, and would leave a nested "metadata" readable.
-func encryptedKeys(obj manifest.Map) (string, error) {
-	keys := secretKeys(obj)
-	for i, key := range keys {
+func encryptedKeys(obj manifest.Map, metadataKeys []string) (string, error) {
+	var quoted []string
+	for _, key := range secretKeys(obj) {
 		if key == "sops" || key == "name" || key == "namespace" {
 			return "", fmt.Errorf("SOPS cannot encrypt an object with the top-level field %q", key)
 		}
-		keys[i] = regexp.QuoteMeta(key)
+		quoted = append(quoted, regexp.QuoteMeta(key))
 	}
-	return "^(" + strings.Join(keys, "|") + ")$", nil
+	for _, key := range metadataKeys {
+		quoted = append(quoted, regexp.QuoteMeta(key))
+	}
+	return "^(" + strings.Join(quoted, "|") + ")$", nil
 }
 
 // Config is a .sops.yaml with which the sops command encrypts to the same recipients.

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/backflow-hub/backflow/engine"
+	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/commit"
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/internal/wake"
@@ -36,6 +37,8 @@ type Options struct {
 	// These name types as kubectl does, or as group/resource.
 	Resources, Exclude, Sensitive []string
 	Selector                      labels.Selector
+	// HubSensitive are the types that a hub encrypts. Unlike those in Sensitive, the cluster need not serve them.
+	HubSensitive catalog.Names
 
 	Settings     commit.Settings
 	Branch, Path string

@@ -99,9 +99,9 @@ func selectTypes(ctx context.Context, config *rest.Config, h *http.Client, o Opt
 		}
 		return qualified
 	}
-	s.sensitive = qualify(o.Sensitive)
-	exclude, sensitive := qualify(o.Exclude), catalog.Sensitive(s.sensitive...)
-	withheld := func(t served) bool { return o.Sealer == nil && sensitive.Has(t.Type) && !exclude.Has(t.Type) }
+	s.sensitive = catalog.Sensitive(slices.Concat(qualify(o.Sensitive), o.HubSensitive)...)
+	exclude := qualify(o.Exclude)
+	withheld := func(t served) bool { return o.Sealer == nil && s.sensitive.Has(t.Type) && !exclude.Has(t.Type) }
 
 	for _, name := range o.Resources {
 		if name == "*" {
@@ -122,7 +122,8 @@ func selectTypes(ctx context.Context, config *rest.Config, h *http.Client, o Opt
 			s.queries = append(s.queries, catalog.Query{Resources: []string{"*"}, Exclude: exclude})
 		}
 		for _, t := range all {
-			if withheld(t) && !slices.Contains(s.leftOut, nameOf(t.Type)) {
+			selected := !catalog.IsRuntime(t.Type) && (t.Namespaced || len(o.Namespaces) == 0)
+			if selected && withheld(t) && !slices.Contains(s.leftOut, nameOf(t.Type)) {
 				s.leftOut = append(s.leftOut, nameOf(t.Type))
 			}
 		}

@@ -28,7 +28,9 @@ type mirrorFlags struct {
 	selector, prune, keyFile string
 	recipients               []string
 	watch                    bool
-	timeout                  time.Duration
+	// sensitiveGiven is true if --additional-sensitive-resources was given, even with no type.
+	sensitiveGiven bool
+	timeout        time.Duration
 }
 
 func newMirrorCommand() *cobra.Command {
@@ -43,7 +45,10 @@ func newMirrorCommand() *cobra.Command {
 			"  backflow mirror --repo git@example.com:me/mirror.git --path prod --age-recipient age1...\n" +
 			"  backflow mirror --repo ./mirror -n shop --resources deploy,cm --watch",
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return m.run(cmd.Context()) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			m.sensitiveGiven = cmd.Flags().Changed("additional-sensitive-resources")
+			return m.run(cmd.Context())
+		},
 	}
 	m.repo.bind(cmd)
 	m.kube.bind(cmd)
@@ -160,7 +165,13 @@ func (m *mirrorFlags) followTarget(l *location) error {
 	if m.repo.repo+m.repo.branch+m.repo.path == "" {
 		m.Owner = t.Status.ClusterID
 	}
-	m.Ignore = l.ignored()
+	m.Ignore, m.HubSensitive = l.ignored(), t.Status.SensitiveResources
+	// A hub that reports them lists at least Secrets.
+	if len(m.HubSensitive) == 0 && !m.sensitiveGiven {
+		return errors.New("the target's status does not say which types the hub encrypts, because no hub has seen " +
+			"the target yet, or the hub or its CRDs are older; give the hub's --additional-sensitive-resources " +
+			`here, or --additional-sensitive-resources="" if it has none`)
+	}
 	if e := t.Spec.Encryption; e != nil && e.Age.Enabled && len(m.recipients) == 0 {
 		// Encrypting to only some of its recipients would lock the others out.
 		if m.recipients = e.Age.Recipients.PublicKeys; e.Age.Recipients.ExtractFromSecret {

@@ -16,6 +16,7 @@ import (
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/engine/commit"
 	"github.com/backflow-hub/backflow/engine/remote"
+	"github.com/backflow-hub/backflow/internal/cause"
 )
 
 const (
@@ -108,7 +109,7 @@ func (repo *repository) check(ctx context.Context, changed func()) {
 			pause = retry
 		}
 		old := repo.verdict.Load()
-		news := old == nil || old.effect != verdict.effect || old.effect == stalled && old.message != verdict.message ||
+		news := old == nil || old.effect != verdict.effect || !cause.Same(err, last) ||
 			!remote.RetryAt(err).Equal(remote.RetryAt(last))
 		if last = err; news && ctx.Err() == nil {
 			repo.verdict.Store(&verdict)

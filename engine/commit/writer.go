@@ -11,6 +11,7 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/internal/wake"
 	"github.com/backflow-hub/backflow/engine/remote"
+	"github.com/backflow-hub/backflow/internal/cause"
 )
 
 // Options are the same for every writer.
@@ -181,8 +182,10 @@ func (w *Writer) report(ctx context.Context, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	// The words may hold a port or a commit that differs each time, so the first ones stay.
-	same := (err == nil) == (w.err == nil) && isRefusal(err) == isRefusal(w.err) && (!isRefusal(err) || err.Error() == w.err.Error())
-	if same && remote.RetryAt(err).Equal(remote.RetryAt(w.err)) || ctx.Err() != nil {
+	same := cause.Same(err, w.err) && isRefusal(err) == isRefusal(w.err) &&
+		errors.Is(err, remote.ErrTemporary) == errors.Is(w.err, remote.ErrTemporary) &&
+		remote.RetryAt(err).Equal(remote.RetryAt(w.err))
+	if same || ctx.Err() != nil {
 		return
 	}
 	if w.err = err; err != nil {

@@ -1,6 +1,9 @@
 package folder
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -60,21 +63,68 @@ func listAt(m manifest.Map, key string) []any {
 	return list
 }
 
+// maxFolderWork is the most that all builds of one folder may cost together.
+const maxFolderWork = 4 * render.MaxWork
+
 // renderAll builds each root in a tree, unless a recent build read the same files.
+// Nothing is built before all are estimated.
 func (f *Folder) renderAll(tree *remote.Tree) []*render.Build {
-	builds := make([]*render.Build, len(f.roots))
+	builds, jobs := make([]*render.Build, len(f.roots)), make([]*render.Job, len(f.roots))
 	recent := slices.Concat(f.builds, f.spare)
+	var work render.Work
+	// Overlays mostly share a base, so the first build of each takes what its neighbour has parsed.
+	var neighbour *render.Build
 	for i, root := range f.roots {
-		// A build that failed may have stopped before it looked at what has now changed.
-		if at := slices.IndexFunc(recent, func(b *render.Build) bool { return b.Path == root && b.Err == nil && b.Current(tree) }); at >= 0 {
-			builds[i] = recent[at]
-		} else if at := slices.IndexFunc(recent, func(b *render.Build) bool { return b.Path == root }); at >= 0 {
-			builds[i] = render.Run(tree, root, recent[at])
+		earlier, current := lastBuild(recent, root, tree)
+		if current {
+			builds[i] = earlier
+			work += earlier.Work
 		} else {
-			builds[i] = render.Run(tree, root, nil)
+			jobs[i] = render.Prepare(tree, root, cmp.Or(earlier, neighbour))
+			neighbour = jobs[i].Pending()
+			work += jobs[i].Work()
+		}
+		if work > maxFolderWork {
+			f.refuseRest(builds, jobs)
+			return builds
+		}
+	}
+	for i, job := range jobs {
+		if job != nil {
+			builds[i] = job.Run()
 		}
 	}
 	return builds
+}
+
+var errFolderWork = fmt.Errorf("%w together, past the limit of %.0f million steps; point the target at one of them",
+	render.ErrTooMuchWork, maxFolderWork/1e6)
+
+// refuseRest fails each build that is still missing. A job's parsed files are kept for the next estimate.
+func (f *Folder) refuseRest(builds []*render.Build, jobs []*render.Job) {
+	err := fmt.Errorf("the %d kustomizations in %s are %w", len(f.roots), f.dir, errFolderWork)
+	for i, root := range f.roots {
+		if jobs[i] != nil {
+			builds[i] = jobs[i].Refuse(err)
+		} else if builds[i] == nil {
+			builds[i] = &render.Build{Path: root, Err: err}
+		}
+	}
+}
+
+// lastBuild returns a recent build of a root, or nil, and whether it holds for a tree.
+func lastBuild(recent []*render.Build, root string, tree *remote.Tree) (last *render.Build, current bool) {
+	for _, b := range recent {
+		if b.Path != root {
+			continue
+		}
+		// A refusal of the whole folder depends on the other builds' files too.
+		if !errors.Is(b.Err, errFolderWork) && b.Current(tree) {
+			return b, true
+		}
+		last = cmp.Or(last, b)
+	}
+	return last, false
 }
 
 // rebuild brings the builds up to the folder's tree, and notes what they render before and after.

@@ -60,6 +60,10 @@ func (f *Folder) try(trials []*trial) {
 			builds = f.renderAll(tree)
 			if at := slices.IndexFunc(builds, func(b *render.Build) bool { return b.Err != nil }); at >= 0 {
 				damage = Mismatch{cause: "the edit would break the build: " + builds[at].Err.Error()}
+				// Halving would find how many new objects still fit, by many builds near the limit.
+				if errors.Is(builds[at].Err, render.ErrTooMuchWork) && rejectCreations(trials, damage) {
+					continue
+				}
 			}
 		}
 		if damage == nil {
@@ -92,6 +96,16 @@ func rejectWhere(trials []*trial, fn func(*trial) error) (failed bool) {
 		}
 	}
 	return failed
+}
+
+// rejectCreations gives up the trials of new objects, and reports whether there were any.
+func rejectCreations(trials []*trial, err error) (found bool) {
+	for _, t := range trials {
+		if t.outcome.Result == Created {
+			t.attempts, *t.outcome, found = nil, Outcome{Err: err}, true
+		}
+	}
+	return found
 }
 
 func byName(builds []*render.Build) map[manifest.ID][]*render.Resource {

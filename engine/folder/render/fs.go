@@ -35,8 +35,10 @@ type treeFS struct {
 	listed, generated map[string]bool
 	// transformers are the screened texts of the files listed as such.
 	transformers map[string]string
-	sources      map[string]Resource
-	refusal      error
+	// screened has the size of each kustomization that has passed the screen.
+	screened map[string]size
+	sources  map[string]Resource
+	refusal  error
 }
 
 // IsKustomization reports whether Kustomize takes a file for a kustomization.
@@ -47,7 +49,12 @@ func IsKustomization(name string) bool {
 func relative(name string) string { return strings.TrimPrefix(path.Clean("/"+name), "/") }
 
 func (t *treeFS) IsDir(name string) bool {
-	return relative(name) == "" || t.tree.Dir(relative(name)) != nil
+	name = relative(name)
+	if name != "" && t.tree.Dir(name) == nil {
+		return false
+	}
+	t.build.folders[cmp.Or(name, ".")] = true
+	return true
 }
 
 func (t *treeFS) find(name string) *remote.Entry {
@@ -73,26 +80,10 @@ func (t *treeFS) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
 
 func (t *treeFS) ReadFile(name string) ([]byte, error) {
 	name = relative(name)
-	e := t.find(name)
-	if !e.IsFile() {
+	if !t.find(name).IsFile() {
 		return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
 	}
-	text, ok := e.Content()
-	var err error
-	switch {
-	case !ok:
-		err = fmt.Errorf("%s is larger than 8 MiB", name)
-	case t.transformers[name] != "" && !IsKustomization(name):
-		text = t.transformers[name]
-	case IsKustomization(name):
-		err = t.screen(name, text)
-	case t.listed[name]:
-		text, err = t.readResources(name, e)
-	default:
-		if err = manifest.CheckAliases(text); err != nil {
-			err = fmt.Errorf("%s: %w", name, err)
-		}
-	}
+	text, err := t.text(name)
 	if err != nil {
 		// Kustomize would take the error for a missing file, and try something else.
 		t.refusal = cmp.Or(t.refusal, err)
@@ -101,39 +92,91 @@ func (t *treeFS) ReadFile(name string) ([]byte, error) {
 	return []byte(text), nil
 }
 
+// content returns the bytes of a file that is known to exist.
+func (t *treeFS) content(name string) (string, error) {
+	text, ok := t.find(name).Content()
+	if !ok {
+		return "", fmt.Errorf("%s is larger than 8 MiB", name)
+	}
+	return text, nil
+}
+
+// text returns a file as Kustomize may read it.
+func (t *treeFS) text(name string) (string, error) {
+	text, err := t.content(name)
+	switch {
+	case err != nil:
+		return "", err
+	case IsKustomization(name):
+		if _, done := t.screened[name]; done {
+			return text, nil
+		}
+		return text, t.screen(name, text)
+	case t.transformers[name] != "":
+		return t.transformers[name], nil
+	case t.listed[name]:
+		return t.readResources(name)
+	}
+	if err := manifest.CheckAliases(text); err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	return text, nil
+}
+
 // trackedDocument is a document, marked with where it came from.
 type trackedDocument struct {
 	text, mark string
 	id         manifest.ID
+	// objects are for the estimate. A List has several.
+	objects []object
 }
 
-func (t *treeFS) readResources(name string, e *remote.Entry) (text string, err error) {
-	docs := t.earlier[e]
-	if len(docs) == 0 || !strings.HasPrefix(docs[0].mark, name+"#") {
-		content, _ := e.Content()
-		if docs, err = track(name, content); err != nil {
-			return "", err
+// documents parses a file of resources, unless this build or the earlier one has.
+func (t *treeFS) documents(name string) ([]trackedDocument, error) {
+	content, err := t.content(name)
+	if err != nil {
+		return nil, err
+	}
+	e := t.find(name)
+	for _, docs := range [][]trackedDocument{t.build.tracked[e], t.earlier[e]} {
+		if len(docs) > 0 && strings.HasPrefix(docs[0].mark, name+"#") {
+			t.build.tracked[e] = docs
+			return docs, nil
 		}
 	}
-	t.build.tracked[e] = docs
+	t.build.tracked[e], err = track(name, content)
+	return t.build.tracked[e], err
+}
+
+func (t *treeFS) readResources(name string) (string, error) {
+	docs, err := t.documents(name)
 	var marked strings.Builder
 	for _, doc := range docs {
 		if t.sources[doc.mark] = (Resource{File: name, Source: doc.id}); t.wanted(doc.id) {
 			marked.WriteString(doc.text)
 		}
 	}
-	return marked.String(), nil
+	return marked.String(), err
 }
 
+// maxExpandedFile is what all documents of a file may take together. Decode bounds each alone.
+const maxExpandedFile = 32 << 20
+
 func track(name, content string) (docs []trackedDocument, _ error) {
-	line := 1
+	line, expanded := 1, 0.0
 	for i, text := range manifest.Split(content) {
 		obj, err := manifest.Decode(text)
 		if err != nil {
 			return nil, manifest.Locate(err, name, line)
 		}
 		line += strings.Count(text, "\n")
-		doc := trackedDocument{text: text, mark: name + "#" + strconv.Itoa(i)}
+		doc := trackedDocument{text: text, mark: name + "#" + strconv.Itoa(i), objects: objectsIn(obj)}
+		for _, o := range doc.objects {
+			expanded += o.size.bytes + o.size.nodes
+		}
+		if expanded > maxExpandedFile {
+			return nil, fmt.Errorf("%s: its aliases expand to more than 32 MiB", name)
+		}
 		if id, ok := manifest.Identify(obj); ok {
 			meta, _ := obj["metadata"].(manifest.Map)
 			annotations, _ := meta["annotations"].(manifest.Map)

@@ -18,9 +18,11 @@ var remotePattern = regexp.MustCompile(`(?i)^(git::|github\.com[/:]|[a-z][a-z0-9
 // screen refuses a kustomization that needs more than the tree, and notes what it lists.
 func (t *treeFS) screen(file, text string) error {
 	k := &types.Kustomization{}
-	if _, err := manifest.Decode(text); err != nil {
+	value, err := manifest.Decode(text)
+	if err != nil {
 		return manifest.Locate(err, file, 1)
-	} else if err := k.Unmarshal([]byte(text)); err != nil {
+	}
+	if err := k.Unmarshal([]byte(text)); err != nil {
 		return fmt.Errorf("%s: %s", file, summary(err))
 	}
 	k.FixKustomization()
@@ -57,6 +59,7 @@ func (t *treeFS) screen(file, text string) error {
 			return fmt.Errorf("%s lists a plugin under transformers, which is never run; use the kustomization's own fields", file)
 		}
 	}
+	t.screened[file] = sizeOf(value)
 	return nil
 }
 
@@ -70,16 +73,14 @@ func (t *treeFS) references(k *types.Kustomization) []string {
 		paths = append(paths, replacement.Path)
 	}
 	for _, patch := range k.PatchesStrategicMerge { //nolint:staticcheck // People still write the old fields.
-		// Kustomize takes an entry for inline YAML if it parses as an object, and else for a path or a URL.
-		obj, _ := manifest.Decode(string(patch))
-		if _, inline := manifest.Identify(obj); !inline || strings.HasPrefix(strings.ToLower(string(patch)), "http") {
+		if !isInline(patch) {
 			paths = append(paths, string(patch))
 		}
 	}
 	generator := func(kind string, args types.GeneratorArgs) {
 		t.generated[kind+"/"+args.Name] = t.generated[kind+"/"+args.Name] || args.Behavior == "merge" || args.Behavior == "replace"
 		for _, source := range args.FileSources {
-			paths = append(paths, source[strings.Index(source, "=")+1:])
+			paths = append(paths, generatorFile(source))
 		}
 		paths = append(paths, args.EnvSources...)
 	}
@@ -91,6 +92,16 @@ func (t *treeFS) references(k *types.Kustomization) []string {
 	}
 	return slices.DeleteFunc(paths, func(p string) bool { return p == "" })
 }
+
+// isInline follows Kustomize, which takes an entry for YAML if it parses as an object, and else for a path or a URL.
+func isInline(patch types.PatchStrategicMerge) bool {
+	obj, _ := manifest.Decode(string(patch))
+	_, isObject := manifest.Identify(obj)
+	return isObject && !strings.HasPrefix(strings.ToLower(string(patch)), "http")
+}
+
+// generatorFile returns the path in a generator's "path" or "key=path".
+func generatorFile(source string) string { return source[strings.Index(source, "=")+1:] }
 
 // plainTransformers returns nothing unless text configures only built-in
 // transformers that load nothing. Kustomize is given what this returns, so that

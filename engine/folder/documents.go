@@ -68,11 +68,13 @@ func (f *Folder) Survey() (documents []Document, unused []string, broken []Broke
 		case f.consumed[name] || render.IsKustomization(name):
 			continue
 		case slices.ContainsFunc(governed, func(dir string) bool { return within(full, dir) }):
-			if slices.ContainsFunc(docs, (*document).isObject) {
+			if slices.ContainsFunc(docs, func(d *document) bool { return d.stated() != nil }) {
 				unused = append(unused, full)
 			}
 			continue
 		}
+		// Decrypting needs the file itself, and not a symlink to it.
+		full = cmp.Or(f.files[name].source, full)
 		line := 1
 		for _, doc := range docs {
 			found, err := doc.objects(full, line)
@@ -85,45 +87,73 @@ func (f *Folder) Survey() (documents []Document, unused []string, broken []Broke
 	return documents, unused, broken
 }
 
-// SetAside lists the objects that only hidden files, or the unused ones that Documents gave, state.
+// SetAside lists the objects that only hidden files, linked folders, or the unused files that Documents gave, state.
 func (f *Folder) SetAside(unused []string) (ids []manifest.ID) {
 	remote.Diff(nil, f.root.Dir(f.dir), func(name string, e *remote.Entry) {
-		if !isYAML(name) || !f.hidden(name) && !slices.Contains(unused, path.Join(f.dir, name)) {
+		if !f.hidden(name) && !slices.Contains(unused, path.Join(f.dir, name)) {
 			return
 		}
-		for _, doc := range parseFile(name, e, nil).docs {
-			if doc.isObject() {
-				ids = append(ids, doc.id)
-			}
+		read := f.files[name]
+		if read == nil && e.IsFile() {
+			read = parseFile(name, e, nil)
+		}
+		for i := 0; read != nil && i < len(read.docs); i++ {
+			ids = append(ids, read.docs[i].stated()...)
 		}
 	})
+	for doc := range f.odd {
+		if doc.unread {
+			ids = append(ids, doc.stated()...)
+		}
+	}
 	return ids
 }
 
-// objects also reads what is never edited: a JSON manifest, and the items of a List.
+// Unread says which symlinks, submodules and large files may hold objects that Documents leaves out.
+func (f *Folder) Unread() (causes []string) {
+	for doc := range f.odd {
+		if doc.unread && !f.consumed[doc.file.name] {
+			causes = append(causes, doc.problem().Error())
+		}
+	}
+	slices.Sort(causes)
+	return causes
+}
+
+// objects also gives those that are never edited.
 func (d *document) objects(file string, line int) (found []Document, _ error) {
 	position := fmt.Sprintf("%s:%d", file, line+strings.Count(preamble(d.text), "\n"))
-	if d.isObject() {
+	objects := d.readOnly
+	switch {
+	case d.isObject():
 		return []Document{{ID: d.id, Text: d.text, File: file, Position: position}}, nil
-	}
-	obj, err := manifest.Decode(d.text)
-	if obj == nil || err != nil {
-		if d.err != nil {
-			return nil, manifest.Locate(d.err, file, line)
-		}
+	case d.unread:
 		return nil, nil
+	case objects == nil && d.err != nil:
+		return nil, manifest.Locate(d.err, file, line)
+	case objects == nil:
+		// It may be an object that lacks a part of its identity.
+		value, _ := manifest.Decode(d.text)
+		objects = readOnlyObjects(value)
 	}
-	items := []any{obj}
-	if obj["kind"] == "List" {
-		items = listAt(obj, "items")
-	}
-	for _, item := range items {
-		obj, _ := item.(manifest.Map)
-		if id, ok := manifest.Identify(obj); ok {
-			found = append(found, Document{ID: id, Text: manifest.Encode(obj), File: file, Position: position})
+	for _, o := range objects {
+		if id := o.id; isComplete(id) {
+			found = append(found, Document{ID: id, Text: o.text, File: file, Position: position})
 		} else if id.Kind != "" && (id.Version != "" || id.Name != "") || id.Version != "" && id.Name != "" {
-			return nil, fmt.Errorf("%s: an object needs apiVersion, kind and metadata.name; mend it, or list the file in %s", position, ignoreFile)
+			return nil, fmt.Errorf("%s: an object needs apiVersion, kind and metadata.name; mend it, or list the file in %s",
+				position, ignoreFile)
 		}
 	}
 	return found, nil
+}
+
+// stated lists the identities of the document's objects.
+func (d *document) stated() (ids []manifest.ID) {
+	if d.isObject() {
+		return []manifest.ID{d.id}
+	}
+	for _, o := range d.readOnly {
+		ids = append(ids, o.id)
+	}
+	return ids
 }

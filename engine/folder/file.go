@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/remote"
@@ -16,42 +16,75 @@ import (
 type file struct {
 	name string
 	docs []*document
+	// source is set for a symlink. It is the path that it leads to, from the root of the tree.
+	source string
 }
 
 type document struct {
 	file *file
 	// text includes the "---" line that starts the document, if it has one.
 	text string
-	// id is zero for what is no Kubernetes object.
+	// id is zero for what is no Kubernetes object, or is never edited.
 	id     manifest.ID
 	blank  bool
 	sealed bool
-	err    error
 	home   home
+	// err is why the document is never edited.
+	err error
+	// readOnly are its objects, if it can still be read.
+	readOnly []readOnlyObject
+	// words is its text for a search by name, if it cannot.
+	words string
+	// template is true if it looks like one, and unread if it is named in status but stops no reader.
+	template, unread bool
 	// body is set once the document has been read as a patch.
 	body manifest.Map
 }
 
 func (d *document) isObject() bool { return d.id.Name != "" }
 
-// parseFile takes from the file's old version, which may be nil, the documents
-// that have not changed.
+// parseFile returns nil for a file that holds no manifests by its name or, if it is JSON, by its
+// content. It takes from the file's old version, which may be nil, the documents that have not changed.
 func parseFile(name string, e *remote.Entry, old *file) *file {
+	if !MayHoldObjects(name) {
+		return nil
+	}
 	content, ok := e.Content()
-	if !ok {
-		f := &file{name: name}
-		f.docs = []*document{{file: f, err: errors.New("the file is larger than 8 MiB")}}
+	switch {
+	case !ok:
+		// A JSON file of that size is more often data than a manifest, so it stops no restore.
+		return fileOf(name, document{err: errors.New("the file is larger than 8 MiB"), unread: isJSON(name)})
+	case isJSON(name):
+		return parseJSON(name, content)
+	}
+	if text, isUTF16 := fromUTF16(content); isUTF16 {
+		f := parseText(name, text, nil)
+		f.makeReadOnly(errUTF16)
 		return f
+	}
+	if old != nil && !old.editable() {
+		old = nil
 	}
 	return parseText(name, content, old)
 }
 
+// editable is false once a document of the file is broken or read-only.
+func (f *file) editable() bool {
+	return !slices.ContainsFunc(f.docs, func(doc *document) bool { return doc.err != nil })
+}
+
+// fileOf returns a file of one document that is never edited.
+func fileOf(name string, doc document) *file {
+	doc.file = &file{name: name, docs: []*document{&doc}}
+	doc.words += searchable(doc.text)
+	return doc.file
+}
+
 func parseText(name, content string, old *file) *file {
-	f := &file{name: name}
-	if !utf8.ValidString(content) {
-		f.docs = []*document{{file: f, text: content, err: errors.New("the file is not UTF-8; save it in that encoding")}}
-		return f
+	if !isUTF8(content) {
+		return fileOf(name, document{text: content, err: errNotUTF8})
 	}
+	f := &file{name: name}
 	known := map[string]*document{}
 	if old != nil {
 		for _, doc := range old.docs {
@@ -71,29 +104,25 @@ func parseText(name, content string, old *file) *file {
 	return f
 }
 
-// parseJSON returns nil unless the file is a manifest. That is never edited, but
-// its object must not get a second document.
-func parseJSON(name string, e *remote.Entry) *file {
-	content, _ := e.Content()
-	if !strings.Contains(content, `"apiVersion"`) {
-		return nil
-	}
-	obj, _ := manifest.Decode(content)
-	if _, ok := manifest.Identify(obj); !ok {
-		return nil
-	}
-	f := &file{name: name}
-	f.docs = []*document{{file: f, text: manifest.Encode(obj), err: errors.New("a JSON manifest is not edited; convert it to YAML")}}
-	return f
-}
-
 func parseDocument(text string) document {
 	obj, err := manifest.Decode(text)
 	doc := document{err: err, sealed: seal.IsSealed(obj), blank: len(preamble(text)) == len(text)}
-	if id, ok := manifest.Identify(obj); ok {
+	id, isObject := manifest.Identify(obj)
+	switch {
+	case err != nil:
+		// JSON values in a row are no YAML, but kubectl reads them from a file of any name.
+		values, _ := manifest.DecodeJSON(text)
+		if doc.readOnly = readOnlyObjects(values...); doc.readOnly != nil {
+			doc.err = errJSON
+		} else {
+			doc.words, doc.template = searchable(text), strings.Contains(text, "{{")
+		}
+	case manifest.IsList(obj):
+		if doc.readOnly = readOnlyObjects(obj); doc.readOnly != nil {
+			doc.err = errList
+		}
+	case isObject:
 		doc.id = id
-	} else if obj["kind"] == "List" && obj["items"] != nil {
-		doc.err = errors.New("the items of a List are not edited; make each a document")
 	}
 	return doc
 }

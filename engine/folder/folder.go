@@ -25,7 +25,8 @@ type Folder struct {
 	// All paths are relative to dir.
 	files  map[string]*file
 	groups map[groupKey]*group
-	// odd are the documents that are broken, or whose identity holds a variable.
+	links  map[string]linked
+	// odd are the documents that are broken or read-only, or whose identity holds a variable.
 	odd map[*document]bool
 	// capitalized counts, in lower case, the files that have capitals in their path.
 	capitalized                      map[string]int
@@ -42,8 +43,9 @@ type Folder struct {
 
 // New returns an empty folder at a path that CleanPath has accepted.
 func New(dir string) *Folder {
-	return &Folder{dir: dir, files: map[string]*file{}, groups: map[groupKey]*group{}, encrypted: newEncryptedKinds(),
-		odd: map[*document]bool{}, capitalized: map[string]int{}, kustomizations: map[string]bool{}, edited: map[string]bool{}}
+	return &Folder{dir: dir, files: map[string]*file{}, groups: map[groupKey]*group{}, links: map[string]linked{},
+		encrypted: newEncryptedKinds(), odd: map[*document]bool{}, capitalized: map[string]int{},
+		kustomizations: map[string]bool{}, edited: map[string]bool{}}
 }
 
 // At returns the folder that a tree has at such a path.
@@ -63,20 +65,26 @@ func (f *Folder) Follow(root *remote.Tree) []manifest.ID {
 	from, to := f.root.Dir(f.dir), root.Dir(f.dir)
 	reroot := false
 	read := func(name string, e *remote.Entry) {
-		visible := e.IsFile() && !f.hidden(name) && !inChart(to, name)
+		visible := e != nil && !f.hiddenEntry(name, e) && !inChart(to, name)
 		if render.IsKustomization(name) {
-			if delete(f.kustomizations, name); visible {
+			// One that is a symlink fails to build. Passing over it would take its patches for objects.
+			if delete(f.kustomizations, name); visible && !e.IsSubmodule() {
 				f.kustomizations[name] = true
 			}
 			reroot = true
 		}
 		old := f.files[name]
 		old.collect(before)
+		delete(f.links, name)
 		var next *file
-		if visible && isYAML(name) {
+		switch {
+		case !visible:
+		case e.IsSymlink():
+			f.links[name] = linked{}
+		case e.IsSubmodule():
+			next = unread(name, errSubmodule)
+		default:
 			next = parseFile(name, e, old)
-		} else if visible && isJSON(name) {
-			next = parseJSON(name, e)
 		}
 		next.collect(after)
 		f.replace(name, next)
@@ -96,6 +104,7 @@ func (f *Folder) Follow(root *remote.Tree) []manifest.ID {
 	if f.root = root; reroot {
 		f.roots = f.findRoots()
 	}
+	f.readLinks()
 	f.rebuild(before, after)
 
 	var changed []manifest.ID
@@ -147,6 +156,7 @@ func (f *Folder) Tree() (*remote.Tree, error) {
 	}
 	clear(f.edited)
 	f.root = root
+	f.readLinks()
 	f.rebuild(map[manifest.ID]string{}, map[manifest.ID]string{})
 	return root, nil
 }

@@ -14,6 +14,7 @@ import (
 const ignoreFile = ".gittargetignore"
 
 func parseIgnore(text string) (patterns []gitignore.Pattern) {
+	text, _ = fromUTF16(text)
 	for line := range strings.Lines(strings.TrimPrefix(text, bom)) {
 		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
 			patterns = append(patterns, gitignore.ParsePattern(line, nil))
@@ -24,6 +25,11 @@ func parseIgnore(text string) (patterns []gitignore.Pattern) {
 
 func (f *Folder) hidden(name string) bool {
 	return len(f.ignore) > 0 && gitignore.NewMatcher(f.ignore).Match(strings.Split(name, "/"), false)
+}
+
+// hiddenEntry lets a pattern for folders, such as "vendor/", hide a submodule or a symlink of that name.
+func (f *Folder) hiddenEntry(name string, e *remote.Entry) bool {
+	return len(f.ignore) > 0 && gitignore.NewMatcher(f.ignore).Match(strings.Split(name, "/"), !e.IsFile())
 }
 
 func (f *Folder) checkVisible(name string) error {
@@ -56,4 +62,4 @@ func isYAML(name string) bool {
 	return ext == ".yaml" || ext == ".yml"
 }
 
-func isJSON(name string) bool { return strings.HasSuffix(name, ".json") }
+func isJSON(name string) bool { return strings.EqualFold(path.Ext(name), ".json") }

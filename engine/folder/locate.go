@@ -125,8 +125,7 @@ func (f *Folder) obscured(id manifest.ID) error {
 	for doc := range f.odd {
 		if doc.isObject() {
 			templated = append(templated, doc.id)
-		} else if mentions(doc.text, "kind", id.Kind) && mentions(doc.text, "name", id.Name) &&
-			(!strings.Contains(doc.text, "namespace:") || id.Namespace == "" || mentions(doc.text, "namespace", id.Namespace)) {
+		} else if f.mayHold(doc, id) {
 			return doc.problem()
 		}
 	}
@@ -149,20 +148,10 @@ func couldBecome(pattern, value string) bool {
 	return matched
 }
 
-func mentions(text, key, value string) bool {
-	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"',{}", r) })
-	for i := 1; i < len(words); i++ {
-		if words[i-1] == key+":" && words[i] == value {
-			return true
-		}
-	}
-	return false
-}
-
-// Problems lists, in order, the files that cannot be read. A Helm template is no problem.
+// Problems lists, in order, the documents that cannot be read or edited. A Helm template is no problem.
 func (f *Folder) Problems() (problems []string) {
 	for doc := range f.odd {
-		if doc.err != nil && !strings.Contains(doc.text, "{{") && !f.consumed[doc.file.name] {
+		if doc.err != nil && !doc.template && !f.consumed[doc.file.name] {
 			problems = append(problems, doc.problem().Error())
 		}
 	}

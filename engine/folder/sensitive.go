@@ -42,6 +42,11 @@ func (e encryptedKinds) count(doc *document, change int) {
 	if doc.sealed && doc.isObject() {
 		e.documents[kindOf(doc.id)] += change
 	}
+	for _, o := range doc.readOnly {
+		if o.sealed {
+			e.documents[kindOf(o.id)] += change
+		}
+	}
 }
 
 // IsSensitive reports whether a type's values must be kept out of sight: the Config

@@ -56,6 +56,9 @@ func (w *workspace) write(name, text string) error {
 	if err := w.allow(name); err != nil {
 		return err
 	}
+	if old := w.read(name); !isUTF8(old) {
+		return fmt.Errorf("%s: %w", name, errNotUTF8)
+	}
 	if w.changed[name] = &text; text == "" {
 		w.changed[name] = nil
 	}
@@ -89,7 +92,12 @@ func (w *workspace) replaceDocument(b *built, name string, id manifest.ID, fn fu
 		return errUnfit
 	}
 	if others {
-		return w.write(name, strings.Join(docs, ""))
+		text := strings.Join(docs, "")
+		// An edit adds YAML. Kustomize would read that, but the file's other readers would not.
+		if isJSON(name) && isValidJSON(w.read(name)) && !isValidJSON(text) {
+			return errUnfit
+		}
+		return w.write(name, text)
 	}
 	for file := range b.build.Kustomizations {
 		if within(file, b.build.Dir()) {
@@ -97,6 +105,11 @@ func (w *workspace) replaceDocument(b *built, name string, id manifest.ID, fn fu
 		}
 	}
 	return w.write(name, "")
+}
+
+func isValidJSON(text string) bool {
+	_, err := manifest.DecodeJSON(text)
+	return err == nil
 }
 
 // kustomization returns a kustomization's value, to be changed in place.

@@ -144,6 +144,8 @@ func (c *comparer) readChanged(from, to remote.Hash, files []remote.FileChange) 
 type excerpt struct{ path, whole, documents string }
 
 func (c *comparer) mentions(text string) bool {
+	// In UTF-16, each letter of a name has a NUL beside it.
+	text = strings.ReplaceAll(text, "\x00", "")
 	return len(c.words) == 0 || slices.ContainsFunc(c.words, func(word string) bool { return strings.Contains(text, word) })
 }
 

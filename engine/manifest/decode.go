@@ -3,9 +3,11 @@ package manifest
 import (
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	yamlv3 "go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -25,6 +27,7 @@ var (
 	// The parser reads only up to an end marker, and would drop the rest in silence.
 	afterEnd  = regexp.MustCompile(`(?m)^\.\.\.[ \t]*(#.*)?\r?\n(\s*#.*\n)*\s*[^\s#%]`)
 	errorLine = regexp.MustCompile(`^yaml: line (\d+): `)
+	inBraces  = regexp.MustCompile(`\A\x{FEFF}?(---)?(\s|#.*\n)*\{`)
 	anchor    = regexp.MustCompile(`(^|[\s\[{,:])&[^\s&]`)
 )
 
@@ -69,8 +72,26 @@ func Decode(doc string) (Map, error) {
 	if err != nil && strings.Contains(err.Error(), "exceeded max depth") || tooDeep(v, 0) {
 		return nil, errTooDeep
 	}
+	if err == nil && goesOnAfterBraces(doc) {
+		return nil, errors.New(`more follows its closing brace; put a "---" line between documents`)
+	}
 	m, _ := v.(Map)
 	return m, err
+}
+
+// goesOnAfterBraces finds text after a document in braces, such as a second JSON
+// value. The parser stops at the closing brace, and would drop the rest in silence.
+func goesOnAfterBraces(doc string) bool {
+	if !inBraces.MatchString(doc) {
+		return false
+	}
+	decoder := yamlv3.NewDecoder(strings.NewReader(doc))
+	var first, second yamlv3.Node
+	if decoder.Decode(&first) != nil {
+		return false
+	}
+	err := decoder.Decode(&second)
+	return err != nil && !errors.Is(err, io.EOF)
 }
 
 func tooDeep(node any, depth int) bool {
@@ -94,7 +115,11 @@ func tooDeep(node any, depth int) bool {
 // CheckAliases returns an error if a text's aliases make it far larger than it
 // is. The libraries count nodes, and miss a long string that is used many times.
 func CheckAliases(text string) error {
-	if !strings.Contains(text, "*") || !strings.Contains(text, "&") || !anchor.MatchString(text) {
+	if !strings.Contains(text, "*") || !strings.Contains(text, "&") {
+		return nil
+	}
+	// The parser reads UTF-16 too, in which the pattern finds nothing.
+	if utf8.ValidString(text) && !anchor.MatchString(text) {
 		return nil
 	}
 	sizes := map[*yamlv3.Node]int{}
@@ -126,6 +151,9 @@ func CheckAliases(text string) error {
 // Locate gives Decode's error with its place, for a document that starts at a
 // line of a file. It drops what the parser quotes, which may be a secret.
 func Locate(err error, file string, line int) error {
+	if at, ok := errors.AsType[lineError](err); ok {
+		return fmt.Errorf("%s:%d: %w", file, line+at.line-1, err)
+	}
 	message := err.Error()
 	if m := errorLine.FindStringSubmatch(message); m != nil {
 		offset, _ := strconv.Atoi(m[1])

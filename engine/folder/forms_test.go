@@ -1,0 +1,193 @@
+package folder
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/remote"
+)
+
+func inUTF16(order unicode.Endianness, policy unicode.BOMPolicy, text string) string {
+	encoded, _ := unicode.UTF16(order, policy).NewEncoder().String(text)
+	return encoded
+}
+
+// asPowerShell saves a text as its ">" does.
+func asPowerShell(text string) string {
+	return inUTF16(unicode.LittleEndian, unicode.UseBOM, strings.ReplaceAll(text, "\n", "\r\n"))
+}
+
+// asJSON is a ConfigMap. Its value looks like a template, and has escapes that YAML lacks.
+func asJSON(name string) string {
+	const text = `{
+	"apiVersion": "v1",
+	"kind": "ConfigMap",
+	"metadata": {"name": %q, "namespace": "shop"},
+	"data": {"k": "{{ \ud83d\ude00 }}"}
+}
+`
+	return fmt.Sprintf(text, name)
+}
+
+var twoByHand = byHand(configMaps, "a") + "---\n" + byHand(configMaps, "b")
+
+// expectNoSecondDocument checks that the ConfigMaps a and b are skipped, and that no other is.
+func expectNoSecondDocument(t *testing.T, f *Folder, cause string) {
+	t.Helper()
+	if problems := f.Problems(); len(problems) == 0 || !strings.HasPrefix(problems[0], cause) {
+		t.Errorf("the problems are %q, want %q", problems, cause)
+	}
+	before := f.root
+	for _, name := range []string{"a", "b"} {
+		for _, c := range []Change{{Object: live(configMaps, name)}, {Object: live(configMaps, name), Delete: true}} {
+			file, _, _ := strings.Cut(cause, ":")
+			if err := f.Apply([]Change{c})[0].Err; err == nil || !strings.HasPrefix(err.Error(), file+":") {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
+	}
+	if after, _ := f.Tree(); after != before {
+		t.Error("the folder was written")
+	}
+	put(t, f, live(configMaps, "c"))
+	put(t, f, live(deployments, "a"))
+	put(t, f, objectFrom(t, byHand(configMaps, "a"), "shop", "yard"))
+}
+
+func documentNames(t *testing.T, f *Folder) string {
+	t.Helper()
+	documents, _, err := f.Documents()
+	check(t, err)
+	var names []string
+	for _, doc := range documents {
+		value, err := manifest.Decode(doc.Text)
+		if id, _ := manifest.Identify(value); err != nil || id != doc.ID {
+			t.Errorf("%s reads back as %s: %v", doc.ID, id, err)
+		}
+		names = append(names, doc.ID.Name)
+	}
+	return strings.Join(names, " ")
+}
+
+func TestFormsThatAreReadAndNotEdited(t *testing.T) {
+	const utf16, json, list = "a file in UTF-16", "a JSON manifest", "the items of a List"
+	const bare = "- metadata: {name: a, namespace: shop}\n- metadata: {name: b, namespace: shop}\n"
+	stream, array := asJSON("a")+asJSON("b"), "["+asJSON("a")+","+asJSON("b")+"]"
+	jsonList := `{"apiVersion": "v1", "kind": "List", "items": ` + array + "}"
+	for name, c := range map[string]struct{ file, content, cause string }{
+		"UTF-16, little-endian":  {"x.yaml", asPowerShell(twoByHand), utf16},
+		"UTF-16, big-endian":     {"x.YML", inUTF16(unicode.BigEndian, unicode.UseBOM, twoByHand), utf16},
+		"JSON in UTF-16":         {"x.json", asPowerShell(jsonList), json},
+		"JSON in capitals":       {"x.JSON", jsonList, json},
+		"JSON with a BOM":        {"x.json", bom + jsonList, json},
+		"a JSON stream":          {"x.json", stream, json},
+		"a JSON stream as .yaml": {"x.yaml", stream, json},
+		"a JSON array":           {"x.json", array, json},
+		"YAML as .json":          {"x.json", twoByHand, json},
+		"a typed list":           {"x.yaml", "apiVersion: v1\nkind: ConfigMapList\nitems:\n" + bare, list},
+		"a list in a List": {"x.yaml", "kind: List\nitems:\n- apiVersion: v1\n  kind: ConfigMapList\n  items:\n" +
+			strings.ReplaceAll(bare, "- ", "  - "), list},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := open(t, Layout{}, contents{c.file: c.content})
+			if names := documentNames(t, f); names != "a b" {
+				t.Errorf("the documents are %q", names)
+			}
+			expectNoSecondDocument(t, f, c.file+":1: "+c.cause)
+		})
+	}
+}
+
+func TestFormsThatCannotBeRead(t *testing.T) {
+	const notUTF8, notJSON = "1: the file is not UTF-8", ": it is not valid JSON: "
+	stream := asJSON("a") + asJSON("b")
+	for name, c := range map[string]struct{ file, content, cause string }{
+		"UTF-16 with no BOM":  {"x.yaml", inUTF16(unicode.LittleEndian, unicode.IgnoreBOM, twoByHand), notUTF8},
+		"the same, as JSON":   {"x.json", inUTF16(unicode.BigEndian, unicode.IgnoreBOM, stream), notUTF8},
+		"Latin-1":             {"x.yaml", twoByHand + "# caf\xe9 {{\n", notUTF8},
+		"JSON that is cut":    {"x.json", stream[:len(stream)-3], "11" + notJSON + "the text ends before"},
+		"JSON with a comma":   {"x.json", asJSON("a") + strings.Replace(asJSON("b"), `"}`+"\n", `"},`+"\n", 1), "12" + notJSON + "invalid character '}'"},
+		"JSON with no quotes": {"x.json", strings.Replace(stream, `"v1"`, "hunter2", 1), "2" + notJSON + "invalid character looking"},
+		"JSON with a comment": {"x.json", "// Ours.\n" + stream, "1" + notJSON + "invalid character '/'"},
+		"text after braces":   {"x.yaml", strings.ReplaceAll(stream, `{{ \ud83d\ude00 }}`, "") + "}", "1: more follows its closing brace"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f, cause := open(t, Layout{}, contents{c.file: c.content}), c.file+":"+c.cause
+			if _, _, err := f.Documents(); err == nil || !strings.HasPrefix(err.Error(), "live/"+cause) {
+				t.Errorf("got %v", err)
+			}
+			expectNoSecondDocument(t, f, cause)
+		})
+	}
+}
+
+func TestFilesThatAreNoManifestsAreNotNamed(t *testing.T) {
+	f := open(t, Layout{}, contents{
+		"tsconfig.json": "{ // A comment.\n}",
+		"grafana.json":  `{"apiVersion": 1, "datasources": []}`,
+		"values.yaml":   asPowerShell("replicas: 3\n"),
+		"empty.json":    "",
+		"none.yaml":     "apiVersion: v1\nkind: List\nitems: []\n",
+		"allowed.yaml":  "apiVersion: example.com/v1\nkind: AllowList\nmetadata: {name: allowed}\nitems: [{host: a}]\n",
+	})
+	if problems, names := f.Problems(), documentNames(t, f); problems != nil || names != "allowed" {
+		t.Errorf("the problems are %q, and the documents %q", problems, names)
+	}
+}
+
+func TestAFileThatIsSavedAgainInUTF8IsEdited(t *testing.T) {
+	f := open(t, Layout{}, contents{"x.YAML": inUTF16(unicode.LittleEndian, unicode.UseBOM, twoByHand)})
+	push(t, f, contents{"live/x.YAML": twoByHand})
+	if name := put(t, f, live(configMaps, "b")); name != "x.YAML" || f.Problems() != nil {
+		t.Errorf("it went to %s; the problems are %q", name, f.Problems())
+	}
+}
+
+func TestAnIgnoreFileInUTF16Hides(t *testing.T) {
+	f := open(t, Layout{}, contents{ignoreFile: asPowerShell("x.json\n"), "x.json": asJSON("a")})
+	if ids := f.SetAside(nil); f.Problems() != nil || fmt.Sprint(ids) != "[ConfigMap shop/a]" {
+		t.Errorf("the problems are %q, and set aside are %v", f.Problems(), ids)
+	}
+}
+
+func TestAKindIsSensitiveInAnyForm(t *testing.T) {
+	f := open(t, Layout{}, contents{"a.yaml": asPowerShell(theirToken)})
+	if !f.IsSensitive(*objectFrom(t, token).Type) {
+		t.Error("the encrypted document does not count")
+	}
+}
+
+func TestAnOverlayKeepsItsFilesInUTF16(t *testing.T) {
+	files := contents{"kustomization.yaml": asPowerShell("resources: [x.yaml] # Ours.\n"), "x.yaml": asPowerShell(twoByHand)}
+	f := open(t, Layout{}, files)
+	check(t, f.Check())
+	// Kustomize reads only the first document of such a file.
+	for name, want := range map[string]string{"a": "live/kustomization.yaml: the file is not UTF-8", "b": "x.yaml:4: a file in UTF-16"} {
+		if err := apply(f, live(configMaps, name)).Err; err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	expectFiles(t, f, files)
+}
+
+func TestAnOverlaysJSONFileStaysJSON(t *testing.T) {
+	const doc = `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a", "namespace": "shop"}}`
+	f := open(t, Layout{}, contents{"kustomization.yaml": "resources: [a.JSON]\n", "a.JSON": doc})
+	if name := put(t, f, live(configMaps, "a")); name != "a-configmap-patch.yaml" || f.Problems() != nil {
+		t.Errorf("%s is\n%s\nand the problems are %q", name, read(t, f)[name], f.Problems())
+	}
+}
+
+func TestFilesPastTheLimitAreNamed(t *testing.T) {
+	large := strings.Repeat(" ", remote.MaxFileSize+1)
+	f := committed(t, contents{"live/a.json": large, "live/b.yaml": large, "live/c.png": large})
+	want := []string{"a.json:1: the file is larger than 8 MiB", "b.yaml:1: the file is larger than 8 MiB"}
+	if !slices.Equal(f.Problems(), want) {
+		t.Errorf("the problems are %q", f.Problems())
+	}
+}

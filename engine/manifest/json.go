@@ -1,0 +1,71 @@
+package manifest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	kjson "k8s.io/apimachinery/pkg/util/json"
+)
+
+// lineError is a fault at a line of a document, counted from 1. Locate gives it its place in the file.
+type lineError struct {
+	line    int
+	message string
+}
+
+func (e lineError) Error() string { return e.message }
+
+// DecodeJSON reads the objects in a text of JSON values, which may follow each other as
+// jq writes them. An array stands for its items. A value that is no object is left out.
+func DecodeJSON(text string) (objects []Map, _ error) {
+	text = strings.TrimPrefix(text, "\ufeff")
+	for decoder := json.NewDecoder(strings.NewReader(text)); ; {
+		var raw json.RawMessage
+		err := decoder.Decode(&raw)
+		if errors.Is(err, io.EOF) {
+			return objects, nil
+		}
+		var value any
+		if err == nil {
+			// This one keeps integers as int64.
+			err = kjson.Unmarshal(raw, &value)
+		}
+		if err != nil {
+			return nil, jsonError(text, int(decoder.InputOffset()), err)
+		}
+		if tooDeep(value, 0) {
+			return nil, errTooDeep
+		}
+		values, isArray := value.([]any)
+		if !isArray {
+			values = []any{value}
+		}
+		for _, value := range values {
+			if obj, isObject := value.(Map); isObject {
+				objects = append(objects, obj)
+			}
+		}
+	}
+}
+
+// quotedLetter is a character that the parser quotes, and that could be part of a secret.
+var quotedLetter = regexp.MustCompile(` '(\\[^']+|[^{}\[\],:"/#'])'`)
+
+// jsonError says what is wrong with the value that starts at an offset.
+func jsonError(text string, start int, err error) error {
+	lineAt := func(offset int) int { return 1 + strings.Count(strings.TrimRight(text[:offset], "\r\n"), "\n") }
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return lineError{lineAt(len(text)), "it is not valid JSON: the text ends before a bracket or a quote is closed"}
+	}
+	// Unlike a Decoder's, this error has the offset within the value.
+	syntax, isSyntax := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text[start:]), new(json.RawMessage)))
+	if !isSyntax || !errors.As(err, new(*json.SyntaxError)) {
+		return lineError{lineAt(start), "it is not valid JSON: a number is out of range"}
+	}
+	message := fmt.Sprint("it is not valid JSON: ", quotedLetter.ReplaceAllString(syntax.Error(), ""))
+	return lineError{lineAt(start + int(syntax.Offset)), message}
+}

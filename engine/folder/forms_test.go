@@ -178,7 +178,8 @@ func TestAnOverlayKeepsItsFilesInUTF16(t *testing.T) {
 func TestAnOverlaysJSONFileStaysJSON(t *testing.T) {
 	const doc = `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a", "namespace": "shop"}}`
 	f := open(t, Layout{}, contents{"kustomization.yaml": "resources: [a.JSON]\n", "a.JSON": doc})
-	if name := put(t, f, live(configMaps, "a")); name != "a-configmap-patch.yaml" || f.Problems() != nil {
+	name := put(t, f, live(configMaps, "a"))
+	if _, err := manifest.DecodeJSON(read(t, f)[name]); name != "a.JSON" || err != nil || f.Problems() != nil {
 		t.Errorf("%s is\n%s\nand the problems are %q", name, read(t, f)[name], f.Problems())
 	}
 }

@@ -92,12 +92,7 @@ func (w *workspace) replaceDocument(b *built, name string, id manifest.ID, fn fu
 		return errUnfit
 	}
 	if others {
-		text := strings.Join(docs, "")
-		// An edit adds YAML. Kustomize would read that, but the file's other readers would not.
-		if isJSON(name) && isValidJSON(w.read(name)) && !isValidJSON(text) {
-			return errUnfit
-		}
-		return w.write(name, text)
+		return w.write(name, strings.Join(docs, ""))
 	}
 	for file := range b.build.Kustomizations {
 		if within(file, b.build.Dir()) {
@@ -105,11 +100,6 @@ func (w *workspace) replaceDocument(b *built, name string, id manifest.ID, fn fu
 		}
 	}
 	return w.write(name, "")
-}
-
-func isValidJSON(text string) bool {
-	_, err := manifest.DecodeJSON(text)
-	return err == nil
 }
 
 // kustomization returns a kustomization's value, to be changed in place.

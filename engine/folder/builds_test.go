@@ -72,3 +72,20 @@ func TestAFailedBuildRunsAgainOnlyWhenItsFilesChange(t *testing.T) {
 	push(t, f, contents{"base/kustomization.yaml": "resources: []\n"})
 	check(t, f.Check())
 }
+
+func TestEditsOfOnePatchShareTheBuildWithoutIt(t *testing.T) {
+	f := openOverlay(t, overlay)
+	edit := func(replacements ...string) *render.Build {
+		must(t, f, Change{Object: rendered(t, "Deployment", "prod-api", replacements...)})
+		return f.narrowed.build
+	}
+	edit("one", "1st")
+	second := edit("one", "2nd")
+	if third := edit("one", "3rd"); second == nil || third != second {
+		t.Error("it was built again")
+	}
+	push(t, f, contents{"live/own.yaml": strings.Replace(overlay["own.yaml"], "info", "debug", 1)})
+	if edit("one", "4th") == second {
+		t.Error("it outlived a change of the overlay")
+	}
+}

@@ -37,6 +37,7 @@ type Folder struct {
 	// roots are the kustomizations to build, by their paths in the tree.
 	roots         []string
 	builds, spare []*render.Build
+	narrowed      narrowed
 	built         map[manifest.ID][]*built
 	templated     []manifest.ID
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/folder/render"
 	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/remote"
 	"github.com/backflow-hub/backflow/engine/seal"
 )
 
@@ -71,13 +72,29 @@ func (f *Folder) without(b *built, p patchDocument) (*built, manifest.Map) {
 	if err != nil {
 		return nil, nil
 	}
-	for _, r := range b.build.Narrow(tree, cmp.Or(b.Source, p.id)).Resources {
+	for _, r := range f.narrowBuild(b.build, tree, cmp.Or(b.Source, p.id)).Resources {
 		if f.renders(r.ID, b.ID) {
 			obj, _ := manifest.Decode(r.YAML)
 			return &built{r, b.build}, obj
 		}
 	}
 	return nil, nil
+}
+
+// narrowed is a build that was made for one document.
+type narrowed struct {
+	source manifest.ID
+	build  *render.Build
+}
+
+// narrowBuild is Build.Narrow, and keeps the last result. An object that changes again
+// and again changes only its patch, so the build without that patch stays the same.
+func (f *Folder) narrowBuild(build *render.Build, tree *remote.Tree, source manifest.ID) *render.Build {
+	last := f.narrowed
+	if last.build == nil || last.source != source || last.build.Path != build.Path || !last.build.Current(tree) {
+		f.narrowed = narrowed{source, build.Narrow(tree, source)}
+	}
+	return f.narrowed.build
 }
 
 // reusePatch edits the object's last patch. What has gone back to the base's value leaves it.

@@ -58,7 +58,8 @@ func TestLogSelectsACluster(t *testing.T) {
 	commit := func(cluster, value, message string) {
 		p.commit("alice", message, map[string]string{cluster + "/api.yaml": shopMap("api", value)})
 	}
-	commit("east", "one", "bob on live: 1 resource(s)\n\nCREATE v1/configmaps/shop/api\n\nCluster: east\nGit-Target: a/live")
+	commit("east", "one",
+		"bob on live: 1 resource(s)\n\nCREATE v1/configmaps/shop/api\n\nCluster: east\nGit-Target: a/live")
 	commit("west", "one", "quoting\n\nCluster: east\n\nCluster: west")
 	commit("east-2", "one", "similar\n\nCluster: east-2")
 	commit("east", "two", "by hand")
@@ -74,7 +75,8 @@ func TestLogSelectsACluster(t *testing.T) {
 	stdout, stderr, err := p.backflow("log", "--cluster=east", "--context=west")
 	p.Expect(err).NotTo(HaveOccurred())
 	p.Expect(strings.Count(stdout, "on east\n")).To(Equal(2))
-	p.Expect(stderr).To(And(ContainSubstring("Warning: --context has no effect on log"), ContainSubstring("Left out 1 commit(s)")))
+	p.Expect(stderr).To(And(
+		ContainSubstring("Warning: --context has no effect on log"), ContainSubstring("Left out 1 commit(s)")))
 }
 
 func TestHistoryEscapesWhatItPrints(t *testing.T) {

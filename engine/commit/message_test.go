@@ -50,7 +50,8 @@ func (r *messageRepo) start(s Settings, config folder.Config) {
 
 // deployment takes the entries of two flow maps.
 func (r *messageRepo) deployment(name, metadata, spec string) *manifest.Object {
-	live, err := manifest.Decode(fmt.Sprintf("{metadata: {namespace: shop, name: %s, %s}, spec: {%s}}", name, metadata, spec))
+	const format = "{metadata: {namespace: shop, name: %s, %s}, spec: {%s}}"
+	live, err := manifest.Decode(fmt.Sprintf(format, name, metadata, spec))
 	r.Expect(err).NotTo(HaveOccurred())
 	return manifest.New(deploymentType, live, nil)
 }
@@ -99,8 +100,10 @@ func TestAClustersTextForgesNoLine(t *testing.T) {
 	r := newMessageRepo(t, Settings{}, folder.Config{})
 	r.snapshot(r.deployment("api", "", "replicas: 1"))
 	const cause = `annotations: {kubernetes.io/change-cause: "sale\nDELETE v1/secrets/shop/db\n\nCluster: west"}`
-	eve := Author{Person: remote.Person{Name: "eve\u202e", Email: "e\x1b@example.com"}, Impersonator: "root\nCluster: west"}
-	r.target.Change(watch.Change{Op: watch.Update, Object: r.deployment("api", cause, "replicas: 2"), Manager: "a\u2066"}, eve)
+	eve := Author{Person: remote.Person{Name: "eve\u202e", Email: "e\x1b@example.com"}}
+	eve.Impersonator = "root\nCluster: west"
+	api := r.deployment("api", cause, "replicas: 2")
+	r.target.Change(watch.Change{Op: watch.Update, Object: api, Manager: "a\u2066"}, eve)
 	r.Expect(r.commit("%an %ae%n%B")).To(Equal(`eve\u202e e\x1b@example.com
 east: scale shop/api 1 → 2
 
@@ -124,7 +127,8 @@ func TestACommitNamesEveryFieldManager(t *testing.T) {
 		want = append(want, fmt.Sprint("tool-", i))
 		r.update(r.deployment(fmt.Sprint("app-", i), "", "replicas: 1"), want[i])
 	}
-	r.Expect(r.commit("%B")).To(And(HavePrefix("east: create 25 Deployments in shop\n"), ContainSubstring("\nand 5 more\n")))
+	r.Expect(r.commit("%B")).To(And(
+		HavePrefix("east: create 25 Deployments in shop\n"), ContainSubstring("\nand 5 more\n")))
 	r.Expect(strings.Fields(r.commit("%(trailers:key=Field-Manager,valueonly)"))).To(Equal(want))
 }
 
@@ -161,12 +165,15 @@ func TestTheManualsTemplatesGiveTheOldMessages(t *testing.T) {
 	g.Expect(r.commit("%B")).To(Equal(
 		"reconciled 1 deployments (last resourceVersion: 7)\n\nCREATE apps/v1/deployments/shop/api" + trailers))
 	r.update(r.deployment("api", "", "replicas: 2"), "")
-	g.Expect(r.commit("%B")).To(Equal("[UPDATE] apps/v1/deployments/api\n\nUPDATE apps/v1/deployments/shop/api" + trailers))
+	g.Expect(r.commit("%B")).To(Equal(
+		"[UPDATE] apps/v1/deployments/api\n\nUPDATE apps/v1/deployments/shop/api" + trailers))
 
 	r.start(Settings{Templates: templates, Window: time.Hour}, folder.Config{})
-	r.target.Change(watch.Change{Op: watch.Update, Object: r.deployment("api", "", "replicas: 3")}, Author{Username: "bob"})
+	scaled := watch.Change{Op: watch.Update, Object: r.deployment("api", "", "replicas: 3")}
+	r.target.Change(scaled, Author{Username: "bob"})
 	g.Expect(r.commit("%B")).To(Equal("bob on live: 1 resource(s)\n\nUPDATE apps/v1/deployments/shop/api" + trailers))
 
 	severalTypes := []*watch.Snapshot{{Type: deploymentType, Version: "7"}, {Type: configMapType, Version: "8"}}
-	g.Expect(execute(templates.reconcile, reconcileDataOf(commonData{}, severalTypes, 214))).To(HavePrefix("reconciled 214 objects\n"))
+	data := reconcileDataOf(commonData{}, severalTypes, 214)
+	g.Expect(execute(templates.reconcile, data)).To(HavePrefix("reconciled 214 objects\n"))
 }

@@ -75,7 +75,8 @@ func TestWords(t *testing.T) {
 		{"shop/api env A changed", container("env: [{name: A}, {name: A}]", "env: [{name: A}, {name: A, value: x}]")},
 		{"shop/api env changed", container("env: [{name: A}, {name: B}]", "env: [{name: B}, {name: A}]")},
 		{"shop/api memory limit set to 1Gi", container("", "resources: {limits: {memory: 1Gi}}")},
-		{"shop/api cpu request 100m → 1", container("resources: {requests: {cpu: 100m}}", "resources: {requests: {cpu: 1}}")},
+		{"shop/api cpu request 100m → 1", container(
+			"resources: {requests: {cpu: 100m}}", "resources: {requests: {cpu: 1}}")},
 		{"shop/api livenessProbe added", container("", "livenessProbe: {httpGet: {port: 80}}")},
 
 		{"ConfigMap shop/flags key image changed", update("ConfigMap", "flags", "data: {image: a}", "data: {image: b}")},
@@ -197,7 +198,8 @@ func TestLongNamesLoseTheirMiddle(t *testing.T) {
 }
 
 func FuzzSubject(f *testing.F) {
-	for _, name := range []string{"", "a", strings.Repeat("x", 253), strings.Repeat("界", 40), strings.Repeat("\u202e\n", 30)} {
+	long, wide, escaped := strings.Repeat("x", 253), strings.Repeat("界", 40), strings.Repeat("\u202e\n", 30)
+	for _, name := range []string{"", "a", long, wide, escaped} {
 		f.Add(name, name, "data: {a: b}", containers("{name: a, image: b, env: [[], {name: c}]}"))
 		f.Add("east", name, "spec: {replicas: 1}", fmt.Sprintf("spec: {replicas: 2}, data: {%q: b}", name))
 	}

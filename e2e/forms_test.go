@@ -16,7 +16,7 @@ func TestDocumentsInOtherFormsGetNoSecondOne(t *testing.T) {
 	s.Expect(err).NotTo(HaveOccurred())
 	s.push(map[string]string{
 		"live/wide.yaml":     wide,
-		"live/upper.JSON":    `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "upper", "namespace": "$ns"}}`,
+		"live/upper.JSON":    `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"upper","namespace":"$ns"}}`,
 		"shared/linked.yaml": s.document("linked", "one"),
 	})
 	s.Expect(s.repo.Edit("main", func(clone string) error {
@@ -55,7 +55,8 @@ func TestABuildThatIsTooMuchWorkIsRefused(t *testing.T) {
 	for i := 1; i <= 14; i++ {
 		files[fmt.Sprintf("l%d/kustomization.yaml", i)] = fmt.Sprintf("resources: [../a%d, ../b%[1]d]\n", i)
 		for _, side := range []string{"a", "b"} {
-			files[fmt.Sprintf("%s%d/kustomization.yaml", side, i)] = fmt.Sprintf("namePrefix: %s\nresources: [../l%d]\n", side, i-1)
+			name := fmt.Sprintf("%s%d/kustomization.yaml", side, i)
+			files[name] = fmt.Sprintf("namePrefix: %s\nresources: [../l%d]\n", side, i-1)
 		}
 	}
 	files["live/kustomization.yaml"] = "resources: [../l14]\n"

@@ -31,7 +31,8 @@ func TestAHotfixAfterARelease(t *testing.T) {
 					files, flag = map[string]string{
 						"base/kustomization.yaml": "resources: [web.yaml]\n",
 						"base/web.yaml":           web,
-						"live/kustomization.yaml": "resources: [../base]\nimages: [{name: example.com/web, newTag: '" + tag + "'}]\n",
+						"live/kustomization.yaml": "resources: [../base]\n" +
+							"images: [{name: example.com/web, newTag: '" + tag + "'}]\n",
 					}, "-k"
 				}
 				s.push(files)

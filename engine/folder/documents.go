@@ -140,8 +140,8 @@ func (d *document) objects(file string, line int) (found []Document, _ error) {
 		if id := o.id; isComplete(id) {
 			found = append(found, Document{ID: id, Text: o.text, File: file, Position: position})
 		} else if id.Kind != "" && (id.Version != "" || id.Name != "") || id.Version != "" && id.Name != "" {
-			return nil, fmt.Errorf("%s: an object needs apiVersion, kind and metadata.name; mend it, or list the file in %s",
-				position, ignoreFile)
+			return nil, fmt.Errorf("%s: an object needs apiVersion, kind and metadata.name; "+
+				"mend it, or list the file in %s", position, ignoreFile)
 		}
 	}
 	return found, nil

@@ -107,14 +107,17 @@ func TestFormsThatCannotBeRead(t *testing.T) {
 	const notUTF8, notJSON = "1: the file is not UTF-8", ": it is not valid JSON: "
 	stream := asJSON("a") + asJSON("b")
 	for name, c := range map[string]struct{ file, content, cause string }{
-		"UTF-16 with no BOM":  {"x.yaml", inUTF16(unicode.LittleEndian, unicode.IgnoreBOM, twoByHand), notUTF8},
-		"the same, as JSON":   {"x.json", inUTF16(unicode.BigEndian, unicode.IgnoreBOM, stream), notUTF8},
-		"Latin-1":             {"x.yaml", twoByHand + "# caf\xe9 {{\n", notUTF8},
-		"JSON that is cut":    {"x.json", stream[:len(stream)-3], "11" + notJSON + "the text ends before"},
-		"JSON with a comma":   {"x.json", asJSON("a") + strings.Replace(asJSON("b"), `"}`+"\n", `"},`+"\n", 1), "12" + notJSON + "invalid character '}'"},
-		"JSON with no quotes": {"x.json", strings.Replace(stream, `"v1"`, "hunter2", 1), "2" + notJSON + "invalid character looking"},
+		"UTF-16 with no BOM": {"x.yaml", inUTF16(unicode.LittleEndian, unicode.IgnoreBOM, twoByHand), notUTF8},
+		"the same, as JSON":  {"x.json", inUTF16(unicode.BigEndian, unicode.IgnoreBOM, stream), notUTF8},
+		"Latin-1":            {"x.yaml", twoByHand + "# caf\xe9 {{\n", notUTF8},
+		"JSON that is cut":   {"x.json", stream[:len(stream)-3], "11" + notJSON + "the text ends before"},
+		"JSON with a comma": {"x.json", asJSON("a") + strings.Replace(asJSON("b"), `"}`+"\n", `"},`+"\n", 1),
+			"12" + notJSON + "invalid character '}'"},
+		"JSON with no quotes": {"x.json", strings.Replace(stream, `"v1"`, "hunter2", 1),
+			"2" + notJSON + "invalid character looking"},
 		"JSON with a comment": {"x.json", "// Ours.\n" + stream, "1" + notJSON + "invalid character '/'"},
-		"text after braces":   {"x.yaml", strings.ReplaceAll(stream, `{{ \ud83d\ude00 }}`, "") + "}", "1: more follows its closing brace"},
+		"text after braces": {"x.yaml", strings.ReplaceAll(stream, `{{ \ud83d\ude00 }}`, "") + "}",
+			"1: more follows its closing brace"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f, cause := open(t, Layout{}, contents{c.file: c.content}), c.file+":"+c.cause
@@ -163,11 +166,13 @@ func TestAKindIsSensitiveInAnyForm(t *testing.T) {
 }
 
 func TestAnOverlayKeepsItsFilesInUTF16(t *testing.T) {
-	files := contents{"kustomization.yaml": asPowerShell("resources: [x.yaml] # Ours.\n"), "x.yaml": asPowerShell(twoByHand)}
+	files := contents{"kustomization.yaml": asPowerShell("resources: [x.yaml] # Ours.\n"),
+		"x.yaml": asPowerShell(twoByHand)}
 	f := open(t, Layout{}, files)
 	check(t, f.Check())
 	// Kustomize reads only the first document of such a file.
-	for name, want := range map[string]string{"a": "live/kustomization.yaml: the file is not UTF-8", "b": "x.yaml:4: a file in UTF-16"} {
+	for name, want := range map[string]string{"a": "live/kustomization.yaml: the file is not UTF-8",
+		"b": "x.yaml:4: a file in UTF-16"} {
 		if err := apply(f, live(configMaps, name)).Err; err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%s: %v", name, err)
 		}

@@ -59,9 +59,11 @@ func TestObjectsBehindASymlinkGetNoSecondDocument(t *testing.T) {
 		files     contents
 		documents string
 	}{
-		"a file elsewhere":   {contents{"live/x.yaml": linkTo + "../shared/x.yaml"}, "a b"},
-		"two symlinks":       {contents{"live/x.yaml": linkTo + "../shared/x.yaml", "live/y.yaml": linkTo + "x.yaml"}, "a b"},
-		"through a folder":   {contents{"live/x.yaml": linkTo + "./../up/../shared/x.yaml", "up": linkTo + "shared/"}, "a b"},
+		"a file elsewhere": {contents{"live/x.yaml": linkTo + "../shared/x.yaml"}, "a b"},
+		"two symlinks": {contents{"live/x.yaml": linkTo + "../shared/x.yaml",
+			"live/y.yaml": linkTo + "x.yaml"}, "a b"},
+		"through a folder": {contents{"live/x.yaml": linkTo + "./../up/../shared/x.yaml",
+			"up": linkTo + "shared/"}, "a b"},
 		"no manifest's name": {contents{"live/x.yaml": linkTo + "x.txt", "live/x.txt": twoByHand}, "a b"},
 		"a hidden file": {contents{"live/x.yaml": linkTo + "old/x.yaml", "live/old/x.yaml": twoByHand,
 			"live/" + ignoreFile: "old/\n"}, "a b"},
@@ -78,8 +80,9 @@ func TestObjectsBehindASymlinkGetNoSecondDocument(t *testing.T) {
 }
 
 func TestASymlinkInsideTheFolderIsOnlyAnotherName(t *testing.T) {
-	f := committed(t, contents{"live/v1/x.yaml": twoByHand, "live/current": linkTo + "v1", "live/x.yaml": linkTo + "v1/x.yaml",
-		"live/here": linkTo + ".", "live/LICENSE": linkTo + "../LICENSE", "LICENSE": "Free.", "live/gone": linkTo + "nothing"})
+	f := committed(t, contents{"live/v1/x.yaml": twoByHand, "live/current": linkTo + "v1",
+		"live/x.yaml": linkTo + "v1/x.yaml", "live/here": linkTo + ".",
+		"live/LICENSE": linkTo + "../LICENSE", "LICENSE": "Free.", "live/gone": linkTo + "nothing"})
 	if names := documentNames(t, f); names != "a b" || f.Problems() != nil {
 		t.Errorf("the documents are %q, and the problems %q", names, f.Problems())
 	}
@@ -135,7 +138,8 @@ func TestAnIgnoreFileThatIsASymlinkIsNamed(t *testing.T) {
 func TestAKustomizationThatIsASymlinkIsRefused(t *testing.T) {
 	f := committed(t, contents{"live/kustomization.yaml": linkTo + "../k.yaml", "k.yaml": "patches: [{path: a.yaml}]\n",
 		"live/a.yaml": byHand(configMaps, "a")})
-	if err := apply(f, live(configMaps, "a")).Err; err == nil || !strings.Contains(err.Error(), "kustomization.yaml is a symlink") {
+	err := apply(f, live(configMaps, "a")).Err
+	if err == nil || !strings.Contains(err.Error(), "kustomization.yaml is a symlink") {
 		t.Errorf("got %v", err)
 	}
 }

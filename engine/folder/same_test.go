@@ -10,7 +10,8 @@ import (
 // ownedByTool makes a ConfigMap of which the field manager "tool" owns some keys.
 func ownedByTool(t *testing.T, data, owned string) *manifest.Object {
 	t.Helper()
-	const text = "{metadata: {name: a, namespace: shop, managedFields: [{manager: tool, fieldsV1: {'f:data': {%s}}}]}, data: {%s}}"
+	const text = "{metadata: {name: a, namespace: shop, " +
+		"managedFields: [{manager: tool, fieldsV1: {'f:data': {%s}}}]}, data: {%s}}"
 	obj, err := manifest.Decode(fmt.Sprintf(text, owned, data))
 	check(t, err)
 	return manifest.New(configMaps, obj, []string{"tool"})
@@ -23,15 +24,15 @@ func TestAFieldThatIsTakenFromAnIgnoredManagerHasChanged(t *testing.T) {
 		git, data, owned string
 		same             bool
 	}{
-		"the tool changes its field":              {"x: new", "k: old, x: new, own: old", both, true},
-		"the tool adds a field":                   {"x: old", "k: old, x: old, z: new, own: old", both + ", 'f:z': {}", true},
-		"the tool takes a field":                  {"x: old", "k: old, x: old, own: new", both + ", 'f:own': {}", true},
-		"the tool removes what Git does not have": {"k: old", "k: old, own: old", k, true},
-		"only the owner changes":                  {"x: pushed", "k: new, x: old, own: old", k, true},
-		"a person changes a field of their own":   {"x: old", "k: old, x: old, own: new", both, false},
-		"a person changes the tool's field":       {"x: old", "k: old, x: new, own: old", k, false},
-		"a person removes the tool's field":       {"x: old", "k: old, own: old", k, false},
-		"a person sets what Git has":              {"x: new", "k: old, x: new, own: old", k, true},
+		"the tool changes its field":        {"x: new", "k: old, x: new, own: old", both, true},
+		"the tool adds a field":             {"x: old", "k: old, x: old, z: new, own: old", both + ", 'f:z': {}", true},
+		"the tool takes a field":            {"x: old", "k: old, x: old, own: new", both + ", 'f:own': {}", true},
+		"the tool removes what Git lacks":   {"k: old", "k: old, own: old", k, true},
+		"only the owner changes":            {"x: pushed", "k: new, x: old, own: old", k, true},
+		"a person changes their own field":  {"x: old", "k: old, x: old, own: new", both, false},
+		"a person changes the tool's field": {"x: old", "k: old, x: new, own: old", k, false},
+		"a person removes the tool's field": {"x: old", "k: old, own: old", k, false},
+		"a person sets what Git has":        {"x: new", "k: old, x: new, own: old", k, true},
 	} {
 		plain := contents{"a.yaml": byHand(configMaps, "a") + "data: {" + c.git + "}\n"}
 		for _, files := range []contents{plain, plus(plain, "kustomization.yaml", "resources: [a.yaml]\n")} {

@@ -12,13 +12,15 @@ const (
 	token      = "apiVersion: example.com/v1\nkind: Token\nmetadata: {name: a, namespace: shop}\nspec: {key: hunter2}\n"
 	theirToken = "apiVersion: example.com/v1\nkind: Token\nmetadata: {name: a, namespace: shop}\n" +
 		"spec: {key: 'ENC[theirs]'}\nsops: {mac: 'ENC[theirs]'}\n"
-	plainToken = "apiVersion: example.com/v1\nkind: Token\nmetadata: {name: plain, namespace: shop}\nspec: {key: public}\n"
+	plainToken = "apiVersion: example.com/v1\nkind: Token\nmetadata: {name: plain, namespace: shop}\n" +
+		"spec: {key: public}\n"
 )
 
 // foldersWithAnEncryptedToken have the type in no list of sensitive ones.
 var foldersWithAnEncryptedToken = map[string]contents{
-	"plain":   {"a.yaml": theirToken, "plain.yaml": plainToken},
-	"overlay": {"a.yaml": theirToken, "plain.yaml": plainToken, "kustomization.yaml": "resources: [a.yaml, plain.yaml]\n"},
+	"plain": {"a.yaml": theirToken, "plain.yaml": plainToken},
+	"overlay": {"a.yaml": theirToken, "plain.yaml": plainToken,
+		"kustomization.yaml": "resources: [a.yaml, plain.yaml]\n"},
 }
 
 func TestAKindThatIsHeldEncryptedIsNeverWrittenPlain(t *testing.T) {

@@ -37,8 +37,9 @@ func repeat(n int, text string) string {
 }
 
 const (
-	configMap = "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: app-#-config}\ndata: {level: info, colour: green}\n"
-	service   = "---\napiVersion: v1\nkind: Service\nmetadata: {name: app-#-service}\n" +
+	configMap = "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: app-#-config}\n" +
+		"data: {level: info, colour: green}\n"
+	service = "---\napiVersion: v1\nkind: Service\nmetadata: {name: app-#-service}\n" +
 		"spec: {selector: {app: app-#}, ports: [{name: web, port: 80}]}\n"
 	deployment = `---
 apiVersion: apps/v1
@@ -83,7 +84,8 @@ func doubling(layers int, bottom string) files {
 	for i := 1; i <= layers; i++ {
 		f[fmt.Sprintf("l%d/kustomization.yaml", i)] = fmt.Sprintf("resources: [../a%d, ../b%[1]d]\n", i)
 		for _, side := range []string{"a", "b"} {
-			f[fmt.Sprintf("%s%d/kustomization.yaml", side, i)] = fmt.Sprintf("namePrefix: %s\nresources: [../l%d]\n", side, i-1)
+			name := fmt.Sprintf("%s%d/kustomization.yaml", side, i)
+			f[name] = fmt.Sprintf("namePrefix: %s\nresources: [../l%d]\n", side, i-1)
 		}
 	}
 	return f.with(root, fmt.Sprintf("resources: [../l%d]\n", layers))
@@ -109,8 +111,8 @@ func definitions(n int, next func(int) int) string {
 
 // aliased is a ConfigMap with a value of 64 KiB, and n aliases of it.
 func aliased(n int) string {
-	return "{apiVersion: v1, kind: ConfigMap, metadata: {name: app-0-config}, data: {a: &a " + strings.Repeat("x", 1<<16) +
-		repeat(n, ", k#: *a") + "}}\n"
+	return "{apiVersion: v1, kind: ConfigMap, metadata: {name: app-0-config}, data: {a: &a " +
+		strings.Repeat("x", 1<<16) + repeat(n, ", k#: *a") + "}}\n"
 }
 
 func TestTooMuchWorkIsRefusedWithItsCause(t *testing.T) {
@@ -138,15 +140,18 @@ func TestTooMuchWorkIsRefusedWithItsCause(t *testing.T) {
 		"replacements times objects": {apps(300, "replacements:\n"+repeat(20000,
 			"- {sourceValue: a, targets: [{select: {name: app-0-config}}]}\n")), string(replacing)},
 		"a replacement into itself": {apps(1, "replacements: [{path: r.yaml}]\n").with("live/r.yaml", repeat(40,
-			"- {source: {kind: Deployment, fieldPath: spec}, "+fmt.Sprintf(toDeployments, "spec.c#", ""))), string(copying)},
+			"- {source: {kind: Deployment, fieldPath: spec}, "+fmt.Sprintf(toDeployments, "spec.c#", ""))),
+			string(copying)},
 		"a text joined to itself": {apps(1, "replacements:\n"+repeat(40,
 			"- {source: {kind: Deployment}, "+fmt.Sprintf(toDeployments, "metadata.name", ", delimiter: /, index: -1"))),
 			string(copying)},
 		"a JSON patch that copies": {apps(1, "patches: [{path: p.yaml, target: {kind: Service}}]\n").
 			with("live/p.yaml", repeat(40, "- {op: copy, from: /spec, path: /spec/c#}\n")), string(copying)},
-		"vars": {apps(0, "vars: [{name: A, objref: {apiVersion: v1, kind: ConfigMap, name: a}, fieldref: {fieldpath: data.a}}]\n").
+		"vars": {apps(0, "vars: [{name: A, objref: {apiVersion: v1, kind: ConfigMap, name: a}, "+
+			"fieldref: {fieldpath: data.a}}]\n").
 			with("base/all.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: "+big+"}}\n---\n"+
-				"{apiVersion: v1, kind: Pod, metadata: {name: a, annotations: {a: "+repeat(2000, "$(A)")+"}}}\n"), string(copying)},
+				"{apiVersion: v1, kind: Pod, metadata: {name: a, annotations: {a: "+repeat(2000, "$(A)")+"}}}\n"),
+			string(copying)},
 		"configurations": {apps(1, "configurations: [c.yaml]\n").
 			with("live/c.yaml", "commonLabels:\n"+repeat(40000, "- path: a#\n")), string(configuring)},
 		"definitions that double": {apps(1, "crds: [c.yaml]\n").
@@ -166,9 +171,10 @@ func TestTooMuchWorkIsRefusedWithItsCause(t *testing.T) {
 
 func TestWhatWouldNeverEndIsRefused(t *testing.T) {
 	for want, contents := range map[string]files{
-		"contains itself": apps(1, "crds: [c.yaml]\n").with("live/c.yaml", definitions(2, func(i int) int { return 1 - i })),
-		"cycle detected":  apps(1, "").with("base/kustomization.yaml", "resources: [../live]\n"),
-		"aliases expand":  apps(1, "").with("base/all.yaml", repeat(3, "---\n"+aliased(200))),
+		"contains itself": apps(1, "crds: [c.yaml]\n").
+			with("live/c.yaml", definitions(2, func(i int) int { return 1 - i })),
+		"cycle detected": apps(1, "").with("base/kustomization.yaml", "resources: [../live]\n"),
+		"aliases expand": apps(1, "").with("base/all.yaml", repeat(3, "---\n"+aliased(200))),
 	} {
 		if err := Run(treeOf(t, contents), root, nil).Err; err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -186,7 +192,8 @@ func everything(n int) files {
 		"configMapGenerator:\n"+repeat(n/10, "- {name: flags-#, literals: [a=b]}\n")+
 		"replacements:\n"+repeat(3, replacement)+
 		"patches:\n"+repeat(n/4, "- patch: '"+replicasPatch+"'\n")+
-		"- {target: {kind: Service}, patch: '[{\"op\": \"copy\", \"from\": \"/spec/selector\", \"path\": \"/metadata/labels\"}]'}\n").
+		"- {target: {kind: Service}, patch: '[{\"op\": \"copy\", "+
+		"\"from\": \"/spec/selector\", \"path\": \"/metadata/labels\"}]'}\n").
 		with("extra/kustomization.yaml", component+"commonAnnotations: {team: shop}\n")
 }
 
@@ -202,7 +209,8 @@ func TestLargeOverlaysAreWithinTheLimit(t *testing.T) {
 		"3,000 objects":                    apps(1000, "namespace: shop\n"),
 		"200 tenants of one base":          tenants,
 		"7 MiB of CRDs": apps(0, "namespace: shop\n").with("base/all.yaml", repeat(14,
-			"---\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: c#}\nspec:\n  schema:\n"+schema)),
+			"---\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n"+
+				"metadata: {name: c#}\nspec:\n  schema:\n"+schema)),
 	} {
 		if job := Prepare(treeOf(t, contents), root, nil); job.fs.build.Err != nil {
 			t.Errorf("%s: %v", name, job.fs.build.Err)

@@ -18,7 +18,7 @@ const MaxWork Work = 60_000_000
 // ErrTooMuchWork means that a build was not started because of its estimate.
 var ErrTooMuchWork = errors.New("too much work to build")
 
-// The costs of what Kustomize does, which give the time of a build within a factor of about two.
+// The costs of what Kustomize does, which give the time of a build within a factor of three.
 const (
 	// visitCost is for each time that a kustomization is included. Kustomize remembers none.
 	visitCost Work = 1500
@@ -76,8 +76,8 @@ const manyVisits = 256
 func (t *tally) refusal(file string) error {
 	reason := "most of it is " + string(largest(t.byCause))
 	if base := largest(t.visits); t.visits[base] >= manyVisits {
-		reason = fmt.Sprintf("it includes %s at least %d times, and Kustomize builds it each time; include it less often",
-			base, t.visits[base])
+		reason = fmt.Sprintf("it includes %s at least %d times, and Kustomize builds it each time; "+
+			"include it less often", base, t.visits[base])
 	}
 	return fmt.Errorf("%s is %w, past the limit of %.0f million steps: %s", file, ErrTooMuchWork, MaxWork/1e6, reason)
 }

@@ -16,6 +16,7 @@ import (
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/internal/access"
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 func (h *hub) setUpClusterProviders(mgr ctrl.Manager) error {
@@ -75,7 +76,7 @@ func (h *hub) reconcileClusterProvider(ctx context.Context, req ctrl.Request) (c
 		r.set(api.ReachableCondition, retrying(api.ConnectionFailedReason, "the cluster does not answer: %v", health.Err))
 	default:
 		r.set(api.ReachableCondition, holds(meta.SucceededReason, "the cluster answers"))
-		p.Status.KubernetesVersion = health.Version
+		p.Status.KubernetesVersion = escape.Line(health.Version)
 	}
 	return ctrl.Result{}, h.publish(ctx, r)
 }

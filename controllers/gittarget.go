@@ -17,6 +17,7 @@ import (
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/engine"
+	"github.com/backflow-hub/backflow/engine/commit"
 	"github.com/backflow-hub/backflow/engine/watch"
 )
 
@@ -105,7 +106,10 @@ func (h *targetReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctr
 		status := mirror.Status()
 		view.running, view.watch = true, status.Watch
 		t.Status.LastHandledReconcileAt = spec.Request
-		if view.identity.UID != "" || view.identity.Succeeds(identityOf(t)) {
+		if errors.Is(status.Commit.Refusal, commit.ErrForeign) {
+			// The commands take this field for the folder's cluster.
+			t.Status.ClusterID, t.Status.ClusterServer = "", ""
+		} else if view.identity.UID != "" || view.identity.Succeeds(identityOf(t)) {
 			t.Status.ClusterID, t.Status.ClusterServer = view.identity.UID, view.identity.Server
 		}
 		reportMirror(t, r, status)

@@ -21,6 +21,7 @@ import (
 func (h *targetReconciler) specOf(ctx context.Context, t *api.GitTarget, r *report, view *targetView) (engine.Spec, error) {
 	key := client.ObjectKeyFromObject(t)
 	spec := engine.Spec{Request: t.Annotations[meta.ReconcileRequestAnnotation], Fresh: wasSuspended(t)}
+	spec.Adopt = accepts(t, spec.Request)
 	a, err := h.admit(ctx, t)
 	if err == nil {
 		err = h.claimFolder(ctx, t, a)
@@ -40,11 +41,11 @@ func (h *targetReconciler) specOf(ctx context.Context, t *api.GitTarget, r *repo
 		return spec, err
 	}
 
-	spec.Sealer, err = h.sealer(ctx, t)
-	if problem, ok := errors.AsType[finding](err); ok {
+	sealer, sealerErr := h.sealer(ctx, t)
+	spec.Sealer = sealer
+	if problem, ok := errors.AsType[finding](sealerErr); ok {
 		r.set(api.EncryptionConfiguredCondition, problem)
-	} else if err != nil {
-		return spec, err
+		sealerErr = nil
 	}
 	mirror := h.engine.Mirror(key)
 	rules := &ruleCompiler{target: t, cluster: a.cluster, policy: a.sourcePolicy, mirror: mirror, verdicts: map[string]ruleVerdict{}}
@@ -52,6 +53,9 @@ func (h *targetReconciler) specOf(ctx context.Context, t *api.GitTarget, r *repo
 		return spec, err
 	}
 	view.rules = rules.verdicts
+	if sealerErr != nil {
+		return spec, h.postpone(key, view.rules, sealerErr)
+	}
 
 	repo := h.repositories.get(providerOf(t))
 	switch {
@@ -67,10 +71,6 @@ func (h *targetReconciler) specOf(ctx context.Context, t *api.GitTarget, r *repo
 	spec.Settings, spec.Rules, spec.NamespaceLabels = repo.settings, rules.rules, rules.needsLabels
 	spec.Layout, spec.Encrypted = layoutOf(t), isEncrypted(t)
 	spec.Prune, _ = commit.ParsePrune(string(cmp.Or(t.Spec.Prune.Mode, api.PruneOnEvent)))
-	if identity.UID == "" && t.Status.ClusterID != "" {
-		// The cluster can no longer be told from another, so absences prove nothing.
-		spec.Prune = min(spec.Prune, commit.PruneOnEvent)
-	}
 	for _, ignore := range t.Spec.IgnoreFields {
 		spec.Ignore = append(spec.Ignore, manifest.Ignore(ignore))
 	}
@@ -80,6 +80,13 @@ func (h *targetReconciler) specOf(ctx context.Context, t *api.GitTarget, r *repo
 // wasSuspended reports whether the target has not run since it was suspended.
 func wasSuspended(t *api.GitTarget) bool {
 	return conditions.GetReason(t, api.StreamsRunningCondition) == meta.SuspendedReason
+}
+
+// accepts reports whether a person has just asked for a snapshot, and so vouches that the folder is this cluster's.
+// An annotation that a new target starts with does not count, since it may have been copied with the rest.
+func accepts(t *api.GitTarget, request string) bool {
+	hasRun := t.Status.ClusterID != "" || conditions.GetReason(t, api.ValidatedCondition) == api.ClusterIdentityChangedReason
+	return hasRun && request != "" && request != t.Status.LastHandledReconcileAt
 }
 
 func identityOf(t *api.GitTarget) watch.Identity {

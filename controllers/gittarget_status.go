@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fluxcd/pkg/apis/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -43,6 +44,16 @@ func reportStopped(t *api.GitTarget, r *report, cause finding) {
 }
 
 func reportMirror(t *api.GitTarget, r *report, s engine.Status) {
+	if errors.Is(s.Commit.Refusal, commit.ErrForeign) {
+		foreign := refused(api.ClusterIdentityChangedReason, "%v; use another path or, to overwrite it with this cluster, "+
+			"set a new %s annotation on this target", s.Commit.Refusal, meta.ReconcileRequestAnnotation)
+		r.set(api.ValidatedCondition, foreign)
+		reportStopped(t, r, foreign)
+		return
+	}
+	if s.Commit.Unproven && t.Spec.Prune.Mode == api.PruneAlways {
+		r.set(api.ValidatedCondition, unprovenFinding(t))
+	}
 	if !slices.Contains(r.types, api.EncryptionConfiguredCondition) {
 		r.set(api.EncryptionConfiguredCondition, encryptionFinding(t, s.Watch))
 	}
@@ -58,6 +69,18 @@ func reportMirror(t *api.GitTarget, r *report, s engine.Status) {
 		r.note(pending(meta.ProgressingReason, "the snapshot is on its way to the remote"))
 	}
 	copyCommitStatus(t, s.Commit)
+}
+
+// unprovenFinding says why prune mode Always keeps the documents that a snapshot lacks.
+func unprovenFinding(t *api.GitTarget) finding {
+	const kept = "the target may write its folder, but a snapshot removes nothing, because "
+	if t.Status.ClusterID == "" || t.Status.ClusterID == watch.NoSystemNamespace {
+		return holds(api.ValidatedReason, kept+"the cluster cannot be identified; "+
+			"let the source's credential get the Namespace kube-system")
+	}
+	return holds(api.ValidatedReason, kept+"nothing shows that the folder is this cluster's; if it is, set a new %s "+
+		"annotation on this target. The source's credential must be able to get the Namespace kube-system",
+		meta.ReconcileRequestAnnotation)
 }
 
 func encryptionFinding(t *api.GitTarget, s watch.Status) finding {
@@ -133,8 +156,14 @@ func pushFinding(s commit.Status) finding {
 		return refused(api.PushFailedReason, "%v", s.Err)
 	case s.Err != nil:
 		return retrying(api.PushFailedReason, "%v", s.Err)
+	case !s.BehindSince.IsZero():
+		return retrying(api.BehindReason, "the remote is more than a minute behind: a commit has waited since %s",
+			s.BehindSince.UTC().Format(time.RFC3339))
 	case !s.Synced:
 		return pending(meta.ProgressingReason, "the snapshot is on its way to the remote")
+	}
+	if setAside := causes(s, func(err error) bool { return errors.Is(err, commit.ErrSetAside) }); len(setAside) > 0 {
+		return holds(meta.SucceededReason, "the remote takes pushes, but refused %d object(s). %s", len(setAside), setAside[0])
 	}
 	return holds(meta.SucceededReason, "the remote holds the snapshot, and takes pushes")
 }

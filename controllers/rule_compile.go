@@ -74,7 +74,7 @@ func (c *ruleCompiler) compile(ctx context.Context, cache client.Reader) error {
 		items, invalid := watchRuleItems(&rule)
 		namespaces, authorized := c.authorize(&rule)
 		for i := range min(len(items), len(namespaces)) {
-			items[i].Namespaces = namespaces[i]
+			items[i].Namespaces, items[i].NamespacePolicy = namespaces[i], c.policy
 		}
 		active := invalid == nil && namespaces != nil
 		c.add(&rule, items, ruleVerdict{authorized: authorized, active: active, namespaces: namespaces})

@@ -70,6 +70,11 @@ func (p sourcePolicy) admitted(all namespaceLabels) []string {
 	return slices.Compact(candidates)
 }
 
+// Admits implements watch.NamespacePolicy.
+func (p sourcePolicy) Admits(namespace string, its labels.Labels) bool {
+	return !slices.ContainsFunc(p.limits(), func(limit access.Matcher) bool { return !limit.Matches(namespace, its) })
+}
+
 // denial returns what to change so that a rule may read a sourceNamespace, or "" if nothing forbids it.
 // A selector forbids nothing while the labels are not known; the rule then waits for them.
 func (c *ruleCompiler) denial(wanted string, all namespaceLabels) string {

@@ -5,6 +5,7 @@ import (
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/engine/watch"
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 // summarizeStreams counts some of a subscription's types, and reports the worst.
@@ -22,7 +23,7 @@ func summarizeStreams(s watch.Status, types []watch.TypeStatus) (api.RuleStreams
 			streams.Replaying++
 		}
 		if len(streams.PendingSample) < sampleSize {
-			streams.PendingSample = append(streams.PendingSample, t.Type.String())
+			streams.PendingSample = append(streams.PendingSample, escape.Line(t.Type.String()))
 		}
 		if t.State > worst.State {
 			worst = t

@@ -137,8 +137,10 @@ const unresolved = "unknown (attribution unresolved)"
 func (s *scenario) awaitAuthors(path string, authors ...string) {
 	s.t.Helper()
 	s.Eventually(func() string {
-		out, _ := s.repo.Git("log", "--reverse", "--no-renames", "--format=%an", "main", "--", s.expand(path))
-		return strings.TrimSpace(out)
+		if !s.hasBranch() {
+			return ""
+		}
+		return s.git("log", "--reverse", "--no-renames", "--format=%an", "main", "--", s.expand(path))
 	}).Should(Equal(strings.Join(authors, "\n")), path)
 }
 

@@ -61,7 +61,7 @@ func (s authorCase) interleavedCreates() {
 		s.awaitAuthors(s.path(numbered(i)), users[i%2])
 	}
 	s.awaitAuthors(s.path("snapshot"), "GitOps Reverser")
-	s.Expect(s.git("log", "-1", "--author=alice", "--format=%ae %cn %s", "main")).To(HavePrefix("alice@noreply.cluster.local GitOps Reverser alice on live: "))
+	s.Expect(s.git("log", "-1", "--author=alice", "--format=%ae %cn %s", "main")).To(HavePrefix("alice@noreply.cluster.local GitOps Reverser " + s.source.Name + ": create "))
 
 	provider := &api.ClusterProvider{}
 	s.Expect(s.hub.Get(s.ctx, client.ObjectKey{Name: "audited"}, provider)).To(Succeed())

@@ -136,6 +136,23 @@ func TestALeastPrivilegeCredential(t *testing.T) {
 
 	s.grant(names[0], "configmaps", reader)
 	s.awaitReady("WatchRule", "live")
+	s.Expect(s.files()).To(And(HaveLen(6), HaveKey(unseen)), "the cluster cannot be identified")
+	s.Expect(s.awaitCondition("GitTarget", "live", "Validated=True")).To(ContainSubstring("a snapshot removes nothing"))
+
+	s.apply(s.source, `
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: $ns, namespace: kube-system}
+rules: [{apiGroups: [""], resources: [namespaces], verbs: [get]}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: $ns, namespace: kube-system}
+roleRef: {kind: Role, name: $ns}
+subjects: [`+reader+`]`)
+	s.cluster(s.readerKubeconfig(), "allowSourceNamespaceOverride: true")
+	s.Eventually(s.status).Should(HaveField("ClusterID", Not(BeEmpty())))
+	s.requestSnapshot("ours")
 	s.Expect(s.files()).To(And(HaveLen(5), Not(HaveKey(unseen))))
 
 	s.target("live", spec+"{selector: {}}")
@@ -163,5 +180,5 @@ func TestAnotherClusterThatCannotBeIdentifiedChangesNothing(t *testing.T) {
 	s.awaitStalled("GitTarget", "live", "Validated=False/ClusterIdentityChanged")
 	s.Expect(s.git("rev-parse", "main")).To(Equal(before))
 	s.requestSnapshot("accept")
-	s.awaitEqual()
+	s.Expect(s.files()).To(And(HaveKey(s.path("b")), HaveKey(s.path("a"))), "its snapshots remove nothing")
 }

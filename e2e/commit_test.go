@@ -154,3 +154,19 @@ func TestAHooksRefusalIsShownAndRetried(t *testing.T) {
 	s.awaitValue("a", "one")
 	s.awaitReady("GitTarget", "live")
 }
+
+func TestAFirstSnapshotIsOneCommit(t *testing.T) {
+	s := newScenario(t)
+	s.set("a", "one")
+	s.apply(s.source, `
+apiVersion: v1
+kind: Service
+metadata: {name: api, namespace: $ns}
+spec: {ports: [{port: 80}]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: api, namespace: $ns}`)
+	s.mirror("", `{resources: ["*"]}`)
+	s.Expect(s.git("log", "--format=%s", "main")).To(Equal("east: first snapshot, 3 objects"))
+}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -162,4 +163,22 @@ func TestARefusedFolderHeals(t *testing.T) {
 	s.push(map[string]string{"live/.gittargetignore": ""})
 	s.barrier()
 	s.awaitEqual()
+}
+
+func TestABusyObjectInALargeOverlayCatchesUp(t *testing.T) {
+	s := newScenario(t)
+	var base strings.Builder
+	for i := range 500 {
+		base.WriteString("---\n" + s.document(fmt.Sprint("object-", i), "one"))
+	}
+	s.push(map[string]string{"live/kustomization.yaml": "resources: [base.yaml, busy.yaml]\n",
+		"live/base.yaml": base.String(), "live/busy.yaml": s.document("busy", "first")})
+	s.set("busy", "first")
+	s.mirror("", "")
+	const versions = 600
+	for i := range versions {
+		s.set("busy", fmt.Sprint("version-", i))
+	}
+	s.awaitFile("live/busy.yaml", fmt.Sprintf("version-%d\n", versions-1))
+	s.Expect(s.commits()).To(BeNumerically("<", versions), "versions in between are given up")
 }

@@ -144,7 +144,8 @@ func TestMirrorNeedsOnlyAFolder(t *testing.T) {
 	}
 	u.Expect(json.Unmarshal([]byte(stdout), &summary)).To(Succeed(), stderr)
 	u.Expect(summary.Commit).To(Equal(u.localGit("rev-parse", "main")))
-	files, _ := u.local.Files("main")
+	files, err := u.local.Files("main")
+	u.Expect(err).NotTo(HaveOccurred())
 	u.Expect(files).To(And(HaveKey("_cluster/namespaces/"+u.ns+".yaml"), HaveLen(summary.Objects), Not(HaveKey(ContainSubstring("/secrets/")))))
 	u.Expect(os.ReadFile(u.localFile("a0"))).To(BeEquivalentTo(u.document("a0", "one")))
 	u.expectClean()

@@ -89,8 +89,19 @@ func (s *scenario) git(args ...string) string {
 
 // files are those on main, which may not exist yet.
 func (s *scenario) files() map[string]string {
-	files, _ := s.repo.Files("main")
+	s.t.Helper()
+	if !s.hasBranch() {
+		return nil
+	}
+	files, err := s.repo.Files("main")
+	s.Expect(err).NotTo(HaveOccurred())
 	return files
+}
+
+// hasBranch tells a branch that is missing from a repository that cannot be read, which fails the test.
+func (s *scenario) hasBranch() bool {
+	s.t.Helper()
+	return s.git("for-each-ref", "refs/heads/main") != ""
 }
 
 // path is where the target live puts a ConfigMap.
@@ -129,7 +140,8 @@ func (s *scenario) barrier() {
 // commits counts those that touched the paths.
 func (s *scenario) commits(paths ...string) int {
 	s.t.Helper()
-	count, _ := strconv.Atoi(s.git(append([]string{"rev-list", "--count", "main", "--"}, paths...)...))
+	count, err := strconv.Atoi(s.git(append([]string{"rev-list", "--count", "main", "--"}, paths...)...))
+	s.Expect(err).NotTo(HaveOccurred())
 	return count
 }
 

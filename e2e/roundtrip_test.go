@@ -17,7 +17,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/backflow-hub/backflow/e2e/fleet"
-	"github.com/backflow-hub/backflow/providers"
 )
 
 // missing lists the fields of want that got lacks, or has with another value.
@@ -82,14 +81,14 @@ func TestRoundTrip(t *testing.T) {
 	s.awaitFile("live/team/cases.example.com/gadgets/numbers.yaml", "serial: 9007199254740993")
 	s.awaitReady("WatchRule", "live")
 
-	// Git holds what people wrote, and nothing that the cluster did. Other scenarios bring CRDs, and join its roles.
+	// Git holds what people wrote, and nothing that the cluster did. Other scenarios bring CRDs.
 	files, mirrored := s.files(), map[string]string{}
 	identity := func(obj *unstructured.Unstructured) string { return obj.GetKind() + "/" + obj.GetName() }
 	var lowered, written []string
 	for name, text := range files {
 		objects, err := fleet.Objects(text)
 		s.Expect(err).NotTo(HaveOccurred())
-		if !strings.HasPrefix(name, "live/") || objects[0].GetLabels()[providers.JoinedLabel] != "" || strings.Contains(name, "customresourcedefinitions") && !strings.Contains(name, "gadgets") {
+		if !strings.HasPrefix(name, "live/") || strings.Contains(name, "customresourcedefinitions") && !strings.Contains(name, "gadgets") {
 			continue
 		}
 		mirrored[identity(objects[0])], lowered = text, append(lowered, strings.ToLower(name))

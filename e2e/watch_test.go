@@ -69,7 +69,7 @@ func TestTargetsShareOneWatch(t *testing.T) {
 		s.awaitReady("WatchRule", name)
 	}
 	s.Expect(s.files()).To(HaveLen(35))
-	s.Expect(s.commits()).To(Equal(3), "a snapshot is a commit per type")
+	s.Expect(s.commits()).To(Equal(3), "a commit for each target")
 	labels := []string{`resource="podtemplates"`, `verb="WATCH"`}
 	s.Expect(s.metric("apiserver_longrunning_requests", labels...)).To(Equal(1))
 

@@ -35,6 +35,8 @@ type cluster struct {
 	stop   func()
 	// surveying bounds the lists of comparisons.
 	surveying slots
+	// saving lets one checkpoint be stored at a time, or an older one could overwrite a newer.
+	saving slots
 	// users counts connections and mirrors, under Engine.mu.
 	users int
 	// busy is true if an object has changed since the checkpoints were stored.
@@ -52,16 +54,19 @@ type cluster struct {
 func (e *Engine) newCluster(name string) *cluster {
 	ctx, stop := context.WithCancel(e.ctx)
 	c := &cluster{name: name, store: e.options.Checkpoints, wake: wake.New(), stop: stop, surveying: make(slots, 2),
+		saving:  make(slots, 1),
 		mirrors: map[*Mirror]uint64{}, storedAt: time.Now(),
 		source: watch.NewSource(&e.pool, func() { e.options.ClusterChanged(name) })}
 	go func() {
-		for ; ; c.checkpoint(ctx, false) {
+		for {
 			select {
 			case <-ctx.Done():
 				return
 			case <-c.wake:
 			case <-wake.About(advanceInterval):
 			}
+			// An error shows in the mirrors' status, and the next round tries again.
+			_ = c.checkpoint(ctx, false)
 		}
 	}()
 	return c
@@ -115,7 +120,11 @@ func (c *cluster) lastError() error {
 }
 
 // checkpoint advances the mirrors' checkpoints, and stores them if it is time.
-func (c *cluster) checkpoint(ctx context.Context, final bool) {
+func (c *cluster) checkpoint(ctx context.Context, final bool) error {
+	return c.saving.do(ctx, func() error { return c.save(ctx, final) })
+}
+
+func (c *cluster) save(ctx context.Context, final bool) error {
 	c.mu.Lock()
 	urgent := false
 	for m := range c.mirrors {
@@ -131,7 +140,7 @@ func (c *cluster) checkpoint(ctx context.Context, final bool) {
 	due := urgent || (final || c.err != nil || time.Since(c.storedAt) > interval) && len(c.latest) > 0 && !reflect.DeepEqual(c.latest, c.stored)
 	if !due || c.err != nil && !final && time.Since(c.storedAt) < time.Second {
 		c.mu.Unlock()
-		return
+		return nil
 	}
 	c.busy.Store(false)
 	checkpoints, covered := maps.Clone(c.latest), maps.Clone(c.mirrors)
@@ -155,4 +164,5 @@ func (c *cluster) checkpoint(ctx context.Context, final bool) {
 			m.changed(m.key)
 		}
 	}
+	return err
 }

@@ -182,6 +182,6 @@ func (s slots) do(ctx context.Context, work func() error) error {
 		defer func() { <-s }()
 		return work()
 	case <-ctx.Done():
-		return fmt.Errorf("waiting for other checks: %w", ctx.Err())
+		return fmt.Errorf("waiting for its turn: %w", ctx.Err())
 	}
 }

@@ -91,7 +91,8 @@ func (e *Engine) Run(ctx context.Context) {
 	var saving sync.WaitGroup
 	e.mu.Lock()
 	for _, c := range e.clusters {
-		saving.Go(func() { c.checkpoint(ctx, true) })
+		// An error is logged, and the next start replays more.
+		saving.Go(func() { _ = c.checkpoint(ctx, true) })
 	}
 	e.mu.Unlock()
 	saving.Wait()
@@ -194,7 +195,12 @@ func (e *Engine) start(ctx context.Context, key types.NamespacedName, spec Spec)
 	}
 	m := &Mirror{key: key, place: spec.Place, cluster: c, sensitive: e.options.Sensitive, last: resume, changed: e.options.MirrorChanged}
 	options := commit.TargetOptions{Namespace: key.Namespace, Name: key.Name, Cluster: spec.Cluster, Path: spec.Path, Trailer: spec.Trailer,
-		Notify: m.notify, Resnapshot: func() { m.subscription.Resnapshot(nil) }}
+		Notify: m.notify, Resnapshot: func() { m.subscription.Resnapshot(nil) },
+		Listing: func() bool { return m.subscription.Listing() }, Remember: func() { m.due.Add(1) },
+		Source: &commit.Source{ID: spec.ClusterID, Standalone: spec.Standalone}}
+	if spec.ClusterID == watch.NoSystemNamespace {
+		options.Source.ID = ""
+	}
 	var positions watch.Positions
 	if resume != nil {
 		options.Resume, positions = &resume.Memory, resume.Positions.Clone()

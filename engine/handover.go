@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -31,7 +32,9 @@ func (e *Engine) Flush(ctx context.Context, name string) error {
 			}
 		}
 	}
-	c.checkpoint(ctx, true)
+	if err := c.checkpoint(ctx, true); err != nil {
+		return fmt.Errorf("storing the checkpoint: %w", err)
+	}
 	return nil
 }
 

@@ -64,6 +64,12 @@ func (m *Mirror) update(spec Spec) {
 	if reconfigured {
 		m.target.Configure(spec.folderConfig(m.sensitive), spec.Prune)
 	}
+	if spec.Adopt {
+		m.target.Adopt()
+	}
+	if old == nil || !reflect.DeepEqual(old.Rules, spec.Rules) {
+		m.target.SetRules(spec.Rules)
+	}
 	// Before the rules, so that a restart's first snapshots are the forced ones.
 	switch {
 	case old == nil && spec.Fresh || epoch.Request != m.applied.Request && epoch.Request != "" || epoch.Sweeps && !m.applied.Sweeps:

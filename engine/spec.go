@@ -21,6 +21,8 @@ type Place struct {
 	Repository, Branch, Path string
 	// Trailer is commit.TargetOptions.Trailer.
 	Trailer string
+	// Standalone is true for a mirror that runs without a hub.
+	Standalone bool
 }
 
 // Spec is what a mirror should do.
@@ -42,6 +44,8 @@ type Spec struct {
 	// Fresh forces the snapshots that resume from a checkpoint. Without one they are
 	// first snapshots, which override edits too, but keep files that others encrypted.
 	Fresh bool
+	// Adopt makes the folder this cluster's, whoever wrote it. It needs to be set only once.
+	Adopt bool
 }
 
 // namespace returns the only one that the rules watch, or nothing.

@@ -71,7 +71,8 @@ func (p *placer) handOver(ctx context.Context, name string, held *claim) {
 			// The replica is stopping, and its last pushes take the place of the handover.
 			return
 		}
-		log.FromContext(ctx).Info("keeping a cluster until its changes are on the remote", "cluster", name)
+		log.FromContext(ctx).Info("keeping a cluster until its changes are on the remote and its checkpoint is stored",
+			"cluster", name, "cause", err.Error())
 		time.AfterFunc(handoverRetry, func() {
 			p.mu.Lock()
 			defer p.mu.Unlock()

@@ -50,10 +50,15 @@ func (c *compareFlags) read(ctx context.Context, args []string) (s source, err e
 func (s source) readFolder(path string) (*restore.Folder, error) {
 	stop := doing("Reading %s", path)
 	f, err := restore.Read(s.commit.Tree, path, s.opener)
-	if stop(); err == nil && len(f.Unused) > 0 {
+	stop()
+	if err != nil {
+		return nil, err
+	}
+	f.MarkSensitive(s.sensitive())
+	if len(f.Unused) > 0 {
 		note("No kustomization uses %s%s.", f.Unused[0], andMore(len(f.Unused)-1))
 	}
-	return f, err
+	return f, nil
 }
 
 func (c *compareFlags) query(ctx context.Context, s source) (*restore.Comparison, *rest.Config, error) {

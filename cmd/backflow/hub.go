@@ -25,6 +25,7 @@ import (
 	"github.com/backflow-hub/backflow/controllers"
 	"github.com/backflow-hub/backflow/controllers/sink"
 	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 type hubFlags struct {
@@ -127,7 +128,7 @@ func (h *hubFlags) run(ctx context.Context) error {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(45)
 	}
-	logger.SetLogger(logger.NewLogger(h.log))
+	logger.SetLogger(escape.Logger(logger.NewLogger(h.log)))
 	loader := loadKubeconfig(h.kubeconfig, clientcmd.ConfigOverrides{})
 	config, err := loader.ClientConfig()
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/backflow-hub/backflow/internal/escape"
 	"github.com/backflow-hub/backflow/providers"
 )
 
@@ -62,7 +63,8 @@ func (l *leaveFlags) run(cmd *cobra.Command, name string) error {
 	}
 	if cause := errors.Join(unreachable, err); cause != nil && (onHub > 0 || l.source.given()) {
 		cmd.Printf("The account is left on the source (%v).\nIf that cluster still exists, revoke the account's tokens there with:\n"+
-			"  kubectl -n %s delete serviceaccount,role,rolebinding,clusterrole,clusterrolebinding %s --ignore-not-found\n", cause, providers.AccountNamespace, m.account)
+			"  kubectl -n %s delete serviceaccount,role,rolebinding,clusterrole,clusterrolebinding %s --ignore-not-found\n",
+			escape.Message(cause.Error()), providers.AccountNamespace, m.account)
 	} else if onHub+onSource == 0 {
 		cmd.Printf("%s is not joined; there is nothing to delete.\n", name)
 		if unreachable == nil {

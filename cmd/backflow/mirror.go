@@ -18,6 +18,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/remote"
 	"github.com/backflow-hub/backflow/engine/standalone"
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 type mirrorFlags struct {
@@ -81,6 +82,7 @@ func (m *mirrorFlags) run(ctx context.Context) error {
 	}
 	stop := doing("Mirroring the cluster")
 	defer stop()
+	m.Waiting = func(err error) { note("Waiting for the repository: %s", escape.Message(err.Error())) }
 	if err := m.configure(ctx); err != nil {
 		return mirrorError(ctx, err)
 	}
@@ -101,7 +103,7 @@ func (m *mirrorFlags) run(ctx context.Context) error {
 // mirrorError says why the context ended, where that is the cause.
 func mirrorError(ctx context.Context, err error) error {
 	switch {
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+	case errors.Is(ctx.Err(), context.DeadlineExceeded) && !errors.Is(err, context.Cause(ctx)):
 		return context.Cause(ctx)
 	case errors.Is(err, context.Canceled):
 		return errors.New("interrupted before the first snapshot was confirmed")
@@ -190,5 +192,5 @@ func (m *mirrorFlags) clusterName() string {
 	if server, err := url.Parse(m.Config.Host); err == nil {
 		name = cmp.Or(name, server.Host)
 	}
-	return cmp.Or(oneLine(name), "cluster")
+	return cmp.Or(escape.Message(name), "cluster")
 }

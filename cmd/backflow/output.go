@@ -99,6 +99,3 @@ func andMore(count int) string {
 	}
 	return fmt.Sprintf(" (and %d more)", count)
 }
-
-// oneLine keeps a server's words from breaking the table or steering the terminal.
-func oneLine(text string) string { return escape.Message(text) }

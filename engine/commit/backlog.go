@@ -3,7 +3,6 @@ package commit
 import (
 	"slices"
 
-	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/watch"
 )
 
@@ -28,36 +27,7 @@ func (w *Writer) limitBacklog() {
 	if w.backlog <= w.floor+w.options.MaxBacklog {
 		return
 	}
-	type key struct {
-		target *Target
-		id     manifest.ID
-	}
-	latest := map[key]*batch{}
-	for _, b := range slices.Backward(w.queue) {
-		if b.retry {
-			continue
-		}
-		// A plan under way may be reading the old slice.
-		b.changes = slices.DeleteFunc(slices.Clone(b.changes), func(c change) bool {
-			k := key{b.target, b.target.idOf(c.object)}
-			later := latest[k]
-			if later == nil {
-				// A delete that will keep the file must not swallow the last edit.
-				if c.op != watch.Delete || c.prune != PruneNever {
-					latest[k] = b
-				}
-				return false
-			}
-			if later.standFor(b); later.author != b.author {
-				later.author = Unresolved()
-			}
-			// A request follows its changes.
-			later.requests, b.requests = slices.Concat(b.requests, later.requests), nil
-			w.backlog -= c.size()
-			return true
-		})
-	}
-	w.dequeue(func(b *batch) bool { return b.snapshot == nil && len(b.changes) == 0 })
+	w.keepLatest(everyBatch)
 	// The latest state alone may be past the limit, and must not be sifted at every change.
 	if w.floor = 0; w.backlog > w.options.MaxBacklog/2 {
 		w.floor = w.backlog
@@ -65,6 +35,47 @@ func (w *Writer) limitBacklog() {
 	if !w.paused {
 		w.paused = true
 		w.notifyAll()
+	}
+}
+
+// keepLatest drops from some of the queue's batches each change that a later one of its object makes needless.
+func (w *Writer) keepLatest(which func(*batch) bool) {
+	latest, dropped := map[objectKey]*batch{}, map[objectKey][]change{}
+	for _, b := range slices.Backward(w.queue) {
+		if b.retry || !which(b) {
+			continue
+		}
+		// A plan under way may be reading the old slice.
+		b.changes = slices.DeleteFunc(slices.Clone(b.changes), func(c change) bool {
+			key := objectKey{b.target, b.target.idOf(c.object)}
+			later := latest[key]
+			if later == nil {
+				// A delete that will keep the file must not swallow the last edit.
+				if c.op != watch.Delete || c.prune != PruneNever {
+					latest[key] = b
+				}
+				return false
+			}
+			later.standFor(b)
+			if later.author != b.author {
+				later.author = Unresolved()
+			}
+			// A request follows its changes.
+			later.requests, b.requests = slices.Concat(b.requests, later.requests), nil
+			dropped[key] = append(dropped[key], c)
+			w.backlog -= c.size()
+			return true
+		})
+	}
+	w.dequeue(func(b *batch) bool { return b.snapshot == nil && len(b.changes) == 0 })
+	for _, b := range w.queue {
+		for i, c := range b.changes {
+			if key := (objectKey{b.target, b.target.idOf(c.object)}); latest[key] == b {
+				for _, earlier := range dropped[key] {
+					b.changes[i].replace(earlier)
+				}
+			}
+		}
 	}
 }
 

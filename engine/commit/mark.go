@@ -16,7 +16,7 @@ func (t *Target) Mark() uint64 {
 func (t *Target) Flush() uint64 {
 	t.writer.mu.Lock()
 	defer t.writer.mu.Unlock()
-	t.closeWindows(everyBatch)
+	t.flush()
 	return t.writer.seq
 }
 
@@ -33,7 +33,7 @@ func (t *Target) reached(mark uint64) bool {
 
 // pending lists the target's open windows and queued batches.
 func (t *Target) pending() []*batch {
-	batches := slices.Collect(maps.Values(t.windows))
+	batches := slices.AppendSeq(slices.Clone(t.delayed), maps.Values(t.windows))
 	for _, b := range t.writer.queue {
 		if b.target == t {
 			batches = append(batches, b)

@@ -23,6 +23,10 @@ type Memory struct {
 	Held map[uint64]uint64 `json:"held,omitempty"`
 	// Deleted are the latest documents removed, oldest first.
 	Deleted []uint64 `json:"deleted,omitempty"`
+	// Refused are the latest versions that the remote refused, oldest first.
+	Refused []uint64 `json:"refused,omitempty"`
+	// Unproven is true while nothing shows that the folder is this cluster's.
+	Unproven bool `json:"unproven,omitempty"`
 }
 
 // Remember returns the target's memory, if the remote holds everything up to the
@@ -31,10 +35,11 @@ func (t *Target) Remember(mark uint64, resuming bool) (Memory, bool) {
 	w := t.writer
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if !t.joined || t.closed || w.following || !t.reached(mark) {
+	if !t.joined || t.closed || w.following || t.foreign() != nil || !t.reached(mark) {
 		return Memory{}, false
 	}
 	m := Memory{Commit: w.head.Hash.String(), Held: map[uint64]uint64{}, Deleted: slices.Clip(t.tombstones)}
+	m.Refused, m.Unproven = slices.Clip(t.refusals.versions), t.options.Source != nil && !t.ownership.Proven
 	if !resuming {
 		t.past = nil
 	} else if t.past != nil {

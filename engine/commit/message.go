@@ -8,6 +8,7 @@ import (
 	"text/template"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/engine/internal/provenance"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/remote"
 	"github.com/backflow-hub/backflow/engine/watch"
@@ -67,6 +68,22 @@ func (t Templates) render(st *step, author remote.Person) string {
 	}
 	subject, _ := description.Subject()
 	return subject + "\n\n" + body(st, description.Changes, err)
+}
+
+// renderProbe returns the message of the empty commit that follows a rejected push. It has no text from a cluster,
+// which may be what was refused. It uses the snapshots' template, since a host may have rules for messages.
+func (t Templates) renderProbe(o TargetOptions) string {
+	const (
+		summary = "check that the branch takes commits"
+		body    = "The remote refused a push. This empty commit shows that it objects to a change, and not to\n" +
+			"the pusher. That change is left out, and named in the status of its mirror.\n"
+	)
+	common := commonData{escape.Line(o.Name), escape.Line(o.Cluster), summary, body}
+	custom, err := execute(t.reconcile, reconcileData{commonData: common})
+	if err == nil && strings.TrimSpace(custom) != "" {
+		return custom
+	}
+	return "backflow: " + summary + "\n\n" + body
 }
 
 // renderCustom returns nothing if there is no template for this sort of commit.
@@ -166,6 +183,9 @@ func trailers(st *step) []string {
 	lines := []string{"Cluster: " + o.Cluster, "Git-Target: " + o.Namespace + "/" + o.Name}
 	if o.Trailer != "" {
 		lines = append(lines, o.Trailer)
+	}
+	if st.source != "" && o.Source.Standalone {
+		lines = append(lines, provenance.Trailer+st.source)
 	}
 	for _, manager := range fieldManagers(st.written) {
 		lines = append(lines, "Field-Manager: "+manager)

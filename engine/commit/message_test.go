@@ -177,3 +177,14 @@ func TestTheManualsTemplatesGiveTheOldMessages(t *testing.T) {
 	data := reconcileDataOf(commonData{}, severalTypes, 214)
 	g.Expect(execute(templates.reconcile, data)).To(HavePrefix("reconciled 214 objects\n"))
 }
+
+func TestTwoManagersOfOneObjectAreBothNamed(t *testing.T) {
+	for _, window := range []time.Duration{time.Hour, 0} {
+		r := newMessageRepo(t, Settings{Window: window}, folder.Config{})
+		// With no window, it is a full backlog that joins the two changes.
+		r.target.writer.options.MaxBacklog = 1000
+		r.update(r.deployment("api", "", "replicas: 1"), "helm")
+		r.update(r.deployment("api", "", "replicas: 2"), "kubectl")
+		r.Expect(r.commit("%(trailers:key=Field-Manager,valueonly)")).To(Equal("helm\nkubectl"))
+	}
+}

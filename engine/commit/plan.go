@@ -3,6 +3,7 @@ package commit
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/manifest"
@@ -13,18 +14,60 @@ import (
 // plan is the queue as commits on top of one head. It changes nothing but the
 // folders, which follow any tree, so a plan that fails is simply dropped.
 type plan struct {
+	trial  trial
 	pack   *remote.Pack
 	tip    remote.Commit
 	steps  []*step
 	drafts map[*Target]*draft
+	// commits counts the steps that made one.
+	commits int
 }
 
-// draft is a target's ledger as it will be once the plan has landed.
+// partial reports whether the steps left objects out, so that their batches must be planned again.
+func (p *plan) partial() bool { return p.trial.objects != nil }
+
+// firstCommit returns the first step that made a commit, or nil.
+func (p *plan) firstCommit() *step {
+	for _, st := range p.steps {
+		if !st.commit.IsZero() {
+			return st
+		}
+	}
+	return nil
+}
+
+// draft is a target's ledger as it will be once the plan has landed, with the settings that the plan was made under.
 type draft struct {
 	target  *Target
 	prune   Prune
+	rules   []watch.Rule
 	past    *past
 	records map[manifest.ID]record
+
+	// foreign is set if the folder is another cluster's. See Target.proven and Target.sourceRecord for the others.
+	foreign error
+	proven  bool
+	source  string
+	// only, unless nil, are the objects that may be written.
+	only   map[manifest.ID]bool
+	effort effort
+	// slow is true if batches were left for the next plan.
+	slow bool
+}
+
+func (t *Target) newDraft(trial trial) *draft {
+	t.folder.Config = t.config
+	d := &draft{target: t, prune: t.prune, rules: t.rules, past: t.past, records: map[manifest.ID]record{},
+		foreign: t.foreign(), proven: t.proven(), source: t.sourceRecord()}
+	if trial.objects != nil {
+		d.only = map[manifest.ID]bool{}
+		for _, key := range trial.objects {
+			if key.target == t {
+				d.only[key.id] = true
+			}
+		}
+	}
+	return d
 }
 
 func (d *draft) record(id manifest.ID) record {
@@ -34,17 +77,19 @@ func (d *draft) record(id manifest.ID) record {
 	return d.target.records[id]
 }
 
-// step is one batch being planned.
+// step is one commit being planned.
 type step struct {
 	*draft
-	origin *batch
-	// batch is a copy, because a full backlog changes the original.
+	// origins are its batches in the queue. Only a first snapshot has more than one.
+	origins []*batch
+	// batch is a copy of the first, because a full backlog changes the original.
 	batch   batch
 	message string
 
 	// asked are the changes for the folder, and intents what each was to the writer.
-	asked   []folder.Change
-	intents []change
+	asked       []folder.Change
+	intents     []change
+	deletedCRDs []change
 
 	written []change
 	earlier earlierDocuments
@@ -53,52 +98,92 @@ type step struct {
 	err error
 }
 
-func (w *Writer) plan(s Settings) (*plan, error) {
-	p := &plan{pack: remote.NewPack(w.head.Commit), drafts: map[*Target]*draft{}}
+func (w *Writer) plan(s Settings, trial trial) (*plan, error) {
+	p := &plan{trial: trial, pack: remote.NewPack(w.head.Commit), drafts: map[*Target]*draft{}}
+	steps := w.steps(p)
+	if trial.probe && len(steps) > 0 {
+		header := remote.Header{Author: s.Committer, Committer: s.Committer, When: time.Now(), Signer: s.Signer,
+			Message: s.Templates.renderProbe(steps[0].target.options)}
+		err := p.pack.Commit(w.head.Tree, header)
+		p.tip = p.pack.Tip()
+		return p, err
+	}
+	for _, st := range steps {
+		if trial.commits > 0 && p.commits == trial.commits {
+			break
+		}
+		if st.slow = st.slow || st.effort.tooSlow(); st.slow {
+			continue
+		}
+		started := time.Now()
+		if err := p.add(st, s); err != nil {
+			return nil, err
+		}
+		if st.batch.snapshot == nil {
+			st.effort = effort{st.effort.spent + time.Since(started), st.effort.done + 1, st.effort.left - 1}
+		}
+	}
+	p.tip = p.pack.Tip()
+	return p, nil
+}
+
+// steps copies from the queue what a plan needs, so that it can be made without the lock.
+func (w *Writer) steps(p *plan) (steps []*step) {
 	w.mu.Lock()
-	for _, b := range w.queue {
-		t := b.target
+	defer w.mu.Unlock()
+	queue := w.queue
+	if at := slices.IndexFunc(queue, func(b *batch) bool { return b.retest }); at >= 0 && p.trial.commits == 0 {
+		queue = queue[at : at+1]
+	}
+	for _, group := range groupBatches(queue) {
+		b, t := group[0], group[0].target
 		if !t.joined {
 			continue
 		}
 		if p.drafts[t] == nil {
-			p.drafts[t], t.folder.Config = &draft{t, t.prune, t.past, map[manifest.ID]record{}}, t.config
+			p.drafts[t] = t.newDraft(p.trial)
 		}
-		p.steps = append(p.steps, &step{draft: p.drafts[t], origin: b, batch: *b, message: b.requestedMessage()})
+		if b.snapshot == nil {
+			p.drafts[t].effort.left++
+		}
+		steps = append(steps, &step{draft: p.drafts[t], origins: group, batch: *b, message: b.requestedMessage()})
 	}
-	w.mu.Unlock()
+	return steps
+}
 
-	for _, st := range p.steps {
-		before := p.pack.Tip().Tree
-		st.target.folder.Follow(before)
-		if st.batch.snapshot != nil {
-			st.applySnapshot(before)
-		}
-		for _, c := range st.batch.changes {
-			st.applyChange(c)
-		}
-		st.write()
-		after, err := st.target.folder.Tree()
-		if err != nil {
-			return nil, err
-		}
-		if after.Hash() == before.Hash() {
-			continue
-		}
-		header := remote.Header{Author: st.batch.author.Person, Committer: s.Committer, When: st.batch.when, Message: st.message, Signer: s.Signer}
-		if header.Author == (remote.Person{}) {
-			header.Author = s.Committer
-		}
-		if header.Message == "" {
-			header.Message = s.Templates.render(st, header.Author)
-		}
-		if err := p.pack.Commit(after, header); err != nil {
-			return nil, err
-		}
-		st.commit = p.pack.Tip().Hash
+// add applies a step to its folder, and commits the result if that differs.
+func (p *plan) add(st *step, s Settings) error {
+	p.steps = append(p.steps, st)
+	if st.foreign != nil {
+		st.err = st.foreign
+		return nil
 	}
-	p.tip = p.pack.Tip()
-	return p, nil
+	before := p.pack.Tip().Tree
+	st.target.folder.Follow(before)
+	for _, snapshot := range st.snapshots() {
+		st.batch.snapshot = snapshot
+		st.applySnapshot(before)
+	}
+	for _, c := range st.batch.changes {
+		st.applyChange(c)
+	}
+	st.write()
+	st.removeCRDs()
+	after, err := st.target.folder.Tree()
+	if err != nil || after.Hash() == before.Hash() {
+		return err
+	}
+	header := remote.Header{Author: cmp.Or(st.batch.author.Person, s.Committer), Committer: s.Committer,
+		When: st.batch.when, Message: st.message, Source: st.source, Signer: s.Signer}
+	if header.Message == "" {
+		header.Message = s.Templates.render(st, header.Author)
+	}
+	if err := p.pack.Commit(after, header); err != nil {
+		return err
+	}
+	st.commit = p.pack.Tip().Hash
+	p.commits++
+	return nil
 }
 
 func (st *step) idOf(obj *manifest.Object) manifest.ID {
@@ -129,21 +214,35 @@ func (st *step) put(c change, override, changed bool) {
 			return
 		}
 	}
-	st.asked, st.intents = append(st.asked, folder.Change{Object: c.object, Previous: r.object, Rewrite: changed, Forced: c.forced}), append(st.intents, c)
+	st.ask(folder.Change{Object: c.object, Previous: r.object, Rewrite: changed, Forced: c.forced}, c)
 }
 
 // remove deletes a document if the prune mode, then and now, allows it.
 func (st *step) remove(c change) {
 	f, id := st.target.folder, st.idOf(c.object)
-	if mode := min(c.prune, st.prune); mode == PruneNever || mode == PruneOnEvent && c.unobserved {
+	switch mode := min(c.prune, st.prune); {
+	case mode == PruneNever, c.unobserved && (mode == PruneOnEvent || !st.proven):
 		st.records[id] = record{retained: f.Text(id) != ""}
+	case c.gone && isCRD(c.object.Type):
+		st.deletedCRDs = append(st.deletedCRDs, c)
+	default:
+		st.ask(folder.Change{Object: c.object, Delete: true}, c)
+	}
+}
+
+// ask adds a change to those for the folder, unless the remote has refused it or the plan is for other objects.
+func (st *step) ask(asked folder.Change, c change) {
+	if st.only != nil && !st.only[st.idOf(c.object)] || st.setAside(asked, c) {
 		return
 	}
-	st.asked, st.intents = append(st.asked, folder.Change{Object: c.object, Delete: true}), append(st.intents, c)
+	st.asked, st.intents = append(st.asked, asked), append(st.intents, c)
 }
 
 // write hands the folder all changes at once, so that it renders once for them.
 func (st *step) write() {
+	if len(st.asked) == 0 {
+		return
+	}
 	st.written = slices.Grow(st.written, len(st.asked))
 	texts := st.textsOfAsked()
 	for i, outcome := range st.target.folder.Apply(st.asked) {

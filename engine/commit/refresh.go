@@ -48,6 +48,9 @@ func (w *Writer) refresh(ctx context.Context, s Settings) error {
 	w.mu.Lock()
 	w.head = history.Head
 	w.mu.Unlock()
+	if err := w.checkSources(ctx, s.Remote, history, targets); err != nil {
+		return err
+	}
 	for _, t := range targets {
 		if !t.joined {
 			if err := t.join(ctx, history, s); err != nil {
@@ -87,7 +90,8 @@ func (w *Writer) follow(ctx context.Context, history *remote.History, targets []
 			w.mu.Unlock()
 			return err
 		}
-		if resnapshot {
+		freed := t.changed(w.head.Tree, history.Head.Tree) && t.recheckSource(history, w.head.Hash)
+		if resnapshot || freed {
 			t.options.Resnapshot()
 		}
 	}
@@ -206,6 +210,9 @@ func (t *Target) join(ctx context.Context, history *remote.History, s Settings) 
 		}
 	}
 	t.folder.Follow(history.Head.Tree)
+	if t.past != nil {
+		t.recheckSource(history, t.past.commit())
+	}
 	t.writer.mu.Lock()
 	defer t.writer.mu.Unlock()
 	t.past, t.joined = resumed, true

@@ -17,7 +17,7 @@ func (st *step) applySnapshot(tree *remote.Tree) {
 		if id := st.idOf(obj); standing[id] || st.record(id).held && st.record(id).object == nil {
 			st.records[id] = record{held: true, retained: true}
 		} else {
-			st.remove(change{op: watch.Delete, object: obj, prune: st.batch.prune})
+			st.remove(change{op: watch.Delete, object: obj, prune: st.batch.prune, gone: obj.Deleting})
 		}
 	}
 	// The sweep must not meet these again.
@@ -27,17 +27,17 @@ func (st *step) applySnapshot(tree *remote.Tree) {
 			st.putListed(l, obj, standing[st.idOf(obj)])
 		}
 		for _, obj := range st.absent(l) {
-			st.sweep(l, obj, standing[st.idOf(obj)])
+			st.sweep(l, obj, standing[st.idOf(obj)], true)
 		}
 		// An object that left its selector was deleted too, as far as the folder goes.
 		for _, name := range l.Others {
 			obj := (&manifest.Object{Type: s.Type, Namespace: l.Namespace, Name: name}).Bare()
 			if id := st.idOf(obj); st.target.folder.Text(id) != "" && st.wasDeleted(id) {
-				st.sweep(l, obj, false)
+				st.sweep(l, obj, false, false)
 			}
 		}
 	}
-	if len(s.Listed) > 0 {
+	if len(s.Listed) > 0 && st.only == nil {
 		st.target.folder.WriteSOPSConfig()
 	}
 }
@@ -62,7 +62,7 @@ func (st *step) putListed(l watch.Listing, obj *manifest.Object, standing bool) 
 	st.put(change{object: obj}, true, touched)
 }
 
-func (st *step) sweep(l watch.Listing, obj *manifest.Object, standing bool) {
+func (st *step) sweep(l watch.Listing, obj *manifest.Object, standing, gone bool) {
 	id := st.idOf(obj)
 	r := st.record(id)
 	if r.failure != nil && r.object == nil {
@@ -73,7 +73,7 @@ func (st *step) sweep(l watch.Listing, obj *manifest.Object, standing bool) {
 		st.records[id] = record{held: held, retained: true}
 		return
 	}
-	st.remove(change{op: watch.Delete, object: obj, prune: st.batch.prune, unobserved: !st.wasDeleted(id)})
+	st.remove(change{op: watch.Delete, object: obj, prune: st.batch.prune, unobserved: !st.wasDeleted(id), gone: gone})
 }
 
 // wasDeleted reports whether a delete was observed, which a rewritten branch may have undone.
@@ -118,7 +118,7 @@ func (st *step) standing(tree *remote.Tree) map[manifest.ID]bool {
 			objects[st.idOf(obj)] = nil
 		}
 	}
-	return st.past.standing(st.target.folder, tree, objects)
+	return st.peoplesEdits(tree, objects)
 }
 
 // forgetUnlisted drops the records of objects that the snapshot no longer

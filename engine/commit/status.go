@@ -1,6 +1,7 @@
 package commit
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
@@ -16,6 +17,8 @@ type Status struct {
 	Gathering bool
 	// Waited is the age of the oldest change that the remote lacks.
 	Waited time.Duration
+	// BehindSince is when the oldest commit that the remote lacks was due. It is zero unless that is over a minute ago.
+	BehindSince time.Time
 	// Err is why the last fetch or push failed.
 	Err error
 	// Paused is true while the backlog keeps only each object's latest state.
@@ -23,6 +26,8 @@ type Status struct {
 	// Refusal is why nothing can be written to the folder.
 	Refusal   error
 	Kustomize bool
+	// Unproven is true while a snapshot removes nothing, because nothing shows that the folder is this cluster's.
+	Unproven bool
 	// Problems are the files that cannot be read.
 	Problems []string
 
@@ -44,6 +49,10 @@ func (t *Target) Status() Status {
 	s.Err, s.Paused, s.Skipped = w.err, w.paused, map[manifest.ID]error{}
 	s.Gathering = len(t.windows) > 0
 	s.Synced = t.joined
+	s.Refusal, s.Unproven = cmp.Or(t.foreign(), s.Refusal), t.joined && !t.proven()
+	if due := t.dueSince(); !due.IsZero() && time.Since(due) >= maxDelay {
+		s.BehindSince = due
+	}
 	for _, b := range t.pending() {
 		if s.Synced = s.Synced && b.snapshot == nil; !b.retry {
 			s.Waited = max(s.Waited, time.Since(b.since))
@@ -57,7 +66,7 @@ func (t *Target) Status() Status {
 		if r.unverified {
 			s.Unverified++
 		}
-		if r.failure != nil {
+		if r.failure != nil && !r.retained {
 			s.Skipped[id] = r.failure.err
 		}
 	}

@@ -38,11 +38,13 @@ func (st *step) textsOfAsked() []string {
 }
 
 // snapshots is empty for a step of live changes.
-func (st *step) snapshots() []*watch.Snapshot {
-	if st.batch.snapshot == nil {
-		return nil
+func (st *step) snapshots() (snapshots []*watch.Snapshot) {
+	for _, b := range st.origins {
+		if b.snapshot != nil {
+			snapshots = append(snapshots, b.snapshot)
+		}
 	}
-	return []*watch.Snapshot{st.batch.snapshot}
+	return snapshots
 }
 
 // isFirstSnapshot also asks Git, because every run of the mirror command lists its namespaces for the first time.

@@ -1,8 +1,10 @@
 package commit
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/backflow-hub/backflow/engine/remote"
@@ -27,7 +29,7 @@ func (w *Writer) sync(ctx context.Context) (pushed bool, err error) {
 		}
 	}
 	for range maxRaces {
-		p, err := w.plan(s)
+		p, err := w.plan(s, w.search.next())
 		if err != nil {
 			return false, err
 		}
@@ -56,13 +58,48 @@ func (w *Writer) sync(ctx context.Context) (pushed bool, err error) {
 		if fresh = true; w.head.Hash == base.Hash && w.head.Exists == base.Exists {
 			if err == nil {
 				w.settle(p)
+			} else if errors.Is(err, remote.ErrRejected) && w.searchOn(p, err) {
+				// The remote's last answer stands until it has taken something.
+				return true, w.lastRejection()
 			} else {
-				w.failRequests(p, err)
+				w.failRequests(err)
 			}
 			return false, err
 		}
 	}
-	return false, errors.New("others keep pushing to the branch first")
+	return false, fmt.Errorf("%w: others keep pushing to the branch first", remote.ErrTemporary)
+}
+
+// searchOn takes account of a rejected plan, and reports whether the next push will be another one.
+func (w *Writer) searchOn(p *plan, err error) bool {
+	r := rejection{trial: p.trial, err: err, at: time.Now(), commits: p.commits}
+	if st := p.firstCommit(); st != nil {
+		for _, c := range st.written {
+			r.objects = append(r.objects, objectKey{st.target, st.idOf(c.object)})
+		}
+		if st.batch.retest && len(r.objects) == 1 {
+			earlier, _ := st.target.records[r.objects[0].id].refusal()
+			r.earlier = earlier.answer
+		}
+	}
+	conclusion := w.search.rejected(r)
+	if conclusion == objectRefused {
+		w.refuse(p, err)
+	}
+	if conclusion != branchClosed {
+		w.count("failure")
+	}
+	return conclusion != branchClosed
+}
+
+// lastRejection returns the error in the status, if that is a rejected push.
+func (w *Writer) lastRejection() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if errors.Is(w.err, remote.ErrRejected) {
+		return w.err
+	}
+	return nil
 }
 
 var errTargetClosed = errors.New("a target was closed")
@@ -92,35 +129,23 @@ func (w *Writer) settle(p *plan) {
 	if p.tip.Hash != w.head.Hash {
 		w.head, w.doubts = remote.Head{Commit: p.tip, Exists: true}, nil
 	}
+	w.search.accepted(p.trial, p.commits)
 	done, now := map[*batch]bool{}, time.Now()
 	for _, st := range p.steps {
-		done[st.origin] = true
-		outcome, status := Outcome{State: AlreadyPresent}, &st.target.status
-		if !st.commit.IsZero() {
-			outcome = Outcome{State: Committed, Commit: st.commit}
-			status.Commit, status.PushedAt = st.commit, now
-			status.Written.add(st.written)
-		} else if st.err != nil {
-			outcome = Outcome{State: Failed, Err: st.err}
+		w.settleCommit(st, now)
+		if p.partial() {
+			st.origins[0].partCommit = cmp.Or(st.commit, st.origins[0].partCommit)
+			continue
 		}
-		if st.batch.snapshot != nil && len(st.batch.snapshot.Listed) > 0 {
-			if status.Compared = now; status.Commit.IsZero() {
-				status.Commit = p.tip.Hash
-			}
-		}
-		for _, c := range st.written {
-			if w.options.Meter != nil && !c.since.IsZero() {
-				w.options.Meter.Delivered(now.Sub(c.since))
-			}
-		}
-		for _, r := range st.batch.requests {
-			r.settle(outcome)
+		st.settleBatch(p.tip.Hash, now)
+		for _, b := range st.origins {
+			done[b] = true
 		}
 	}
 	w.dequeue(func(b *batch) bool { return done[b] })
 	for t, d := range p.drafts {
-		for id, r := range d.records {
-			t.set(id, r)
+		if !p.partial() {
+			w.settleDraft(d)
 		}
 		t.inspect()
 	}
@@ -130,16 +155,64 @@ func (w *Writer) settle(p *plan) {
 	}
 }
 
-// failRequests settles the requests of a plan that the remote turned down. Their
-// changes stay queued.
-func (w *Writer) failRequests(p *plan, err error) {
+func (w *Writer) settleCommit(st *step, now time.Time) {
+	if st.commit.IsZero() {
+		return
+	}
+	status := &st.target.status
+	status.Commit, status.PushedAt = st.commit, now
+	status.Written.add(st.written)
+	if st.batch.retest {
+		st.target.refusals.retestPause = firstRetest
+	}
+	for _, c := range st.written {
+		if w.options.Meter != nil && !c.since.IsZero() {
+			w.options.Meter.Delivered(now.Sub(c.since))
+		}
+	}
+}
+
+// settleBatch takes account of a step that leaves the queue.
+func (st *step) settleBatch(tip remote.Hash, now time.Time) {
+	if status := &st.target.status; st.batch.snapshot != nil && len(st.batch.snapshot.Listed) > 0 && st.foreign == nil {
+		status.Compared, status.Commit = now, cmp.Or(status.Commit, tip)
+	}
+	outcome := Outcome{State: AlreadyPresent}
+	if commit := cmp.Or(st.commit, st.batch.partCommit); !commit.IsZero() {
+		outcome = Outcome{State: Committed, Commit: commit}
+	} else if st.err != nil {
+		outcome = Outcome{State: Failed, Err: st.err}
+	}
+	for _, r := range st.batch.requests {
+		r.settle(outcome)
+	}
+}
+
+func (w *Writer) settleDraft(d *draft) {
+	t := d.target
+	objectsWent := false
+	for id, r := range d.records {
+		objectsWent = objectsWent || r.object == nil && !r.owed()
+		t.set(id, r)
+	}
+	if objectsWent {
+		t.retryCRDs()
+	}
+	if d.slow {
+		w.catchUp(t)
+	}
+	t.scheduleRetest()
+}
+
+// failRequests settles the requests in the queue of a remote that turns it down. Their changes stay queued.
+func (w *Writer) failRequests(err error) {
 	if !isRefusal(err) {
 		return
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, st := range p.steps {
-		for _, r := range st.batch.requests {
+	for _, b := range w.queue {
+		for _, r := range b.requests {
 			r.settle(Outcome{State: Failed, Err: errors.Join(err, errors.New("the changes stay queued"))})
 		}
 	}

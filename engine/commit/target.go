@@ -9,6 +9,7 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/folder"
+	"github.com/backflow-hub/backflow/engine/watch"
 )
 
 // Prune says which absences remove a document. A lesser mode is stricter.
@@ -32,12 +33,18 @@ type TargetOptions struct {
 	Namespace, Name, Cluster, Path string
 	// Trailer, if set, is one more line for every default message.
 	Trailer string
+	// Source, if set, is recorded in each commit, and held against what the folder's commits record.
+	Source *Source
 	// Resume is what an earlier run left, or nil.
 	Resume *Memory
 	// Notify is called when the status may have changed. It must not block.
 	Notify func()
 	// Resnapshot must hand the target its whole state again before it returns.
 	Resnapshot func()
+	// Listing, if set, reports whether first snapshots of more types are on their way.
+	Listing func() bool
+	// Remember, if set, is called when the target's Memory has news that must not wait. It must not block.
+	Remember func()
 }
 
 // Target is one folder of a writer's branch.
@@ -52,6 +59,19 @@ type Target struct {
 	closed   bool
 	windows  map[Author]*batch
 	requests map[string]*request
+	rules    []watch.Rule
+
+	ownership ownership
+	// adopted is true once a person has given the folder to this cluster.
+	adopted  bool
+	refusals refusals
+
+	// delayed is the first snapshot and all after it, while that waits for more types. The last came at lastType.
+	delayed  []*batch
+	lastType time.Time
+	// listed is true once a snapshot has been queued.
+	listed     bool
+	delayTimer *time.Timer
 
 	// The rest is changed only by the writer's goroutine, which may read it unlocked.
 	ledger
@@ -68,9 +88,12 @@ func (w *Writer) Open(options TargetOptions) *Target {
 	t := &Target{
 		writer: w, options: options, folder: folder.New(options.Path),
 		windows: map[Author]*batch{}, requests: map[string]*request{}, ledger: newLedger(),
+		refusals: refusals{answers: map[uint64]error{}},
 	}
 	if m := options.Resume; m != nil {
 		t.past, t.tombstones = &past{memory: *m}, m.Deleted
+		t.refusals.versions = m.Refused
+		t.ownership.checked, t.ownership.Proven = true, !m.Unproven
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -93,7 +116,7 @@ func (t *Target) Close() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	t.closed = true
-	t.closeWindows(everyBatch)
+	t.flush()
 	for _, r := range t.requests {
 		r.settle(Outcome{State: Failed, Err: errors.New("the GitTarget stopped mirroring")})
 	}

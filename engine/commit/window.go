@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/remote"
 	"github.com/backflow-hub/backflow/engine/watch"
 )
 
@@ -24,6 +25,8 @@ type batch struct {
 	// seq and since are those of the earliest intake that the batch stands for.
 	seq   uint64
 	since time.Time
+	// queued is when the earliest of them was ready to be pushed. It is zero for an open window and a retry.
+	queued time.Time
 
 	// Either changes or snapshot is set.
 	changes  []change
@@ -31,7 +34,11 @@ type batch struct {
 	prune    Prune
 	// single is one event with no window, and retry what was skipped before.
 	single, retry bool
-	requests      []*request
+	// retest is a retry that is pushed alone, because the remote refused its object's last version.
+	retest   bool
+	requests []*request
+	// partCommit is the last commit of a part of the batch, while a search pushes it in parts.
+	partCommit remote.Hash
 
 	// Only an open window has these.
 	index  map[manifest.ID]int
@@ -51,6 +58,8 @@ type change struct {
 	prune Prune
 	// unobserved marks a delete that is only known by its absence from a snapshot.
 	unobserved bool
+	// gone is false for the delete of an object that still exists, and is only no longer selected.
+	gone bool
 	// since is when a live change was taken in.
 	since time.Time
 }
@@ -88,7 +97,7 @@ func (t *Target) Change(live watch.Change, author Author) {
 	}
 	c, id := change{op: live.Op, object: live.Object, manager: live.Manager, prune: t.prune, since: time.Now()}, t.idOf(live.Object)
 	if c.op == watch.Delete {
-		c.object = c.object.Bare()
+		c.object, c.gone = c.object.Bare(), live.Gone || c.object.Deleting
 	}
 	// A delete that will keep the file must not swallow the last edit.
 	keeps := c.op == watch.Delete && c.prune == PruneNever
@@ -148,8 +157,13 @@ func (t *Target) closeWindow(b *batch) {
 	}
 	delete(t.windows, b.author)
 	b.index, b.timer = nil, nil
-	t.writer.queue = append(t.writer.queue, b)
-	t.writer.wake.Send()
+	t.enqueue(b)
+}
+
+// flush queues all that the target has taken in.
+func (t *Target) flush() {
+	t.closeWindows(everyBatch)
+	t.stopDelaying()
 }
 
 func everyBatch(*batch) bool { return true }
@@ -166,6 +180,9 @@ func (t *Target) closeWindows(which func(*batch) bool) {
 func (b *batch) standFor(earlier *batch) {
 	if earlier.seq < b.seq {
 		b.seq, b.since = earlier.seq, earlier.since
+	}
+	if !earlier.queued.IsZero() && (b.queued.IsZero() || earlier.queued.Before(b.queued)) {
+		b.queued = earlier.queued
 	}
 }
 
@@ -196,6 +213,5 @@ func (t *Target) Snapshot(s watch.Snapshot) {
 	w.seq++
 	b := &batch{target: t, when: time.Now(), seq: w.seq, since: time.Now(), snapshot: &s, prune: t.prune}
 	w.supersede(b)
-	w.queue = append(w.queue, b)
-	w.wake.Send()
+	t.enqueue(b)
 }

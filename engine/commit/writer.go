@@ -83,6 +83,7 @@ type Writer struct {
 	// doubts are pushes that failed, and may have landed all the same.
 	doubts []*plan
 	stale  bool
+	search search
 }
 
 // NewWriter returns a writer that does nothing until it is configured and run.
@@ -118,7 +119,7 @@ func (w *Writer) Run(ctx context.Context, drain <-chan struct{}) {
 		w.mu.Lock()
 		for t := range w.targets {
 			if draining {
-				t.closeWindows(everyBatch)
+				t.flush()
 			}
 			w.stale = w.stale || !t.joined
 		}

@@ -31,17 +31,19 @@ func (t *trial) planCreate(f *Folder) {
 		}
 		return
 	}
-	if !sensitive && t.planRevival(f, build) {
+	if sensitive {
+		t.planSealedCreate(f, build, name)
+		return
+	}
+	if t.planRevival(f, build) {
 		return
 	}
 	live, err := f.View(obj, nil)
-	if sensitive && err == nil {
-		live["metadata"], err = t.sealedMetadata(f, nil, "")
-	}
-	if *t.outcome = (Outcome{Result: Created, Err: err}); err != nil {
-		t.outcome.Result = Unchanged
+	if err != nil {
+		t.outcome.Err = err
 		return
 	}
+	*t.outcome = Outcome{Result: Created}
 	chain := kustomizationsAbove(build, name)
 	for _, bare := range []bool{true, false} {
 		source := runtime.DeepCopyJSON(live)
@@ -52,14 +54,7 @@ func (t *trial) planCreate(f *Folder) {
 			source = sourceNames(build)(source)
 		}
 		t.attempts = append(t.attempts, func(w *workspace) error {
-			text := manifest.Encode(source)
-			if sensitive {
-				var outcome Outcome
-				if text, outcome = f.composeSealed(t.Change, nil, runtime.DeepCopyJSON(metadataOf(source))); outcome.Err != nil {
-					return outcome.Err
-				}
-			}
-			return w.addResource(chain[len(chain)-1], name, text, t)
+			return w.addResource(chain[len(chain)-1], name, manifest.Encode(source), t)
 		})
 	}
 }

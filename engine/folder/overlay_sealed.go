@@ -179,12 +179,3 @@ func (e *sealedEdit) check(rendered manifest.Map) error {
 
 // isInMetadata reports whether a path leads to a label or an annotation.
 func isInMetadata(path []string) bool { return len(path) == 3 && path[0] == "metadata" }
-
-// sealedMetadata returns the live metadata, and makes the trial expect it.
-func (t *trial) sealedMetadata(f *Folder, _ manifest.Map, _ string) (manifest.Map, error) {
-	edit, err := t.newSealedEdit(f)
-	if err != nil {
-		return nil, err
-	}
-	return metadataOf(edit.live), nil
-}

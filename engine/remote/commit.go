@@ -19,6 +19,8 @@ type Commit struct {
 
 	parents   []Hash
 	committer Person
+	// message and source are what a search of the history reads.
+	message, source string
 }
 
 // Person is a Git identity.
@@ -38,12 +40,17 @@ func (p Person) Safe() Person {
 	return p
 }
 
+// sourceHeader names the header of a commit that holds Header.Source. It is a stored format.
+const sourceHeader = "mirror-source"
+
 // Header is what a commit has besides its tree and parent.
 type Header struct {
 	Author, Committer Person
 	// When is the time of the change. The committer's time is that of the push.
 	When    time.Time
 	Message string
+	// Source, unless empty, is one line that says which cluster and folder the commit mirrors.
+	Source string
 	// Signer may be nil.
 	Signer ssh.Signer
 }
@@ -57,6 +64,9 @@ func (h Header) encode(tree, parent Hash) ([]byte, error) {
 	author, committer := h.Author.Safe(), h.Committer.Safe()
 	fmt.Fprintf(&head, "author %s <%s> %d +0000\n", author.Name, author.Email, max(h.When.Unix(), 0))
 	fmt.Fprintf(&head, "committer %s <%s> %d +0000\n", committer.Name, committer.Email, time.Now().Unix())
+	if h.Source != "" {
+		fmt.Fprintf(&head, "%s %s\n", sourceHeader, escape.Line(h.Source))
+	}
 	// Templates and CommitRequests can put any text into a message.
 	message := escape.Text(strings.ReplaceAll(h.Message, "\r\n", "\n"))
 	body := "\n" + strings.TrimSuffix(message, "\n") + "\n"

@@ -3,6 +3,7 @@ package remote
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"unique"
 
 	"github.com/go-git/go-billy/v5/memfs"
@@ -63,8 +64,15 @@ func (h *History) commit(hash Hash) (Commit, bool) {
 	if err != nil {
 		return Commit{}, false
 	}
-	h.commits[hash] = Commit{Hash: hash, parents: raw.ParentHashes, committer: Person{raw.Committer.Name, raw.Committer.Email}}
-	return h.commits[hash], true
+	c := Commit{Hash: hash, parents: raw.ParentHashes, committer: Person{raw.Committer.Name, raw.Committer.Email},
+		message: raw.Message}
+	for _, header := range raw.ExtraHeaders {
+		if header.Key == sourceHeader {
+			c.source = strings.TrimSpace(header.Value)
+		}
+	}
+	h.commits[hash] = c
+	return c, true
 }
 
 // walk visits from and its ancestors until stop, and returns the way to where it stopped.
@@ -113,7 +121,7 @@ func (h *History) Eras(since Hash, us Person, former ...Person) ([]Era, error) {
 	var eras []Era
 	way, near := h.path(h.Head.Hash, since), h.Head.Tree
 	for i := 1; i < len(way); i++ {
-		committer := h.commits[way[i]].committer
+		committer := h.commits[way[i]].committer.Safe()
 		ours := committer == us.Safe() || slices.ContainsFunc(former, func(p Person) bool { return committer == p.Safe() })
 		if len(eras) > 0 && eras[len(eras)-1].Ours == ours {
 			continue

@@ -58,7 +58,8 @@ func (p *Pack) Commit(tree *Tree, h Header) error {
 		return err
 	}
 	p.addTree(p.tip.Tree, tree, ".")
-	p.tip = Commit{Hash: hashOf(plumbing.CommitObject, data), Tree: tree, parents: []Hash{p.tip.Hash}, committer: h.Committer.Safe()}
+	p.tip = Commit{Hash: hashOf(plumbing.CommitObject, data), Tree: tree, parents: []Hash{p.tip.Hash}, committer: h.Committer.Safe(),
+		message: h.Message, source: h.Source}
 	p.add(p.tip.Hash, plumbing.CommitObject, nil, data)
 	return nil
 }

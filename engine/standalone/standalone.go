@@ -1,8 +1,8 @@
 // Package standalone mirrors one cluster into one folder, with no hub.
 //
 // It drives the same engine as the hub, but keeps no checkpoint: each run starts
-// from a snapshot. What it must remember, which cluster a folder mirrors, is a
-// trailer of its commits, and so holds on any machine.
+// from a snapshot. What it must remember, which cluster a folder mirrors, is
+// recorded in its commits, and so holds on any machine.
 package standalone
 
 import (
@@ -52,6 +52,8 @@ type Options struct {
 	// Adopt makes the folder this cluster's, whoever wrote it.
 	Adopt bool
 
+	// Waiting, if set, is told of the first passing failure of the host that holds up the first snapshot.
+	Waiting func(error)
 	// Progress, if set, keeps the mirror running. It is called once the first
 	// snapshot has been pushed, and then whenever there may be news.
 	Progress func(Result)
@@ -138,7 +140,7 @@ func (r *run) result() Result {
 	status := r.mirror.Status()
 	unread, _ := r.unread(status.Watch)
 	return Result{Status: status.Commit, Objects: r.mirror.Objects(), LeftOut: r.selection.leftOut, Unread: unread,
-		Unproven: r.spec.Prune != r.Prune && status.Commit.Retained > 0}
+		Unproven: r.Prune == commit.PruneAlways && status.Commit.Unproven && status.Commit.Retained > 0}
 }
 
 func (r *run) apply(ctx context.Context) (err error) {

@@ -15,7 +15,6 @@ import (
 
 	"github.com/backflow-hub/backflow/engine"
 	"github.com/backflow-hub/backflow/engine/catalog"
-	"github.com/backflow-hub/backflow/engine/commit"
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/remote"
 	"github.com/backflow-hub/backflow/engine/watch"
@@ -41,7 +40,12 @@ func (r *run) start(ctx context.Context, config *rest.Config, h *http.Client) er
 	if err := r.Layout.Validate(r.engine.Sensitive(), r.Sealer != nil); err != nil {
 		return fmt.Errorf("the target's placement.%w", err)
 	}
-	history, err := r.Settings.Remote.Fetch(ctx, r.Branch, remote.Commit{})
+	var history *remote.History
+	err := remote.RetryTemporary(ctx, func() (err error) {
+		history, err = r.Settings.Remote.Fetch(ctx, r.Branch, remote.Commit{})
+		r.noteWaiting(err)
+		return err
+	})
 	if err != nil {
 		return fmt.Errorf("cannot read the repository: %w", err)
 	}
@@ -67,11 +71,7 @@ func (r *run) start(ctx context.Context, config *rest.Config, h *http.Client) er
 	}); err != nil {
 		return err
 	}
-	cluster := identity.UID
-	if cluster == watch.NoSystemNamespace {
-		cluster = ""
-	}
-	owned, err := r.claim(ctx, history, cluster, occupied)
+	adopt, err := r.adopts(identity.UID, occupied)
 	if err != nil {
 		return err
 	}
@@ -79,18 +79,15 @@ func (r *run) start(ctx context.Context, config *rest.Config, h *http.Client) er
 	held := r.Settings
 	held.Remote, held.Unusable = nil, errListing
 	r.spec = engine.Spec{
-		Place:    engine.Place{Cluster: r.Cluster, ClusterID: identity.UID, Branch: r.Branch, Path: r.Path},
+		Place:    engine.Place{Cluster: r.Cluster, ClusterID: identity.UID, Branch: r.Branch, Path: r.Path, Standalone: true},
+		Adopt:    adopt,
 		Settings: &held, Layout: r.Layout, Ignore: r.Ignore, Prune: r.Prune, Encrypted: r.Sealer != nil, Sealer: r.Sealer,
 		NamespaceLabels: len(r.Namespaces) == 0 && slices.ContainsFunc(r.selection.queries, func(q catalog.Query) bool { return q.Namespaced }),
-	}
-	if !owned {
-		r.spec.Prune = min(r.Prune, commit.PruneOnEvent)
-	} else if cluster != "" {
-		r.spec.Trailer = ownerTrailer + cluster + " " + r.Path
 	}
 	if err := r.apply(ctx); err != nil {
 		return err
 	}
+	r.spec.Adopt = false
 	return r.awaitNamespaces(ctx)
 }
 
@@ -143,22 +140,45 @@ func (r *run) push(ctx context.Context) error {
 		return err
 	}
 	var failing patience
-	return r.await(ctx, func() (bool, error) {
+	var passing error
+	err := r.await(ctx, func() (bool, error) {
 		status := r.mirror.Status().Commit
+		passing = nil
+		if errors.Is(status.Err, remote.ErrTemporary) {
+			passing = status.Err
+			r.noteWaiting(passing)
+		}
 		if errors.Is(status.Err, errListing) {
 			return false, nil
 		}
-		if _, refused := errors.AsType[remote.Refusal](status.Err); refused || status.Refusal != nil || failing.spent(status.Err != nil) {
-			return false, cmp.Or(status.Err, status.Refusal)
+		_, refused := errors.AsType[remote.Refusal](status.Err)
+		if refused || status.Refusal != nil || failing.spent(status.Err != nil && passing == nil) {
+			return false, cmp.Or(foreign(status), status.Refusal, status.Err)
 		}
 		return status.Synced, nil
 	})
+	if err != nil && ctx.Err() != nil && passing != nil {
+		return fmt.Errorf("%w; the last failure: %w", err, passing)
+	}
+	return err
+}
+
+// noteWaiting tells the user of the first failure that is waited out.
+func (r *run) noteWaiting(err error) {
+	if r.Waiting != nil && errors.Is(err, remote.ErrTemporary) {
+		r.Waiting(err)
+		r.Waiting = nil
+	}
 }
 
 // follow keeps the mirror going until ctx ends. A fault is reported, and retried by the engine.
 func (r *run) follow(ctx context.Context) error {
 	err := r.await(ctx, func() (bool, error) {
-		r.Progress(r.result())
+		result := r.result()
+		if err := foreign(result.Status); err != nil {
+			return false, err
+		}
+		r.Progress(result)
 		r.selection.silent = nil
 		// Counting objects holds up the writer, so a busy cluster must not cause it all the time.
 		time.Sleep(200 * time.Millisecond)

@@ -80,7 +80,9 @@ func (sub *Subscription) finishReplay(f *feed, gaps map[string]gap, deleted map[
 		if sc != sub.scopes[*f.typ][obj.Namespace] {
 			continue
 		}
-		if live := f.parts[obj.Namespace].objects[obj.Name]; live == nil || live.Deleting || sc.wants(live) == 0 {
+		live := f.parts[obj.Namespace].objects[obj.Name]
+		obj.Deleting = live == nil || live.Deleting
+		if obj.Deleting || sc.wants(live) == 0 {
 			snapshot.Deleted = append(snapshot.Deleted, obj)
 		}
 	}

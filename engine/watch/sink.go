@@ -38,6 +38,7 @@ type Snapshot struct {
 	// Listed are the namespaces whose state is complete.
 	Listed []Listing
 	// Deleted are objects that were seen to be deleted, though not as it happened.
+	// Deleting is false on one that still exists, and is only no longer selected.
 	Deleted []*manifest.Object
 	// Dropped are namespaces that are no longer watched.
 	Dropped []string

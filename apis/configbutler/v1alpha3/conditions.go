@@ -55,6 +55,7 @@ const (
 	IgnoreShadowsManagedPathReason = "IgnoreShadowsManagedPath"
 	RenderDoesNotMatchLiveReason   = "RenderDoesNotMatchLive"
 	PushFailedReason               = "PushFailed"
+	BehindReason                   = "Behind"
 	BranchIntakePausedReason       = "BranchIntakePaused"
 )
 

@@ -1,0 +1,91 @@
+package provenance
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/backflow-hub/backflow/engine/remote"
+)
+
+func recorded(record string) remote.Ancestor { return remote.Ancestor{Message: "any", Source: record} }
+
+// named is a commit of a hub that did not record its cluster's identity.
+func named(target, provider string, files ...string) remote.Ancestor {
+	return remote.Ancestor{
+		Message:      "subject\n\nCluster: " + provider + "\nGit-Target: " + target + "\n",
+		ChangedFiles: func() ([]string, bool) { return files, len(files) > 0 },
+	}
+}
+
+func describe(v Verdict, decided bool) string {
+	switch {
+	case v.Foreign != nil:
+		return strings.Join(strings.Fields("foreign "+v.Foreign.Path+" "+v.Foreign.ClusterID+" "+v.Foreign.Provider), " ")
+	case !decided && !v.Proven:
+		return "undecided"
+	case v.Proven:
+		return "proven"
+	}
+	return "unproven"
+}
+
+func head(t *testing.T) *remote.Tree {
+	document := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: shop}\n"
+	tree, err := (*remote.Tree)(nil).With(map[string]*string{
+		"east/a.yaml": &document, "west/a.yaml": &document, "emptied/README": new("nothing\n"),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tree
+}
+
+func TestJudge(t *testing.T) {
+	type commits = []remote.Ancestor
+	hub, command, root := Claim{"E", "east", "east"}, Claim{"E", "east", ""}, Claim{"E", ".", ""}
+	byPerson := remote.Ancestor{Message: "Edit by hand\n"}
+	for name, c := range map[string]struct {
+		claim   Claim
+		commits commits
+		all     bool
+		want    string
+	}{
+		"its own":                     {hub, commits{byPerson, recorded("W west"), recorded("E east")}, false, "proven"},
+		"another cluster's":           {hub, commits{recorded("W east"), recorded("E east")}, false, "foreign east W"},
+		"taken over by this cluster":  {hub, commits{recorded("E east"), recorded("W east")}, false, "proven"},
+		"inside its own":              {hub, commits{recorded("E .")}, false, "proven"},
+		"inside another's":            {hub, commits{recorded("W .")}, false, "foreign . W"},
+		"a name that starts the same": {hub, commits{recorded("W eas")}, true, "proven"},
+		"recorded in a trailer":       {hub, commits{{Message: "s\n\nMirror-Source: W east\n"}}, false, "foreign east W"},
+		"around its own and another":  {root, commits{recorded("E east"), recorded("W west")}, false, "foreign west W"},
+		"around only its own":         {root, commits{recorded("E east"), recorded("W east")}, true, "unproven"},
+		"around one that was emptied": {root, commits{recorded("W emptied")}, true, "unproven"},
+		"people's, on a hub":          {hub, commits{byPerson}, true, "proven"},
+		"people's, for the command":   {command, commits{byPerson}, true, "unproven"},
+		"more history is needed":      {hub, commits{byPerson}, false, "undecided"},
+		"no identity to compare":      {Claim{"", "east", ""}, commits{recorded("W east")}, true, "unproven"},
+
+		"the same name":              {hub, commits{named("a/b", "east", "east/a.yaml")}, true, "unproven"},
+		"the same name, then itself": {hub, commits{named("a/b", "east", "east/a.yaml"), recorded("E east")}, true, "proven"},
+		"another name":               {hub, commits{named("a/b", "old", "east/a.yaml")}, false, "foreign east old"},
+		"another name elsewhere":     {hub, commits{named("a/b", "west", "west/a.yaml")}, true, "proven"},
+		"files that are gone":        {hub, commits{named("a/b", "old", "east/gone.yaml")}, true, "proven"},
+		"a hub's, for the command":   {root, commits{named("a/b", "east", "east/a.yaml")}, false, "foreign . east"},
+		"the command's own":          {command, commits{named("mirror/east", "ctx", "east/a.yaml")}, true, "unproven"},
+		"its parent was not fetched": {hub, commits{named("a/b", "old")}, false, "undecided"},
+	} {
+		if got := describe(Judge(c.claim, head(t), c.commits, c.all)); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestOnlyARecordTakesAFolderOver(t *testing.T) {
+	claim := Claim{"E", "east", "east"}
+	if got := TakenOver(claim, head(t), []remote.Ancestor{named("a/b", "old", "east/a.yaml")}); got != nil {
+		t.Errorf("a commit without a record gave %v", got)
+	}
+	if got := TakenOver(claim, head(t), []remote.Ancestor{recorded("W east")}); got == nil || got.ClusterID != "W" {
+		t.Errorf("another cluster's record gave %v", got)
+	}
+}

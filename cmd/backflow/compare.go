@@ -58,6 +58,9 @@ func (s source) readFolder(path string) (*restore.Folder, error) {
 	if len(f.Unused) > 0 {
 		note("No kustomization uses %s%s.", f.Unused[0], andMore(len(f.Unused)-1))
 	}
+	if len(f.Unread) > 0 {
+		note("Left out in %s: %s%s.", path, f.Unread[0], andMore(len(f.Unread)-1))
+	}
 	return f, nil
 }
 

@@ -22,7 +22,9 @@ import (
 // Folder is the objects of a folder in Git.
 type Folder struct {
 	// Unused are files with objects that a kustomization leaves out.
-	Unused  []string
+	Unused []string
+	// Unread says which symlinks, submodules and large files may hold further objects.
+	Unread  []string
 	path    string
 	objects []*object
 	// setAside are the objects of unused and hidden files. Git has them, so they are never extra.
@@ -44,7 +46,7 @@ func Read(tree *remote.Tree, path string, opener *seal.Opener) (*Folder, error) 
 	} else if len(documents) == 0 {
 		return nil, fmt.Errorf("the folder %s holds no Kubernetes object", path)
 	}
-	f := &Folder{Unused: unused, path: path, setAside: index.SetAside(unused)}
+	f := &Folder{Unused: unused, Unread: index.Unread(), path: path, setAside: index.SetAside(unused)}
 	for _, doc := range documents {
 		if seal.IsCiphertext(doc.ID.Kind) || seal.IsCiphertext(doc.ID.Name) {
 			return nil, fmt.Errorf("%s: its kind or name is encrypted; encrypt it again with --encrypted-regex '^(data|stringData)$'", doc.Position)

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"math/rand/v2"
 	"net/http"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -57,6 +59,30 @@ func TestAPackIsRefusedByWhatItAnnounces(t *testing.T) {
 			t.Errorf("%v is no ErrLimit", err)
 		}
 	}
+}
+
+// A fetch that is past a limit is followed by a shallower one, and the two packs must not be in memory together.
+func TestARefusedPackIsGarbageAtOnce(t *testing.T) {
+	const size = 32 << 20
+	p, noise := NewPack(Commit{}), make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	p.add(Hash{1}, plumbing.BlobObject, nil, noise)
+	p.add(Hash{2}, plumbing.REFDeltaObject, make([]byte, len(Hash{})), binary.AppendUvarint([]byte{1}, maxObjectSize+1))
+	pack := p.encode()
+	live := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	// The first collection only sets aside what earlier tests left in pools.
+	live()
+	before := live()
+	wantError(t, newHistory(Commit{}).receive(bytes.NewReader(pack)), "128 MiB")
+	if kept := live() - before; kept > size/2 {
+		t.Errorf("%d MiB are still in use", kept>>20)
+	}
+	runtime.KeepAlive(pack)
 }
 
 func TestAFileThatWasTooLargeCanBeRemoved(t *testing.T) {

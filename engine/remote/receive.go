@@ -17,6 +17,9 @@ import (
 // memory for whole objects.
 func (h *History) receive(pack io.Reader) error {
 	var held chunks
+	// go-git pools its decompressors, and each still refers to what it read last. A pack that was refused would stay
+	// in memory for two more collections, beside the next one.
+	defer func() { held = nil }()
 	indexer, err := screen(io.TeeReader(pack, &held))
 	if errors.Is(err, packfile.ErrEmptyPackfile) {
 		return nil

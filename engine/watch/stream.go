@@ -13,6 +13,7 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/internal/wake"
 	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/internal/cause"
 )
 
 const watchLifetime = 5 * time.Minute
@@ -140,7 +141,7 @@ func (st *stream) fail(err error) {
 	case apierrors.IsNotFound(err):
 		st.source.rediscover.Send()
 	}
-	if news := err == nil || st.err == nil || apierrors.ReasonForError(err) != apierrors.ReasonForError(st.err); news {
+	if err == nil || !cause.Same(err, st.err) {
 		st.err = err
 		st.source.deliver(st.feed)
 		st.source.notify(st.feed)

@@ -15,6 +15,7 @@ func TestSame(t *testing.T) {
 		{"x509: current time 2026-01-01T10:00:00Z is late", "x509: current time 2026-01-01T10:00:02Z is late", true},
 		{"stream error: stream ID 3; CANCEL", "stream error: stream ID 15; CANCEL", true},
 		{"request 0b1c2d3e-aaaa-4bbb-8ccc-0123456789ab", "request 9f8e7d6c-1111-4222-8333-ba9876543210", true},
+		{`Get "https://east/api?timeoutSeconds=301": EOF`, `Get "https://east/api?timeoutSeconds=577": EOF`, true},
 		{"dial tcp 192.0.2.1:443: connection refused", "dial tcp 192.0.2.1:443: i/o timeout", false},
 		{"dial tcp 192.0.2.1:443: connection refused", "Unauthorized", false},
 		{"the server answers 502", "the server answers 429", false},

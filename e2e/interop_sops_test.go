@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"encoding/base64"
+	"maps"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"filippo.io/age"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/backflow-hub/backflow/e2e/fleet"
 )
@@ -102,4 +104,33 @@ func TestInteropRestoreOpensWhatSOPSWrote(t *testing.T) {
 	o.expect(0, "diff")
 	s.Expect(o.expect(1, "restore --yes --path whole")).To(ContainSubstring("--encrypted-regex"))
 	s.Expect(o.expect(1, "restore --yes --path generated")).To(ContainSubstring("ciphertext"))
+}
+
+func TestInteropAnnotationsDecryptAfterABuild(t *testing.T) {
+	s := newScenario(t)
+	key := s.ageKey()
+	s.push(map[string]string{"live/kustomization.yaml": s.expand(
+		"namespace: $ns\nlabels: [{pairs: {env: prod}}]\ncommonAnnotations: {owner: payments}\nresources: []\n")})
+	annotations := map[string]string{
+		"owner": "payments", "key10": plaintext, "key2": "2", "Key": "true", "empty": "", "team": plaintext,
+		"example.com/indented": "a:\n  " + plaintext + "\n", "helm.sh/resource-policy": "keep",
+	}
+	secret := &corev1.Secret{ObjectMeta: s.meta("db"), StringData: map[string]string{"password": plaintext}}
+	secret.Labels, secret.Annotations = map[string]string{"env": "prod", "team": "pay"}, maps.Clone(annotations)
+	secret.Annotations["config.kubernetes.io/origin"] = "path: " + plaintext + ".yaml\n"
+	s.upsert(s.source, secret)
+	s.mirror(encryptedTo(key), "{resources: [secrets]}")
+	s.Expect(s.status().Skipped).To(BeNil())
+	s.expectNoPlaintext()
+
+	files := s.files()
+	s.Expect(s.decrypt(key, files["live/db.sops.yaml"])["metadata"]).To(
+		HaveKeyWithValue("annotations", HaveKeyWithValue("key10", plaintext)))
+	files["kustomization.yaml"] = "labels: [{pairs: {added: later}}]\ncommonAnnotations: {more: later}\n" +
+		"resources: [live]\n"
+	built := &unstructured.Unstructured{Object: s.decrypt(key, s.run("", nil, "kustomize", "build", s.checkout(files)))}
+	annotations["more"] = "later"
+	s.Expect(built.GetAnnotations()).To(Equal(annotations))
+	s.Expect(built.GetLabels()).To(Equal(map[string]string{"env": "prod", "team": "pay", "added": "later"}))
+	operator{s, s.source, key, ""}.expect(0, "diff")
 }

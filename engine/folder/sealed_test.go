@@ -148,9 +148,12 @@ func TestAnEncryptedObjectDecryptsAfterTheBuild(t *testing.T) {
 		// live are replacements in annotatedSecret.
 		live []string
 	}{
-		"labels":                                {"labels: [{pairs: {env: prod}}]\n", nil},
-		"commonAnnotations":                     {"commonAnnotations: {owner: payments}\n", nil},
-		"its own label has an annotation's key": {"commonAnnotations: {owner: payments}\n", []string{"env:", "address:"}},
+		"labels":            {"labels: [{pairs: {env: prod}}]\n", nil},
+		"commonAnnotations": {"commonAnnotations: {owner: payments}\n", nil},
+		"a patch sets an annotation": {"patches:\n- target: {kind: Secret}\n  patch: |\n" +
+			"    {kind: Secret, metadata: {name: any, annotations: {owner: payments}}}\n", nil},
+		"its own label has an annotation's key":   {"commonAnnotations: {owner: payments}\n", []string{"env:", "address:"}},
+		"a build's label has an annotation's key": {"labels: [{pairs: {env: prod}}]\n", []string{"owner:", "env:"}},
 		"the build sets both": {"labels: [{pairs: {env: prod}}]\ncommonAnnotations: {env: payments}\n",
 			[]string{"owner:", "env:"}},
 	} {

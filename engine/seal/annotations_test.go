@@ -90,7 +90,8 @@ func TestHarmlessAnnotationsStayReadable(t *testing.T) {
 
 func TestKustomizesOwnAnnotationsAreNotWritten(t *testing.T) {
 	g, s := NewWithT(t), newSealer(t, "shop", newIdentity(t))
-	doc := annotated(`annotations: {config.kubernetes.io/origin: "repo: https://token@example.com", config.k8s.io/id: "1"}`)
+	doc := annotated(`annotations: {config.kubernetes.io/origin: "repo: https://token@example.com",` +
+		` config.k8s.io/id: "1"}`)
 	text := sealed(t, s, doc)
 	g.Expect(metadataOf(parse(t, text))).NotTo(HaveKey("annotations"))
 	g.Expect(s.Compare(text, parse(t, doc))).To(Equal(Current))

@@ -8,6 +8,7 @@ metadata:
   labels: {env: prod}
   annotations:
     example.com/team: payments
+type: Opaque
 data: {password: b3BlbiBzZXNhbWU=}
 ---
 apiVersion: v1
@@ -18,6 +19,7 @@ metadata:
   labels: {env: prod}
   annotations:
     meta.helm.sh/release-name: shop
+type: Opaque
 data: {password: b3BlbiBzZXNhbWU=}
 ---
 apiVersion: v1
@@ -30,6 +32,7 @@ metadata:
     example.com/team: payments
     example.com/address: postgres://app:open%20sesame@store
     example.com/before: '{"password": "the one before"}'
+type: Opaque
 data: {password: b3BlbiBzZXNhbWU=}
 ---
 apiVersion: v1
@@ -42,6 +45,7 @@ metadata:
     example.com/team: payments
     example.com/copy: it is open sesame
     example.com/encoded: b3BlbiBzZXNhbWU=
+type: Opaque
 data: {password: b3BlbiBzZXNhbWU=}
 ---
 apiVersion: v1
@@ -52,4 +56,5 @@ metadata:
   labels: {env: prod}
   annotations:
     example.com/copy: it is open sesame
+type: Opaque
 data: {password: b3BlbiBzZXNhbWU=}

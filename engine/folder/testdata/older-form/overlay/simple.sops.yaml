@@ -1,23 +1,24 @@
-# backflow-fingerprint: v1:20f1d7a0:28c2a6b9318cd3e428f421d1e6fe91a4
+# backflow-fingerprint: v1:20f1d7a0:8209fb2ced77f7b49d3e4768468cb99b
 apiVersion: v1
 kind: Secret
 metadata:
   name: simple
 data:
-  password: ENC[AES256_GCM,data:gUgn6h4UkxWq05pNSLTwHw==,iv:/oh0rJR5qpisi0EX4NE3qtX5Jbt7tr7I9+MzDuCB9W8=,tag:lyKMeRvYtq57Apps81g/XA==,type:str]
+  password: ENC[AES256_GCM,data:p7cehhcEzDVGDIVdrnZWTQ==,iv:ItNQSPWXDCeLVbbQhVEoAim9XFjwiQE7q6t4FtESelU=,tag:0E3isF9BAb1ZQZ6/+oPE9w==,type:str]
+type: Opaque
 sops:
   age:
   - recipient: age1hgsx95ye3hs286zm8a7yc58su7rcsuzchxwxnp075w970v66uuzqsk4334
     enc: |
       -----BEGIN AGE ENCRYPTED FILE-----
-      YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSBMcUd4cks4MEQ0WkY2NmZx
-      UVh1VW9qYlVndURiNVFRa3luVzUrM3VjQkNRCnJSTDcxYjI4cHZhM1Y0b2czdmZI
-      QWhCZHBucDl3c0trL2tEdmpERjQ3NDAKLS0tIE9KSXVCOVNUR21JVHFudVlSTzQ1
-      SDR4ckc1VE9zVXdaVGRhM2VsaTJ2K28KfYKReMi5BviLn9+LzXqFG8zOel5UyFUk
-      NyGz3iwWlTpwI3Ju51w88JUYDpkxVN+RtklP2GPaDyt8+YZoLiorAQ==
+      YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSBRMFlYRy9nVWJON0g1MnJC
+      R3RKRlFTTEt0MDRVNWxLL0ovSFJBOE5sUlIwCkN6ZzVZeE5vNzhKR2duSVdrWVB2
+      UmRNNjJ2cHNsSnVDYmFaOTNsMjdoREEKLS0tIDkxT1Zzem1XR0VVeEh6WGZLQmYx
+      VzZqYWNVR1NjU0NIQmt2bysrQ3NwSmsKT7/zxWH9z6xqulEJxOVY81h5BEi/thYd
+      IbimHz3prkPc7Lc6HMrtXMJaM+5TQaoOK0TYQKMWzZU79IdmGW8pyA==
       -----END AGE ENCRYPTED FILE-----
   encrypted_regex: "^(data|stringData)$"
-  lastmodified: "2026-12-27T11:27:28Z"
-  mac: ENC[AES256_GCM,data:23kUJPjJRrJxgTuYFHCQ9eU8irO8Ep5FgCRUEzrYy3VuYDRWBT5RVtjolMqz+b8LfKKK/XMrjfAgyXmg4xTBAhUjs8tCZe7lcf/4Nx2lw0vOLpEfq+gM6ukqOYx8Th5NLv5XD5ixmkzY73FdqwUb9cxbc76s7NE56JKaFtdplUU=,iv:yzWituZ7qXF6JW/K/2nWtaIz1HCx9kQSydw0s8xNWu4=,tag:L44E9QTyi5XeK81Ein4jsA==,type:str]
+  lastmodified: "2026-12-27T11:56:53Z"
+  mac: ENC[AES256_GCM,data:YFFizBbQWBbJl2nxx5c0FgRoIltwq08l91Wz9c4rbqgnNgxLt/80gZkOduZPE40w+AA2mrRA7RjDgtww5ryqWzZ/q4YvzsSBVJrUKvp6RQt5mQDmpMdewLDiEloWgxnl7ug8W1LhvynMArZ07zKQTWtfrvTS7v/PB7rOsdusv04=,iv:KI5u5LWoeNT6Agfum7gBB9HIWs6i0G0dImWNMVu1/Ms=,tag:tpPdUDAE08Fdb8nyFbntDA==,type:str]
   mac_only_encrypted: true
   version: "3.9.0"

@@ -1,25 +1,26 @@
 # backflow-withheld: 0929bcf8c36cf1b0
 # backflow-withheld: 33150e1bc3a41484
-# backflow-fingerprint: v1:20f1d7a0:3aceb68f923d2dba27b7d122db61f2a8
+# backflow-fingerprint: v1:20f1d7a0:577794f19317114bc0bf8377bd0c5c16
 apiVersion: v1
 kind: Secret
 metadata:
   name: withheld
 data:
-  password: ENC[AES256_GCM,data:J68BEcTCVEwgFy9rBByV+w==,iv:o7XvsZ+qEhDc+3T0udBVjq9tYVbyC7wN0JeNT5TSDfw=,tag:Suohnof0P8nlq3HkBVVBOg==,type:str]
+  password: ENC[AES256_GCM,data:ezklHxO9B+NUPWXuAvhtVA==,iv:NkGSTY5RTPwzhGabMSiiqeGlyQ+a9WyuAeLIIG/n0H4=,tag:16dwxry3ZwSyuNGyzCt/KA==,type:str]
+type: Opaque
 sops:
   age:
   - recipient: age1hgsx95ye3hs286zm8a7yc58su7rcsuzchxwxnp075w970v66uuzqsk4334
     enc: |
       -----BEGIN AGE ENCRYPTED FILE-----
-      YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSB4OEJLOS9LUk9UaG94UEpQ
-      RE9DaVV5ZXpnOFNGR3RERldzc3REZjh1cmpVCjgwSzJGN3NoWTFVeE9QaEFBenNR
-      MTJzSEIrLzBDemdXSTNmQk5NclB1TU0KLS0tIEhKQ2tBZ1UxcDZ5M0xjT0pzUmNG
-      ZThmZWNwMzF1eFhKMVg2Mlg1SUZJakEKt3OYH3t5iwfPUOwMqgO19ikWjz/KD8I9
-      Jc+masPpTPq9Cy71RIeCXSCw0z6QhwLBHqCd6VF++aJ9fEvdXeBwqg==
+      YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSBQYzNGaTNlOTZDMmVSYTdm
+      anh2cVdhMjcrUHNJOFZReU1DT1pQRkQwMWxZCkVhNWpzRm45aTBLc2NtVXJnYVdW
+      QnJ0QnlYeDNiT1lDWXNXT0c2KzNrWk0KLS0tIEllWlJuZHNHYkpDcFRydFRDd2sy
+      UTZkOHQwb1Z4cEkrMUV6TE0wL2lqejAKOS1OPDtwuto6uhvpzqPbYactbDzkzlqp
+      s03SXtT0eMnj0AnwrwcH7Tti4AehJY4n/Y5ym2lqBAKOtCYYowwSSQ==
       -----END AGE ENCRYPTED FILE-----
   encrypted_regex: "^(data|stringData)$"
-  lastmodified: "2026-12-27T11:27:28Z"
-  mac: ENC[AES256_GCM,data:19XzWJbOn19uEWP+3kf9DuUw/MRYXe+Nhr/VmyWvj9PQ+6VwBB6SU4kKu6faneNNJH+g+P532x2sljEJCGHGr1mw99JUilUGKUTuFiU3ZwZYVN8VVwL4L8IzpvJO9y+sGOrwOfOvzg4Rfjdp63RzFjyEY2NhJJoPH6qdjp2aZ+Y=,iv:NCxy5IGbfzl11S+yjgPiGmaX1Pq/DZMlf+jnVOFWTPk=,tag:euDgf581VjV0zL7e57E53Q==,type:str]
+  lastmodified: "2026-12-27T11:56:53Z"
+  mac: ENC[AES256_GCM,data:zqLYxZYv+f84ksHN3jhZT+YFlEJHJwvxEtInHtjU2uupcjRq/Gn1PA+CzojbnGuRxvn5pYF6E4KewDXMpTa2PCbqtN5ldIrpZZxZ/jzak44kVq+ftdHvXiw3u9x52WA5zglPDTmalWOnuguEfxjD6p/qbCwKW0Ea4xLQSa7+8rU=,iv:/0yZBYZlGs6Ih1hZ4IKji5mjj+0mCpAIIC6bbmkf+g4=,tag:UfCExqhHrWTRTlbkHPWJ3A==,type:str]
   mac_only_encrypted: true
   version: "3.9.0"

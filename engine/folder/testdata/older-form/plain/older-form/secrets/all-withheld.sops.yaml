@@ -1,5 +1,5 @@
 # backflow-withheld: 0929bcf8c36cf1b0
-# backflow-fingerprint: v1:20f1d7a0:9d532dffe1796785cfb4dbe6b427b030
+# backflow-fingerprint: v1:20f1d7a0:f1a1a430acea69356ef38e5756efd9d3
 apiVersion: v1
 kind: Secret
 metadata:
@@ -8,20 +8,21 @@ metadata:
   name: all-withheld
   namespace: older-form
 data:
-  password: ENC[AES256_GCM,data:8VGEB9WYiQAidQm2lsgXCw==,iv:esao2npCUtf3Xl7x4UZOTuOFrcMlMhsOrZ9sPWbFFL0=,tag:vSYBwO5ikuqNRPuWzM1nvQ==,type:str]
+  password: ENC[AES256_GCM,data:9DZB1T4qrOVWz4a6Wp+NVw==,iv:w+2vWBhMl46l4bNc4bbx+nccE6cLTpplPvoPlfwGvZs=,tag:S09jHFfz4wTyGx1OmJhINA==,type:str]
+type: Opaque
 sops:
   age:
   - recipient: age1hgsx95ye3hs286zm8a7yc58su7rcsuzchxwxnp075w970v66uuzqsk4334
     enc: |
       -----BEGIN AGE ENCRYPTED FILE-----
-      YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSBWV0xrd1NCUEJqdmc4R2xy
-      WG9ManJzZG9SUGFOWVB2eHV4MFA0Z3l4R1I4CkI5ZGVRL3FOdEg3OTBrS21IUTNx
-      d0NSRTZWbHJHY1BGOExZOUxOUlFoc0EKLS0tIFFXbFd2NHRuV2ZwYkZNdnA5d3hm
-      NEF0K2RQMy9TaDdiS3RvUHMyWFE1alUK0zl5cCIe0MF7DKrUSjmC6d3lF0LjOaSu
-      vJ68bjrekImQJ8HH2DgwMkj/PnEHCpKkUHz/gtB/cExOpC3QUEss0A==
+      YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSB1TkxxVDVUTUNRd2pmTm4x
+      UmMzbTM4bHh3Y0tEZ000Rzg1dGhGMTJ6VjNFCkNqMk9iRzJGUTVxYlltb1RDd3Ji
+      eHl1UUdSd2J1TEtEMU5oZGVpSytPSEUKLS0tIE1DcXhtSmRlT0F4VEVFZy9ab2sz
+      c3FzZ25UcVovZnhKc3JhYmFrR0VaeTQKCZJJInZEt2JT4092RewbRRelD6RkHWY8
+      HNoJrF2AMhoSdSdVpyB/istiMR/bcWGoRGEbqogqB8t1iPnzZ85jDw==
       -----END AGE ENCRYPTED FILE-----
   encrypted_regex: "^(data|stringData)$"
-  lastmodified: "2026-12-27T11:27:28Z"
-  mac: ENC[AES256_GCM,data:RrD2tJFMzqeuEp3NtlW5DdFXgs8PB4qr+lizMXGFn6x7TAXgcJiUvdMj3WVXZ8rCXkZIwWsH4bxc4KL0SpTtUGc5chM8Zy2ZqqIXNu9s2nuddF8CxVReQzj1dKRyxekMlQo7aiqaPC/0u7yBpCh28r3pI0B8sh9ugCxj1jHRwGM=,iv:3sLSshMIiVZY0eN+mV5nnzzjfq+q1WPJFTp5xOhvGlw=,tag:LFyKeuTBvrc6FKe6Q0xriQ==,type:str]
+  lastmodified: "2026-12-27T11:56:53Z"
+  mac: ENC[AES256_GCM,data:7e6Kp3M3u1K7CfJJ3lHDtoreyzlUlDcPq8NCNEcEffAMXlSsc0as/bz7BlU8E9FUy1PZSaBpUvz88rguiuejg8jpEyBZFJJI4JBha8Hd5c7IKwj5W6RRtT5yHe8dixw/i2VZfw6e2BWArSf4yW8hjISCBZe5WeEZRjjv+AXlJo4=,iv:sjqAKKIQZn6VTDwD+uZYaKgmMEkbT/Jtq9KXnphEtqw=,tag:j3pERP39UN0WKLU4V4O/WQ==,type:str]
   mac_only_encrypted: true
   version: "3.9.0"

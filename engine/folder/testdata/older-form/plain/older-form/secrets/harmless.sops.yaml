@@ -1,4 +1,4 @@
-# backflow-fingerprint: v1:20f1d7a0:777a4d32e9b4a68e6107fda098bbe800
+# backflow-fingerprint: v1:20f1d7a0:9be5ffb0036b290547f1ee224c45d1d5
 apiVersion: v1
 kind: Secret
 metadata:
@@ -9,20 +9,21 @@ metadata:
   name: harmless
   namespace: older-form
 data:
-  password: ENC[AES256_GCM,data:7BSjZtlTuODUjjONRkZNuA==,iv:XNoeaycggBw6AYIwzixVNnRHdNHtEVdzNLIbfMWjtqc=,tag:zqD3tr6KuMEfobVjhVLdfA==,type:str]
+  password: ENC[AES256_GCM,data:nSWgG0vRICynv5VGt/R/IQ==,iv:vlF2hnH6SeQnVZsw4NK/0OqlxDYOBrCVj95gwmhalNY=,tag:miqLzENVw34NJVIlFlALPg==,type:str]
+type: Opaque
 sops:
   age:
   - recipient: age1hgsx95ye3hs286zm8a7yc58su7rcsuzchxwxnp075w970v66uuzqsk4334
     enc: |
       -----BEGIN AGE ENCRYPTED FILE-----
-      YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSBMaENjSUhhMURXMWcvNXdk
-      b0ZDRGp5WVVDNWlGUUVUZG4wNVpjenhFbFdzCkpCMmsvMStvakY2TklNcjRFNDg3
-      d1U4K1FYaXJkWVA0NmIvUDR1Q3RFN1UKLS0tIEFoY0lIYWR2cmlnbXJJNmJiK0RL
-      VU10bGJtUkVNQ0YvOXljN3EvTmtqcUkKrSYTdCEDDQ9upfkxiQi21HizB0Eyrhwm
-      L8fkh0mD9O8mKQ/0rvfbDDoOkeXpbJoX12Ftc7LXJjG47dgRmaZWzA==
+      YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSBtRVV2cW92V09IZ2QxK20z
+      NGVuWVRUTzZpK040cllFRDdHZDB1NFducjJJCnhDR1ZZNDV4VDBxWWZhZFhwTWx3
+      c05lYm51b3NSTk04UEFuUkRyWXY0QXMKLS0tIDJZVzRQRnFJaGF5WExSSjFWK0ph
+      UThTWDE4am9pWWJnRlJwQ0JoOUVTN1kKMUdYOoKOakM4sRIQiqmcb0ZHXTJNDsdC
+      o0im92ADFCNfEA5NvfzwtD+v5s2p1PUCy/eVnoQzvP6j2FiAQfS47g==
       -----END AGE ENCRYPTED FILE-----
   encrypted_regex: "^(data|stringData)$"
-  lastmodified: "2026-12-27T11:27:28Z"
-  mac: ENC[AES256_GCM,data:KAUQDlYGzMXZcxVa5npuN+ylOM/fautu9ssRcbN1Vw6fl+xzZ6Oc2qwjarA/nnUubKVMzqH0+UXkeC1v9GNo4bh5BfgJft9poAbKWfic4C4JWmS003Ma80vSbuWxrymgr+aMvqL489NjB46uynE2+t5ALIdmlKVlo0RTRQ1ICV8=,iv:69i5pEv/4eM3VTyxQA4eGRP3XC4pA8UrJZUi52BK448=,tag:UN9TdqToTYPIl5KCd66PNQ==,type:str]
+  lastmodified: "2026-12-27T11:56:53Z"
+  mac: ENC[AES256_GCM,data:q4Yl62iasl+y7NvvHy9ulwG2DbYg8P9bPxvrCUPmLCpZ5dIg1gPlXBcxcXGkUYDcDfDkfCQGniN0PKKstj2ISlAgc7H3EsR/fs/R9alo/7B7RG+L3HcLaYtsurfTtfqXpKPKAxnJfSBldOJnrXRLYhxsxr9HfITIldg+F85S1sQ=,iv:htbha6DN+JZCamxsArsQZmJ6Hnq7vRNXBLYG0wSRky0=,tag:UEFZte8jwAbbMYo8oaxg+Q==,type:str]
   mac_only_encrypted: true
   version: "3.9.0"

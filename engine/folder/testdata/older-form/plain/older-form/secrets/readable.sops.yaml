@@ -1,4 +1,4 @@
-# backflow-fingerprint: v1:20f1d7a0:ca85d26448dbe747232616fbfd965f85
+# backflow-fingerprint: v1:20f1d7a0:d2d476380692948707a90d0332f70785
 apiVersion: v1
 kind: Secret
 metadata:
@@ -11,20 +11,21 @@ metadata:
   name: readable
   namespace: older-form
 data:
-  password: ENC[AES256_GCM,data:N57mwLO0/KsmDfd+LQQATQ==,iv:kJEOewGtxX75juugyjI5uaBbEO6Dui2uCboNgHav1lU=,tag:6n7zbj/S+ulXu6mYjrmO7A==,type:str]
+  password: ENC[AES256_GCM,data:XgwEL7uwOykEt2d8gC3G2Q==,iv:4VfdhbqapGBMrFK8/Nue7lgFYdNZDsijhisJGp/Knws=,tag:KTdx38HL71TKnmpG+5Gr+Q==,type:str]
+type: Opaque
 sops:
   age:
   - recipient: age1hgsx95ye3hs286zm8a7yc58su7rcsuzchxwxnp075w970v66uuzqsk4334
     enc: |
       -----BEGIN AGE ENCRYPTED FILE-----
-      YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSArY2ZUckdHL0xrVTh4d2s3
-      V1lrb0RETEtMbDJ0eFlkK3JUZXpGSkFkNnp3Ck5EVXlkbnpuczBqd1pMRFBsbFlh
-      Y2hzbFNsM0xiUU1xNkhGWTducVN5OFEKLS0tIHJEYlUwYm0wcmFpVDZ4QVorOU1i
-      WUdaSzVYTmhNNUw4a3V4aUJzMGp1WGMK1RqxRFYcf2OL3flU835I5ryEuLzM86R1
-      H+7WsSItumNwAUZDcAPgWH+ENBC7bpxenOijKAr41WboJA2+3kdT9w==
+      YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSA1L2NucjdsYXJkS1ZPQ2I1
+      ZGc4MFNlODhMeUtieG5wSEpVZ1lvV0Q1L0g0CjdLbHpqODRuOGNhZ3N4Vzdtdisr
+      OCtqYmVCZDBwTVRDbGJRMkc5RG5XM0UKLS0tIG5JcEExWlhrRUMxaFJNQ1RZUTJr
+      YVU4RndaQjkrbHF4YzV2eFZTeUlrTWcKYEH1IMhYrqCTHgorxrqyPvrxFZvO1XsN
+      pffd04rBFCw8qKm+OTlPf4vcbb1lndbuSaH/yUugc58bZTL1G4nuBw==
       -----END AGE ENCRYPTED FILE-----
   encrypted_regex: "^(data|stringData)$"
-  lastmodified: "2026-12-27T11:27:28Z"
-  mac: ENC[AES256_GCM,data:LT3JBYjbnyxIq372BdMJOTuyQKGrtloSWzNncOhbhvmN2A5MnBygYPFq0QnDbkQHEttLQzjQ0+p4S9/ud5S4HxAMRkjyaFyKEZ1Pv6srhFRGhXapgo5LEkmZmk1kud+Sr+LhuwzsDXMrKIXxbhGLyOuzEG71SqOGFPKCLi8Z4HY=,iv:3SYf1JTpzq5w2iCj1oydeq2kBRuAX9xGU+J4Tqglt4Q=,tag:NuhWzWMCWzujlImumYB4/g==,type:str]
+  lastmodified: "2026-12-27T11:56:53Z"
+  mac: ENC[AES256_GCM,data:4enF/Rmopaj+ySrvJLT2RD0xHRtghVo4TV3tZAH0AkpTg/NQ9UQQhVtouHE17AM7FKjSMF8p7Fygd4OZXZc4QcFxSQNzRelffsk04+ZFLRyseV2MEwSmRrN7yfhAyUYtnLHeYNwLjjZ6IHyLlnnxMhfjWQYt0I2ZAmKMDgdtyPA=,iv:UwJqITuf4lbLciunv0End3prUS+I1PlFIdtkdjU8T1U=,tag:RZlDk2+BOAh1A8viaVWUWA==,type:str]
   mac_only_encrypted: true
   version: "3.9.0"

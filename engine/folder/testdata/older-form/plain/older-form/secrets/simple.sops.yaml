@@ -1,4 +1,4 @@
-# backflow-fingerprint: v1:20f1d7a0:443dc28e374403f0aaf4010660f0fba6
+# backflow-fingerprint: v1:20f1d7a0:5e93e697c4252cc6c23fcf6a9a83f180
 apiVersion: v1
 kind: Secret
 metadata:
@@ -9,20 +9,21 @@ metadata:
   name: simple
   namespace: older-form
 data:
-  password: ENC[AES256_GCM,data:nTyjHFsFO4nfoaflzsSe+g==,iv:HUwO2toPsD/wUQWVe0UoDnjaLZsxBADkkS0WGj/s5X8=,tag:pgGXOVCfgKoj49gr3nKIvw==,type:str]
+  password: ENC[AES256_GCM,data:27q0LFIgX6VDKLER/LJnOw==,iv:m8oQMCqYTliDDG3i5C6eUg74vF3nhFXjzXWPHDY3zuI=,tag:tY9OZOea/RZCsVRQDiSIqw==,type:str]
+type: Opaque
 sops:
   age:
   - recipient: age1hgsx95ye3hs286zm8a7yc58su7rcsuzchxwxnp075w970v66uuzqsk4334
     enc: |
       -----BEGIN AGE ENCRYPTED FILE-----
-      YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSBRWXBRQkFYamNPelFFS2RZ
-      a1gwU1k5eWFaeUF0bnFZY3pTeFVpNUV1ZmtzClBqMXBnSGRHOHpXb2hWNXp0VDdX
-      R0JROUJvUVdndS9OdXVaU2VKRWVwVVEKLS0tIEhudUlFSm5VQ1BBM0Nob2tYS2lD
-      amY1YXlzeWxsQ0tHZ3UyUmpBZjRWa1kK+mrEaKN3KdioHoe4PtJiB1fys29KNmzL
-      ON+wIxQdT+WMIiUedAq/PE8JK5MMbaxEs2C65aofkHElyyn8NE6X4Q==
+      YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSA5WmRubHFIU1FUVVFIVTdQ
+      bEd5M09FbEFlUklGNmpQeTMzd3ZQNGVFQVVrClNvWU1UMlZDVEdreklNYkl1d1dp
+      OE1VRXBQckUrZXVBOC9qZGJJTVNweEUKLS0tIDVpZy9PdTQ3VkU2VGpvMmd3UkRX
+      SS9zd3hjRWtBTkJPZTByYmNjZWhoOGMKifoqyUQ6QVNH50/SIqN5HTix79BKbtLX
+      XLZbuQfwZVVVhWiR++SSIYlbIDLTae3EBDEG3J7c3JP4hcFtevRjTw==
       -----END AGE ENCRYPTED FILE-----
   encrypted_regex: "^(data|stringData)$"
-  lastmodified: "2026-12-27T11:27:28Z"
-  mac: ENC[AES256_GCM,data:xmpSJUc6BPy7UWE2Z7vRuCchyNebvNUae9m3vTgyHM2/TmxSqc9LgTe4XPPRn8KvqMBnrO/3Yy1eNuzPIMISedgk+0RnvPNZfPWev4GhHR7/PFZ8tRht1ov5pBqgfr2JBq4/qrDVZxPpwZGFgPrjyXA1tHt4msCaVsLPHLX6lJ8=,iv:WNvXMbWYi4CHAsxAk1JdN3WtwfPK9tJ0cz+yD/wxXzU=,tag:atzk2glpHo5rzzNwO2iLeA==,type:str]
+  lastmodified: "2026-12-27T11:56:53Z"
+  mac: ENC[AES256_GCM,data:CSkdbHHBnEC0uTtbBka5GS6fZ5QHdoIb18tvY8VSIZIQ83YDaM9DvhR6wxUui4nAy97BMVSL/Ooj6wIiRHJGBXwOX2fv779lNiHvnzXc72trsJq0rN0uk4v11/HCTQKVhYsIfyIBlrZq5wps0ZD7E3PcEIjNiiuV5JNnNsAZkz8=,iv:mZrMLSszl8nZahEaGLnA/5RqB19ASYpQ3E+nVyRJp0Y=,tag:Bf1cUPliaLNqOMQk0QbtJA==,type:str]
   mac_only_encrypted: true
   version: "3.9.0"

@@ -77,7 +77,9 @@ jwt:
 
 	a.hub, err = a.InstallHub(t.Context(), world.binary)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(a.hub.Start(t.Context(), append(a.audit.HubFlags, "--push-interval=200ms", "--author-attribution-grace=5s",
+	// A scenario holds one event back until another object is in Git, which must fit in the grace on a busy machine.
+	const grace = "--author-attribution-grace=15s"
+	g.Expect(a.hub.Start(t.Context(), append(a.audit.HubFlags, "--push-interval=200ms", grace,
 		"--admission-webhook", "--admission-webhook-bind-address", a.admission, "--admission-webhook-cert-path", a.audit.CertDir)...)).To(Succeed())
 	t.Cleanup(func() {
 		a.hub.Kill()

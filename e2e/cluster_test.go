@@ -137,7 +137,7 @@ func TestALeastPrivilegeCredential(t *testing.T) {
 	s.grant(names[0], "configmaps", reader)
 	s.awaitReady("WatchRule", "live")
 	s.Expect(s.files()).To(And(HaveLen(6), HaveKey(unseen)), "the cluster cannot be identified")
-	s.Expect(s.awaitCondition("GitTarget", "live", "Validated=True")).To(ContainSubstring("a snapshot removes nothing"))
+	s.awaitMessage("GitTarget", "live", "Validated=True", ContainSubstring("a snapshot removes nothing"))
 
 	s.apply(s.source, `
 apiVersion: rbac.authorization.k8s.io/v1

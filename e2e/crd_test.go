@@ -13,6 +13,9 @@ import (
 // mirrorCRD mirrors a CRD of the scenario's own and one of its objects, and returns their paths.
 func (s *scenario) mirrorCRD(kind, items string) (crd, object string) {
 	s.t.Helper()
+	// Other scenarios run commands that list every type of east once, and must not lose a type on the way.
+	s.source = world.west
+	s.namespace(s.source, s.ns, "")
 	group := kind + ".example.com"
 	s.defineKind(s.source, group, "Part", "v1")
 	s.patch(s.source, s.crd(group), "metadata: {labels: {test: $ns}}")

@@ -89,7 +89,15 @@ func TestAFleetFollowsItsLabels(t *testing.T) {
 	// What it owns is put right, and goes with it.
 	var rules api.WatchRuleList
 	s.Expect(s.hub.List(s.ctx, &rules, client.InNamespace(s.ns), client.MatchingLabels{fleetapi.ClusterLabel: s.ns + "-c"})).To(Succeed())
-	s.patch(s.hub, &rules.Items[0], "spec: {rules: [{resources: [services]}]}")
+	rule := &rules.Items[0]
+	wanted := rule.DeepCopy().Spec
+	s.patch(s.hub, rule, "spec: {rules: [{resources: [services]}]}")
+	s.Eventually(func() (api.WatchRuleSpec, error) {
+		now := &api.WatchRule{}
+		err := s.hub.Get(s.ctx, client.ObjectKeyFromObject(rule), now)
+		return now.Spec, err
+	}).Should(Equal(wanted))
+	s.awaitReady("WatchRule", rule.Name)
 	s.set("app", "three")
 	s.awaitFile("us/$ns-c/$ns/configmaps/app.yaml", "three")
 	s.Expect(s.hub.Delete(s.ctx, s.named("FleetMirror", "$ns"))).To(Succeed())
@@ -115,7 +123,8 @@ func TestABadClusterCostsOnlyItself(t *testing.T) {
 		ContainSubstring("closed: NamespaceNotAuthorized"), ContainSubstring("dead: ConnectionFailed")))
 	s.awaitStalled("FleetMirror", "$ns", "Ready=False/ClustersNotReady")
 	s.put("ClusterGroup", "$ns", "", "selector: {matchLabels: {fleet: $ns}}")
-	s.Expect(s.awaitCondition("ClusterGroup", "$ns", "Ready=False/ClustersNotReady")).To(HavePrefix(s.expand("1 of 6 clusters are not ready; $ns-dead")))
+	s.awaitMessage("ClusterGroup", "$ns", "Ready=False/ClustersNotReady",
+		HavePrefix(s.expand("1 of 6 clusters are not ready; $ns-dead")))
 
 	s.set("app", "two")
 	s.awaitFile("good/$ns/configmaps/app.yaml", "two")

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"crypto/rand"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,7 +17,8 @@ import (
 func (s *scenario) restarted() {
 	s.t.Helper()
 	target := s.named("GitTarget", "live")
-	s.Expect(s.hub.Get(s.ctx, client.ObjectKeyFromObject(target), target)).To(Succeed())
+	// After this write, a status that a killed hub had already sent is refused, and cannot pass for the new hub's.
+	s.patch(s.hub, target, "metadata: {annotations: {example.com/restart: id-"+rand.Text()+"}}")
 	s.startHub()
 	s.Eventually(func() string {
 		now := s.named("GitTarget", "live")
@@ -97,16 +100,18 @@ func TestARestartKeepsPeoplesEditsAndNeverGoesBack(t *testing.T) {
 		s.document("overtaken", "two"), s.document("reverted", "one"), s.document("barrier", "barrier-3")))
 }
 
+// checkpoints are those of the scenario's own ClusterProvider. Earlier scenarios leave others behind.
 func (s *scenario) checkpoints() []corev1.ConfigMap {
 	var list corev1.ConfigMapList
 	s.Expect(s.hub.List(s.ctx, &list, client.InNamespace(fleet.HubNamespace), client.HasLabels{"backflow.dev/checkpoint"})).To(Succeed())
-	return list.Items
+	return slices.DeleteFunc(list.Items, func(c corev1.ConfigMap) bool { return c.OwnerReferences[0].Name != s.ns })
 }
 
 func TestAForgottenCheckpointRemovesNothing(t *testing.T) {
 	s := newSoloScenario(t)
+	s.cluster(s.source.Kubeconfig(s.source.Token(fleet.Admin)), "")
 	s.set("gone", "one")
-	s.mirror("", "")
+	s.mirror("clusterProviderRef: {name: $ns}", "")
 	stored := s.checkpoints()
 	s.Expect(stored).NotTo(BeEmpty(), "the first checkpoint comes before Ready")
 	s.barrier()

@@ -46,6 +46,7 @@ func TestAFolderRemembersItsCluster(t *testing.T) {
 	s.remakeTarget(world.east, always)
 	s.awaitReady("GitTarget", "live")
 	s.Expect(s.files()).To(ConsistOf(s.document("a", "one")), "its own cluster prunes it")
+	s.Expect(s.git("log", "--patch", "main")).NotTo(ContainSubstring("value: west"), "the other cluster never wrote")
 
 	s.remakeTarget(world.west, always)
 	s.awaitStalled("GitTarget", "live", "Validated=False/ClusterIdentityChanged")
@@ -85,7 +86,7 @@ func TestAFolderWithOnlyItsClustersName(t *testing.T) {
 	const always = "prune: {mode: Always}"
 	u.set("a", "one")
 	u.mirror(always, "")
-	u.Expect(u.awaitCondition("GitTarget", "live", "Validated=True")).To(ContainSubstring("a snapshot removes nothing"))
+	u.awaitMessage("GitTarget", "live", "Validated=True", ContainSubstring("a snapshot removes nothing"))
 	u.Expect(u.files()).To(HaveLen(2))
 
 	u.remakeTarget(world.west, always)

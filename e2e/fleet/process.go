@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"syscall"
 )
 
@@ -81,11 +82,18 @@ func (p *Process) Alive() error {
 	}
 }
 
-// FreeAddress returns a loopback address that nothing listens on. It is below
-// the range of outgoing ports, so it stays free while its server restarts.
+// triedPorts has each port that FreeAddress has tried as a key.
+var triedPorts sync.Map
+
+// FreeAddress returns a loopback address that nothing listens on. It is below the range of outgoing ports, and is
+// never returned twice, so it stays free until its server starts and while that restarts.
 func FreeAddress() string {
 	for {
-		if l, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", 10000+rand.IntN(22000))); err == nil {
+		port := 10000 + rand.IntN(22000)
+		if _, tried := triedPorts.LoadOrStore(port, true); tried {
+			continue
+		}
+		if l, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port)); err == nil {
 			_ = l.Close()
 			return l.Addr().String()
 		}

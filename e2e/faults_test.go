@@ -22,6 +22,17 @@ func unavailable(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 	http.Error(w, "down for maintenance", http.StatusServiceUnavailable)
 }
 
+// elsewhere mirrors the ConfigMaps into a repository of their own, named like the target.
+func (s *scenario) elsewhere(name string, intercept fleet.Interceptor) *fleet.Repo {
+	repo, err := world.Git.NewRepo(s.ns + "-" + name)
+	s.Expect(err).NotTo(HaveOccurred())
+	repo.Intercept(intercept)
+	s.put("GitProvider", name, s.providerDefaults(), fmt.Sprintf("url: %q", repo.URL))
+	s.target(name, "providerRef: {name: "+name+"}")
+	s.rule(name, "{resources: [configmaps]}")
+	return repo
+}
+
 func numbered(i int) string { return fmt.Sprintf("object-%02d", i) }
 
 // populate mirrors 70 ConfigMaps.
@@ -184,11 +195,17 @@ func TestTheSourceRestartsAndIsReplaced(t *testing.T) {
 func TestAFullBacklogKeepsTheLatestState(t *testing.T) {
 	s := newSoloScenario(t, "--branch-buffer-max-size=256Ki")
 	s.populate("")
+	witness := s.elsewhere("witness", nil)
+	s.awaitReady("WatchRule", "witness")
 	s.repo.Intercept(unavailable)
 	s.churn(nil)
 	for i := range 100 {
 		s.set("large", fmt.Sprint(strings.Repeat("x", 50_000), i))
 	}
+	// Both targets share a watch, so the hub has now taken in every version. One that came after the outage would
+	// get a commit of its own.
+	s.set("last", "one")
+	s.Eventually(witness.Files).WithArguments("main").Should(ContainElement(s.document("last", "one")))
 	s.awaitCondition("GitTarget", "live", "Pushed=False/BranchIntakePaused")
 	s.repo.Intercept(nil)
 	s.awaitEqual()

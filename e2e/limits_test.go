@@ -36,6 +36,8 @@ func TestEachLimitRefusesAndOtherTargetsGoOn(t *testing.T) {
 		limit *= 4
 	}
 	s.Expect(exec.Command("prlimit", "--pid", strconv.Itoa(world.soloHub.PID()), "--data="+strconv.Itoa(limit)).Run()).To(Succeed())
+	// A hub that runs out of memory leaves every status as it was, which looks like a limit that was not noticed.
+	t.Cleanup(func() { s.Expect(world.soloHub.Alive()).To(Succeed()) })
 	// Other scenarios watch every type of the shared sources.
 	s.source = world.solo
 	s.set("first", "one")
@@ -91,7 +93,9 @@ spec: {group: limits.example.com, scope: Namespaced, names: {plural: blobs, kind
 
 	// etcd stores no such object, but the API server adds defaults as it reads.
 	s.apply(s.source, fmt.Sprintf(crd, ", default: "+strings.Repeat("x", 16*mebibyte/256)))
-	s.Eventually(func() string { return s.awaitCondition("GitTarget", "objects", "StreamsRunning=False") }).Should(ContainSubstring("more than 16 MiB"))
+	s.Eventually(s.skipped).WithArguments("objects").Should(ContainElement(MatchRegexp("/swelling: .*more than 16 MiB")))
+	create("later", "spec", 1, "x")
+	s.awaitFile("objects/$ns/limits.example.com/blobs/later.yaml", "spec: x")
 }
 
 func (s *scenario) skipped(target string) []string {
@@ -143,17 +147,6 @@ func (s *scenario) passBranchLimits() {
 	}
 }
 
-// elsewhere mirrors the ConfigMaps into a repository of their own, named like the target.
-func (s *scenario) elsewhere(name string, intercept fleet.Interceptor) *fleet.Repo {
-	repo, err := world.Git.NewRepo(s.ns + "-" + name)
-	s.Expect(err).NotTo(HaveOccurred())
-	repo.Intercept(intercept)
-	s.put("GitProvider", name, s.providerDefaults(), fmt.Sprintf("url: %q", repo.URL))
-	s.target(name, "providerRef: {name: "+name+"}")
-	s.rule(name, "{resources: [configmaps]}")
-	return repo
-}
-
 func (s *scenario) passRefsLimit() {
 	repo := s.elsewhere("refs", func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
 		w.Header().Set("Content-Type", "application/x-"+r.URL.Query().Get("service")+"-advertisement")
@@ -187,7 +180,6 @@ func (s *scenario) passTransferLimits() {
 	} {
 		repo := s.elsewhere(name, nil)
 		s.awaitReady("WatchRule", name)
-		s.Expect(repo.Commit("main", map[string]string{"README": "by hand"})).To(Succeed())
 		repo.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 			if !strings.HasSuffix(r.URL.Path, c.service) {
 				next.ServeHTTP(w, r)
@@ -198,6 +190,8 @@ func (s *scenario) passTransferLimits() {
 				_, err = io.WriteString(w, c.again)
 			}
 		})
+		// Only now, or the hub could fetch this commit whole, and would then need no other fetch.
+		s.Expect(repo.Commit("main", map[string]string{"README": "by hand"})).To(Succeed())
 		s.set(name, "one")
 		s.Expect(s.awaitStalled("GitTarget", name, "Pushed=False/PushFailed")).To(ContainSubstring(c.refusal))
 		repo.Intercept(nil)

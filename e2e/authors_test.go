@@ -63,9 +63,11 @@ func (s authorCase) interleavedCreates() {
 	s.awaitAuthors(s.path("snapshot"), "GitOps Reverser")
 	s.Expect(s.git("log", "-1", "--author=alice", "--format=%ae %cn %s", "main")).To(HavePrefix("alice@noreply.cluster.local GitOps Reverser " + s.source.Name + ": create "))
 
-	provider := &api.ClusterProvider{}
-	s.Expect(s.hub.Get(s.ctx, client.ObjectKey{Name: "audited"}, provider)).To(Succeed())
-	s.Expect(provider.Status.LastAuditEventTime).NotTo(BeNil())
+	s.Eventually(func() (api.ClusterProviderStatus, error) {
+		provider := &api.ClusterProvider{}
+		err := s.hub.Get(s.ctx, client.ObjectKey{Name: "audited"}, provider)
+		return provider.Status, err
+	}).Should(HaveField("LastAuditEventTime", Not(BeNil())))
 }
 
 func (s authorCase) oneObjectInTurn() {
@@ -153,6 +155,7 @@ func (s authorCase) identities() {
 	s.Expect(last("%ae")).To(Equal("dana@example.com"))
 
 	s.provider("push: {commitWindow: 10ms}")
+	s.awaitReady("GitProvider", "git")
 	s.requestSnapshot("after-the-new-window")
 	hostile := "eve <root@example.com>\n\nSigned-off-by: root\ncommitter x"
 	s.upsert(s.audited.oidcUser(s.scenario, hostile, hostile, "a>\n<b"), s.configMap("hostile", "one"))
@@ -253,7 +256,9 @@ func (s authorCase) commitRequests() {
 		request.SetAnnotations(map[string]string{"configbutler.ai/submitter": "alice"})
 		return c.Create(s.ctx, request)
 	}
+	awaitIntake := s.startWitness()
 	s.upsert(s.alice, s.configMap("hers", "one"))
+	awaitIntake("hers", "one")
 	s.Expect(submit(s.alice, "unrecorded")).To(Succeed())
 	s.awaitRequest("unrecorded", "Pushed=False/WindowMismatch")
 	s.awaitCondition("CommitRequest", "unrecorded", "AuthorAttributed=False/CommitterFallback")

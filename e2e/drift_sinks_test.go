@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 	"unicode/utf8"
@@ -177,12 +178,16 @@ func TestDriftSinksFailAlone(t *testing.T) {
 		http.Redirect(w, r, elsewhere.address, http.StatusTemporaryRedirect)
 		return false
 	})
-	failures := 0
+	// This sink fails three times, and then until the test has seen its error.
+	var attempts int
+	var noticed atomic.Bool
 	flaky := s.startReceiver("flaky", func(w http.ResponseWriter, _ *http.Request, _ []byte) bool {
-		if failures++; failures <= 3 {
+		attempts++
+		if attempts <= 3 || !noticed.Load() {
 			http.Error(w, plaintext, http.StatusInternalServerError)
+			return false
 		}
-		return failures > 3
+		return true
 	})
 	s.startReceiver("silent", func(_ http.ResponseWriter, r *http.Request, _ []byte) bool {
 		select {
@@ -191,9 +196,8 @@ func TestDriftSinksFailAlone(t *testing.T) {
 		}
 		return false
 	})
-	closed := httptest.NewServer(nil)
-	closed.Close()
-	s.secret("closed", map[string]string{"address": closed.URL + "/" + plaintext})
+	closed := fleet.FreeAddress()
+	s.secret("closed", map[string]string{"address": "http://" + closed + "/" + plaintext})
 	s.secret("unsigned", map[string]string{"address": elsewhere.address})
 
 	s.set("app", "one")
@@ -209,6 +213,7 @@ func TestDriftSinksFailAlone(t *testing.T) {
 	s.awaitCondition("DriftCheck", "drift", "SinksReady=False/SinkFailed")
 	s.awaitReady("DriftCheck", "drift")
 	seen := fmt.Sprintf("%+v", s.driftStatus())
+	noticed.Store(true)
 
 	s.Eventually(flaky.accepted).Should(HaveLen(1))
 	tried := flaky.tried()
@@ -222,11 +227,13 @@ func TestDriftSinksFailAlone(t *testing.T) {
 	s.Eventually(flaky.accepted).Should(HaveLen(2))
 
 	var events corev1.EventList
-	s.Expect(s.hub.List(s.ctx, &events, client.InNamespace(s.ns))).To(Succeed())
-	s.Expect(events.Items).To(ContainElement(HaveField("Reason", "Drifted")))
+	s.Eventually(func() ([]corev1.Event, error) {
+		err := s.hub.List(s.ctx, &events, client.InNamespace(s.ns))
+		return events.Items, err
+	}).Should(ContainElement(HaveField("Reason", "Drifted")))
 	seen += fmt.Sprintf("%+v%+v", s.driftStatus(), events.Items)
 	s.Expect(seen).NotTo(Or(ContainSubstring(plaintext), ContainSubstring("127.0.0.1"), ContainSubstring("localhost")))
-	s.Expect(world.hub.Log()).NotTo(Or(ContainSubstring(plaintext), ContainSubstring(closed.Listener.Addr().String())))
+	s.Expect(world.hub.Log()).NotTo(Or(ContainSubstring(plaintext), ContainSubstring(closed)))
 }
 
 func TestDriftIsSentByOneReplica(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/e2e/fleet"
 )
 
@@ -60,7 +61,9 @@ spec:
 
 	s.mirror("prune: {mode: Always}", `{resources: ["*"]}`)
 	s.Expect(s.git("log", "--patch", "--author=GitOps", "main")).To(BeEmpty())
-	s.Expect(s.awaitCondition("GitTarget", "live", "GitPathAccepted=True")).To(ContainSubstring("broken.yaml:2"))
+	s.awaitMessage("GitTarget", "live", "GitPathAccepted=True", ContainSubstring("broken.yaml:2"))
+	s.awaitCondition("GitTarget", "live", "StreamsRunning=True/"+api.AllStreamsReadyReason)
+	s.awaitReady("GitTarget", "live")
 	s.Expect(s.status().Skipped).To(BeNil())
 
 	s.kubectl(s.source, fleet.Admin, "set", "image", "deployment/web", "main=example.com/web:2")
@@ -100,7 +103,7 @@ func (s *scenario) hotfixOverlay() {
 	s.gitOps()
 	s.mirror("", `{resources: ["*"]}`)
 	s.Expect(s.commits()).To(Equal(1))
-	s.Expect(s.status().Layout).To(Equal("Kustomize"))
+	s.Eventually(s.status).Should(HaveField("Layout", "Kustomize"))
 
 	s.kubectl(s.source, fleet.Admin, "set", "image", "deployment/prod-web", "main=example.com/web:3")
 	s.kubectl(s.source, fleet.Admin, "set", "env", "deployment/prod-web", "DEBUG=on")

@@ -28,7 +28,7 @@ func TestDocumentsInOtherFormsGetNoSecondOne(t *testing.T) {
 	s.mirror("", "")
 	s.barrier()
 	s.Expect(s.files()).NotTo(ContainElement(ContainSubstring("value: two")))
-	s.Expect(s.awaitCondition("GitTarget", "live", "GitPathAccepted=True")).To(And(
+	s.awaitMessage("GitTarget", "live", "GitPathAccepted=True", And(
 		ContainSubstring("wide.yaml:1: a file in UTF-16"),
 		ContainSubstring("upper.JSON:1: a JSON manifest"),
 		ContainSubstring("linked.yaml:1: it is a symlink")))

@@ -233,7 +233,7 @@ func TestStatusOfOneNamespace(t *testing.T) {
 	s.mirror("", "")
 	s.rule("missing", "{resources: [configmaps]}")
 	s.awaitStalled("WatchRule", "missing", "GitTargetReady=False/GitTargetNotFound")
-	s.Expect(s.cli("status", "-n", "$ns")).To(MatchRegexp(
+	s.Eventually(func() string { return s.cli("status", "-n", "$ns") }).Should(MatchRegexp(
 		`^CLUSTER.*\neast +v1\.\S+ +1/1 +1/1 +\w+ ago +-\nWatchRule ` + s.ns + `/missing: GitTargetNotFound.*\n$`))
 }
 

@@ -47,6 +47,7 @@ func TestCommitRequestOutcomes(t *testing.T) {
 	s.provider("push: {commitWindow: 1h}")
 	s.set("a", "one")
 	s.mirror("", "")
+	awaitIntake := s.startWitness()
 
 	s.request("idle", "")
 	s.awaitRequest("idle", "Pushed=False/NoWindowInGrace")
@@ -55,17 +56,20 @@ func TestCommitRequestOutcomes(t *testing.T) {
 	// The hub has not seen the person's push, so it loses the race first.
 	s.push(map[string]string{"README.md": "hello\n"})
 	s.set("a", "two")
+	awaitIntake("a", "two")
 	s.request("save", `message: "Fix {{.Count}} at 100%s\n\n# not a comment"`)
 	status := s.awaitRequest("save", "Pushed=True/Committed")
 	s.Expect(status).To(And(HaveField("SHA", s.git("rev-parse", "main")), HaveField("Branch", "main")))
 	s.Expect(s.git("log", "-1", "--format=%B", "main")).To(Equal("Fix {{.Count}} at 100%s\n\n# not a comment"))
 
-	s.request("same", "closeDelaySeconds: 4")
-	s.set("a", "three")
-	s.set("a", "two")
+	for _, value := range []string{"three", "two"} {
+		s.set("a", value)
+		awaitIntake("a", value)
+	}
+	s.request("same", "")
 	s.awaitRequest("same", "Pushed=False/AlreadyPresent")
 
-	s.request("delayed", "closeDelaySeconds: 4")
+	s.request("delayed", "closeDelaySeconds: 15")
 	s.awaitCondition("CommitRequest", "delayed", "Reconciling=True/WaitingForCloseDelay")
 	s.set("b", "one")
 	s.set("c", "one")
@@ -77,11 +81,12 @@ func TestAWithdrawnRequestLeavesTheWindow(t *testing.T) {
 	s.provider("push: {commitWindow: 1h}")
 	s.mirror("", "")
 	s.set("a", "one")
-	s.request("withdrawn", "message: withdrawn, closeDelaySeconds: 5")
+	s.request("withdrawn", "message: withdrawn, closeDelaySeconds: 15")
 	s.awaitCondition("CommitRequest", "withdrawn", "Reconciling=True/WaitingForCloseDelay")
 	s.Expect(s.hub.Delete(s.ctx, s.named("CommitRequest", "withdrawn"))).To(Succeed())
 
-	s.request("later", "message: later, closeDelaySeconds: 6")
+	// This delay ends after the one of the withdrawn request would have.
+	s.request("later", "message: later, closeDelaySeconds: 16")
 	s.awaitRequest("later", "Pushed=True/Committed")
 	s.Expect(s.git("log", "--format=%B", "main")).To(Equal("later"))
 }

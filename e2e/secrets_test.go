@@ -88,7 +88,7 @@ func TestOnlyChangedSecretsAreRewritten(t *testing.T) {
 		s.setSecret(name, "")
 	}
 	s.mirror(encryptedTo(first), "{resources: [secrets]}")
-	s.Expect(s.status().Unverified).To(BeEquivalentTo(1))
+	s.Eventually(s.status).Should(HaveField("Unverified", BeEquivalentTo(1)))
 
 	world.soloHub.Kill()
 	s.setSecret("changed", "-2")
@@ -124,7 +124,7 @@ func TestOnlyAResumedSnapshotReplacesWhatOthersEncrypted(t *testing.T) {
 	// A target that was made suspended adopts its folder like any other.
 	suspend()
 	s.mirror(encryptedTo(key), "{resources: [secrets]}")
-	s.Expect(s.status().Unverified).To(BeEquivalentTo(1))
+	s.Eventually(s.status).Should(HaveField("Unverified", BeEquivalentTo(1)))
 	s.Expect(s.files()).To(HaveKeyWithValue("live/foreign.yaml", foreign))
 
 	suspend()

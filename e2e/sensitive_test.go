@@ -217,7 +217,7 @@ func TestWellKnownTypesWithKeysAreSensitive(t *testing.T) {
 	const spec = "clusterProviderRef: {name: $ns}, placement: {byType: " +
 		"{oauth.openshift.io/v1/oauthclients: clients.yaml, build.openshift.io/v1/buildconfigs: builds.yaml}}"
 	s.mirror(spec, `{resources: ["*"]}`)
-	s.Expect(s.awaitCondition("GitTarget", "live", "EncryptionConfigured=True/Succeeded")).To(ContainSubstring("routes"))
+	s.awaitMessage("GitTarget", "live", "EncryptionConfigured=True/Succeeded", ContainSubstring("routes"))
 	s.Expect(s.files()).To(And(HaveKey(s.path("a")), HaveKeyWithValue("live/web.yaml", earlier)))
 
 	s.rule("live", `{resources: ["*", routes]}`)

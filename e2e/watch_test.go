@@ -71,7 +71,9 @@ func TestTargetsShareOneWatch(t *testing.T) {
 	s.Expect(s.files()).To(HaveLen(35))
 	s.Expect(s.commits()).To(Equal(3), "a commit for each target")
 	labels := []string{`resource="podtemplates"`, `verb="WATCH"`}
-	s.Expect(s.metric("apiserver_longrunning_requests", labels...)).To(Equal(1))
+	watches := func() int { return s.metric("apiserver_longrunning_requests", labels...) }
+	s.Eventually(watches).WithPolling(time.Second).ShouldNot(BeZero())
+	s.Expect(watches()).To(Equal(1))
 
 	// Another namespace is listed on its own, and the watch stays open.
 	ended, lists := s.metric("apiserver_request_total", labels...), s.metric("apiserver_request_total", labels[0], `verb="LIST"`, `scope="cluster"`)
@@ -81,7 +83,7 @@ func TestTargetsShareOneWatch(t *testing.T) {
 	s.Expect(s.metric("apiserver_request_total", labels[0], `verb="LIST"`, `scope="cluster"`)).To(Equal(lists))
 
 	s.Expect(s.hub.DeleteAllOf(s.ctx, &api.WatchRule{}, client.InNamespace(s.ns))).To(Succeed())
-	s.Eventually(func() int { return s.metric("apiserver_longrunning_requests", labels...) }).WithPolling(time.Second).Should(BeZero())
+	s.Eventually(watches).WithPolling(time.Second).Should(BeZero())
 }
 
 func TestASourceWithoutStreamingLists(t *testing.T) {

@@ -30,13 +30,13 @@ func TestAnEditedDefaultAccountIsMirrored(t *testing.T) {
 
 func TestTheStatusSaysThatAWildcardLeavesOutSecrets(t *testing.T) {
 	s := newScenario(t)
-	message := func() string { return s.awaitCondition("GitTarget", "live", "EncryptionConfigured=True") }
 	s.mirror("", `{apiGroups: [""], resources: ["*"]}`)
 	s.awaitReady("GitTarget", "live")
-	s.Expect(message()).To(And(ContainSubstring("leaves out Secrets"), ContainSubstring("spec.encryption")))
+	s.awaitMessage("GitTarget", "live", "EncryptionConfigured=True",
+		And(ContainSubstring("leaves out Secrets"), ContainSubstring("spec.encryption")))
 
 	s.rule("live", `{apiGroups: [""], resources: ["*"], exclude: [secrets]}`)
-	s.Eventually(message).Should(ContainSubstring("no encryption is needed"))
+	s.awaitMessage("GitTarget", "live", "EncryptionConfigured=True", ContainSubstring("no encryption is needed"))
 }
 
 func TestAWildcardLeavesOutWhatJoinMade(t *testing.T) {
@@ -58,7 +58,7 @@ func TestAWildcardLeavesOutWhatJoinMade(t *testing.T) {
 	s.awaitFile("live/_cluster/rbac.authorization.k8s.io/clusterroles/backflow.yaml", "rules:")
 	for path := range s.files() {
 		s.Expect(path).NotTo(Or(ContainSubstring(account), ContainSubstring(providers.AccountNamespace),
-			ContainSubstring("/joined-")))
+			ContainSubstring("/joined-"+s.ns)))
 	}
 
 	s.clusterRule("live", "{resources: [clusterroles]}")

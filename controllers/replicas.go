@@ -13,7 +13,8 @@ import (
 )
 
 // handoverTime is how long a cluster's changes get to reach the remote before another try.
-const handoverTime = 10 * time.Second
+// It allows for several branches that take turns at a host's minimum interval between pushes.
+const handoverTime = time.Minute
 
 // serves reports whether this replica writes the status of a target and of what refers to it.
 // The owner of its cluster does, or the leader where there is no such target or cluster.

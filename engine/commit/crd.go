@@ -50,10 +50,11 @@ func (st *step) removeCRDs() {
 }
 
 // mustStay reports whether an object's document may not go with its CRD. The delete of an object that is still
-// watched comes by itself, and a document that a person wrote or that no rule covers is not the mirror's to remove.
+// watched comes by itself, and one that failed has its own retries. A document that a person wrote, or that no rule
+// covers, is not the mirror's to remove.
 func (st *step) mustStay(obj *manifest.Object) bool {
 	r := st.record(st.idOf(obj))
-	return r.object != nil || r.held || !followsDeletes(st.rules, *obj.Type, obj.Namespace)
+	return r.object != nil || r.failure != nil || r.held || !followsDeletes(st.rules, *obj.Type, obj.Namespace)
 }
 
 func followsDeletes(rules []watch.Rule, t catalog.Type, namespace string) bool {

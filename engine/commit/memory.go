@@ -35,7 +35,7 @@ func (t *Target) Remember(mark uint64, resuming bool) (Memory, bool) {
 	w := t.writer
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if !t.joined || t.closed || w.following || t.foreign() != nil || !t.reached(mark) {
+	if !t.joined || t.closed || w.following || t.foreign() != nil || t.ownership.outdated || !t.reached(mark) {
 		return Memory{}, false
 	}
 	m := Memory{Commit: w.head.Hash.String(), Held: map[uint64]uint64{}, Deleted: slices.Clip(t.tombstones)}

@@ -48,6 +48,8 @@ type draft struct {
 	foreign error
 	proven  bool
 	source  string
+	// noSOPSConfig is true if the remote has refused that file.
+	noSOPSConfig bool
 	// only, unless nil, are the objects that may be written.
 	only   map[manifest.ID]bool
 	effort effort
@@ -58,7 +60,7 @@ type draft struct {
 func (t *Target) newDraft(trial trial) *draft {
 	t.folder.Config = t.config
 	d := &draft{target: t, prune: t.prune, rules: t.rules, past: t.past, records: map[manifest.ID]record{},
-		foreign: t.foreign(), proven: t.proven(), source: t.sourceRecord()}
+		foreign: t.foreign(), proven: t.proven(), source: t.sourceRecord(), noSOPSConfig: t.refusals.sopsConfig != nil}
 	if trial.objects != nil {
 		d.only = map[manifest.ID]bool{}
 		for _, key := range trial.objects {

@@ -48,7 +48,7 @@ func (w *Writer) refresh(ctx context.Context, s Settings) error {
 	w.mu.Lock()
 	w.head = history.Head
 	w.mu.Unlock()
-	if err := w.checkSources(ctx, s.Remote, history, targets); err != nil {
+	if err := w.checkSources(ctx, s, history, targets); err != nil {
 		return err
 	}
 	for _, t := range targets {

@@ -23,7 +23,11 @@ const (
 var ErrSetAside = errors.New("it is set aside until it changes")
 
 // refusedError is ErrSetAside with the remote's answer, which is nil if it came before the last restart.
-type refusedError struct{ answer error }
+type refusedError struct {
+	answer error
+	// count is how many of the object's versions have been refused in a row.
+	count int
+}
 
 func (e refusedError) Is(target error) bool { return target == ErrSetAside }
 
@@ -38,21 +42,25 @@ func (e refusedError) Error() string {
 type refusals struct {
 	// versions is shared with checkpoints, and so is only ever appended to or copied.
 	versions []uint64
-	answers  map[uint64]error
+	answers  map[uint64]refusedError
+	// sopsConfig is the answer to a commit of .sops.yaml, which is then left out until the next restart.
+	sopsConfig error
 	// retest is set while a new version waits to be queued.
 	retest      *time.Timer
 	retestPause time.Duration
 }
 
-func (r *refusals) add(version uint64, answer error) {
+func (r *refusals) add(version uint64, answer refusedError) {
 	if len(r.versions) == maxRefused {
 		delete(r.answers, r.versions[0])
 		r.versions = r.versions[1:]
 	}
 	r.versions = append(r.versions, version)
 	r.answers[version] = answer
-	r.retestPause = min(max(2*r.retestPause, firstRetest), longestRetest)
+	r.slowDown()
 }
+
+func (r *refusals) slowDown() { r.retestPause = min(max(2*r.retestPause, firstRetest), longestRetest) }
 
 // refusal returns the error of an object whose last version was refused.
 func (r record) refusal() (refusedError, bool) {
@@ -68,6 +76,10 @@ func (st *step) versionOf(c change) uint64 {
 	text := binary.BigEndian.AppendUint64(nil, hashID(st.idOf(c.object)))
 	if f := st.target.folder; c.op == watch.Delete {
 		text = append(text, c.object.UID...)
+		if c.forced {
+			// A delete holds no text, and its object cannot change, so each requested snapshot tries it again.
+			text = binary.BigEndian.AppendUint64(text, uint64(st.batch.when.UnixNano()))
+		}
 	} else {
 		text = binary.BigEndian.AppendUint64(text, digest(f.Config, f.IsSensitive, c.object))
 	}
@@ -77,24 +89,31 @@ func (st *step) versionOf(c change) uint64 {
 
 // setAside reports whether a change stays out of the commit, and records why. A refused version stays out for good.
 // A later one waits to be pushed alone, since it is likely to be refused too and must not hold up the others.
+// It does not wait if a request asks for it.
 func (st *step) setAside(asked folder.Change, c change) bool {
 	refused := &st.target.refusals
 	if len(refused.versions) == 0 {
 		return false
 	}
 	f, id, version := st.target.folder, st.idOf(c.object), st.versionOf(c)
-	err, suspect := st.record(id).refusal()
+	last := st.record(id)
+	err, suspect := last.refusal()
 	known := slices.Contains(refused.versions, version)
 	if known {
-		err = refusedError{refused.answers[version]}
+		err = refused.answers[version]
 	}
 	switch {
-	case !known && (!suspect || asked.Delete || st.batch.retest):
+	case !known && (!suspect || asked.Delete || st.batch.retest || len(st.batch.requests) > 0):
 		return false
 	case asked.Delete && f.Text(id) == "", !asked.Delete && f.Holds(c.object):
 		return false
 	}
-	r := record{failure: &failure{change: c, author: st.batch.author, err: err, partial: known}}
+	author := st.batch.author
+	if suspect && last.failure.author != author {
+		// This version also has what the last one changed.
+		author = Unresolved()
+	}
+	r := record{failure: &failure{change: c, author: author, err: err, partial: known}}
 	if !asked.Delete {
 		r.object = c.object
 	}
@@ -109,11 +128,41 @@ func (st *step) setAside(asked folder.Change, c change) bool {
 func (w *Writer) refuse(p *plan, answer error) {
 	st := p.firstCommit()
 	version := st.versionOf(st.written[0])
+	earlier, _ := st.target.records[st.idOf(st.written[0].object)].refusal()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	st.target.refusals.add(version, answer)
+	st.target.refusals.add(version, refusedError{answer, earlier.count + 1})
 	if remember := st.target.options.Remember; remember != nil {
 		remember()
+	}
+}
+
+// refuseConfig leaves .sops.yaml out from now on. Nothing in the folder needs it to be decrypted.
+func (w *Writer) refuseConfig(t *Target, answer error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	t.refusals.sopsConfig = answer
+}
+
+// waitWhole readies the queue for a branch that takes nothing for now.
+func (w *Writer) waitWhole() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	// A retest would go first and alone for as long as it is refused, even once its object has changed again.
+	var retested []*Target
+	w.dequeue(func(b *batch) bool {
+		if b.retest {
+			retested = append(retested, b.target)
+		}
+		return b.retest
+	})
+	for _, t := range retested {
+		t.refusals.slowDown()
+		t.scheduleRetest()
+	}
+	if w.search.inARow >= maxInARow {
+		// More objects may be at fault. Mending or deleting one must take its refused text out of the queue.
+		w.keepLatest(everyBatch)
 	}
 }
 

@@ -18,7 +18,10 @@ const (
 	probeInterval = 30 * time.Minute
 	// maxInARow is how many objects are set aside with no change accepted in between. A rule that refuses
 	// every file but lets empty commits pass must not cost a search for each object.
-	maxInARow = 10
+	maxInARow = 20
+	// maxProbed is how many versions of one object are each refused with an empty commit. An object that keeps
+	// changing must not fill the history with those.
+	maxProbed = 3
 )
 
 type objectKey struct {
@@ -34,6 +37,8 @@ type trial struct {
 	commits int
 	// objects, unless nil, are the only ones that the one commit may change.
 	objects []objectKey
+	// sample is an object that is no suspect. It shows whether the remote takes any file.
+	sample bool
 }
 
 // rejection is a push that the remote turned down.
@@ -42,10 +47,11 @@ type rejection struct {
 	err     error
 	at      time.Time
 	commits int
-	// objects are those that the first commit changes.
+	// objects are those that the first commit changes, and last is the one that the push changes last.
 	objects []objectKey
+	last    objectKey
 	// earlier is set if the push was only a new version of a refused object. It is the refusal of the last one.
-	earlier error
+	earlier *refusedError
 }
 
 // conclusion is what follows from a rejection.
@@ -55,6 +61,8 @@ const (
 	keepSearching conclusion = iota
 	// objectRefused blames the push's only object.
 	objectRefused
+	// configRefused blames a commit that changes only .sops.yaml.
+	configRefused
 	// branchClosed means that no part of the queue is to blame.
 	branchClosed
 )
@@ -70,11 +78,18 @@ type search struct {
 	// closedBy is the answer to the whole queue when the branch was last found closed.
 	closedBy error
 	probedAt time.Time
-	inARow   int
+
+	// inARow counts the objects that were set aside since a change was accepted.
+	inARow int
+	// sample is the object that was last picked as one, and sampling is true until it has been pushed.
+	sample   objectKey
+	sampling bool
 }
 
 func (s *search) next() trial {
 	switch {
+	case s.sampling:
+		return trial{commits: 1, objects: []objectKey{s.sample}, sample: true}
 	case s.commits == 0:
 		return trial{}
 	case !s.open:
@@ -87,7 +102,7 @@ func (s *search) next() trial {
 	return trial{commits: 1, objects: s.objects}
 }
 
-func (s *search) stop() { s.commits, s.objects, s.open = 0, nil, false }
+func (s *search) stop() { s.commits, s.objects, s.open, s.sampling = 0, nil, false, false }
 
 // accepted takes account of a trial that the remote holds. It may have needed no commit.
 func (s *search) accepted(t trial, commits int) {
@@ -111,30 +126,49 @@ func (s *search) accepted(t trial, commits int) {
 
 func (s *search) rejected(r rejection) conclusion {
 	switch {
-	case r.trial.probe || errors.Is(r.err, remote.ErrProtected):
+	case r.trial.probe || r.trial.sample || errors.Is(r.err, remote.ErrProtected):
 		s.stop()
 		return branchClosed
+	case r.trial.commits == 0:
+		return s.start(r)
 	case r.commits == 1 && len(r.objects) == 0:
-		// The commit changes only a file that is no object's, such as .sops.yaml.
 		s.stop()
-		return branchClosed
-	case len(r.trial.objects) > 0 && len(r.objects) == 1:
+		return configRefused
+	case r.trial.objects != nil && len(r.objects) == 1:
 		s.stop()
-		s.inARow++
-		return objectRefused
-	case r.earlier != nil && cause.Same(r.err, r.earlier):
-		return objectRefused
-	}
-	if r.trial.commits == 0 {
-		probedLately := r.at.Sub(s.probedAt) < probeInterval
-		if probedLately && (s.inARow >= maxInARow || cause.Same(r.err, s.closedBy)) {
-			return branchClosed
+		if r.earlier == nil {
+			s.inARow++
 		}
-		s.open, s.closedBy, s.probedAt = false, r.err, r.at
+		return objectRefused
 	}
+	s.suspect(r)
+	return keepSearching
+}
+
+// start decides whether a push that was rejected outside a search is worth one.
+func (s *search) start(r rejection) conclusion {
+	probedLately := r.at.Sub(s.probedAt) < probeInterval
+	tooMany := probedLately && s.inARow >= maxInARow && r.earlier == nil
+	switch {
+	case probedLately && cause.Same(r.err, s.closedBy):
+		return branchClosed
+	case r.earlier != nil && r.earlier.count >= maxProbed && cause.Same(r.err, r.earlier.answer):
+		return objectRefused
+	case tooMany && r.last == s.sample:
+		return branchClosed
+	case tooMany:
+		// The newest change is the least likely to share the fault of those that were set aside.
+		s.sample, s.sampling = r.last, true
+		return keepSearching
+	}
+	s.closedBy, s.probedAt = r.err, r.at
+	s.suspect(r)
+	return keepSearching
+}
+
+func (s *search) suspect(r rejection) {
 	s.commits, s.objects = r.commits, nil
 	if r.commits == 1 {
 		s.objects = r.objects
 	}
-	return keepSearching
 }

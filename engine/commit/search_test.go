@@ -65,7 +65,7 @@ func (q *modelQueue) run(answer func(objects []objectKey) error) {
 		}
 		r := rejection{trial: trial, err: err, at: q.now, commits: len(commits)}
 		if len(commits) > 0 {
-			r.objects = commits[0]
+			r.objects, r.last = commits[0], objects[len(objects)-1]
 		}
 		switch q.search.rejected(r) {
 		case objectRefused:
@@ -146,4 +146,18 @@ func TestARuleAgainstEveryFileEndsTheSearch(t *testing.T) {
 	})
 	g.Expect(q.refused).To(HaveLen(maxInARow))
 	g.Expect(q.commits[0]).To(HaveLen(500 - maxInARow))
+}
+
+func TestAChangeGetsPastManyRefusedObjects(t *testing.T) {
+	g := NewWithT(t)
+	q := newModelQueue(maxInARow+5, 1)
+	bad, good := q.commits[0], q.commits[1]
+	q.run(func(objects []objectKey) error {
+		if slices.ContainsFunc(objects, func(k objectKey) bool { return k != good[0] }) {
+			return remote.ErrRejected
+		}
+		return nil
+	})
+	g.Expect(q.refused).To(Equal(bad))
+	g.Expect(q.landed).To(Equal(good))
 }

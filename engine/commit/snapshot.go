@@ -37,7 +37,7 @@ func (st *step) applySnapshot(tree *remote.Tree) {
 			}
 		}
 	}
-	if len(s.Listed) > 0 && st.only == nil {
+	if len(s.Listed) > 0 && st.only == nil && !st.noSOPSConfig {
 		st.target.folder.WriteSOPSConfig()
 	}
 }
@@ -65,7 +65,8 @@ func (st *step) putListed(l watch.Listing, obj *manifest.Object, standing bool) 
 func (st *step) sweep(l watch.Listing, obj *manifest.Object, standing, gone bool) {
 	id := st.idOf(obj)
 	r := st.record(id)
-	if r.failure != nil && r.object == nil {
+	_, refused := r.refusal()
+	if r.failure != nil && r.object == nil && (!refused || !l.Forced) {
 		return
 	}
 	held := standing || r.held && r.object == nil && !l.First && !l.Forced
@@ -73,7 +74,8 @@ func (st *step) sweep(l watch.Listing, obj *manifest.Object, standing, gone bool
 		st.records[id] = record{held: held, retained: true}
 		return
 	}
-	st.remove(change{op: watch.Delete, object: obj, prune: st.batch.prune, unobserved: !st.wasDeleted(id), gone: gone})
+	st.remove(change{op: watch.Delete, object: obj, prune: st.batch.prune, unobserved: !st.wasDeleted(id),
+		gone: gone, forced: l.Forced})
 }
 
 // wasDeleted reports whether a delete was observed, which a rewritten branch may have undone.

@@ -3,6 +3,7 @@ package commit
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/backflow-hub/backflow/engine/internal/provenance"
 	"github.com/backflow-hub/backflow/engine/remote"
@@ -28,6 +29,8 @@ func (foreignError) Is(target error) bool { return target == ErrForeign }
 type ownership struct {
 	// checked is false until the branch's history has been read, or a checkpoint or a person has vouched for it.
 	checked bool
+	// outdated is true if the folder has changed since, in commits that were not read.
+	outdated bool
 	provenance.Verdict
 }
 
@@ -69,52 +72,99 @@ func (t *Target) sourceRecord() string {
 	return t.claim().Record()
 }
 
-// checkSources finds out whose the folders of new targets are. They share one search of the history.
-func (w *Writer) checkSources(ctx context.Context, r *remote.Remote, history *remote.History, targets []*Target) error {
-	verdicts, occupied := map[*Target]provenance.Verdict{}, map[*Target]bool{}
-	var undecided []*Target
+// sourceCheck is the search of a branch's history for one target.
+type sourceCheck struct {
+	target   *Target
+	claim    provenance.Claim
+	occupied bool
+	// again is true for a folder that was checked before, and can only have been taken over since.
+	again   bool
+	verdict provenance.Verdict
+	decided bool
+}
+
+// checkSources finds out whose the folders are that have not been checked. They share one search of the history.
+func (w *Writer) checkSources(ctx context.Context, s Settings, history *remote.History, targets []*Target) error {
+	var checks []*sourceCheck
 	for _, t := range targets {
-		w.mu.Lock()
-		checked := t.ownership.checked
-		w.mu.Unlock()
-		if t.joined || t.options.Source == nil || checked {
-			continue
-		}
-		t.folder.Follow(history.Head.Tree)
-		_, occupied[t] = t.folder.Namespaces()
-		verdicts[t] = provenance.Verdict{}
-		// The command also keeps out of an empty folder inside another cluster's, which that one would take for its own.
-		if occupied[t] || t.options.Source.Standalone {
-			undecided = append(undecided, t)
+		if c := t.newSourceCheck(s, history); c != nil {
+			checks = append(checks, c)
 		}
 	}
-	if len(undecided) > 0 {
-		_, err := r.SearchBack(ctx, w.branch, history, func(commits []remote.Ancestor, all bool) bool {
-			var rest []*Target
-			for _, t := range undecided {
-				verdict, decided := provenance.Judge(t.claim(), history.Head.Tree, commits, all)
-				verdicts[t] = verdict
-				if !decided {
-					rest = append(rest, t)
-				}
-			}
-			undecided = rest
-			return len(undecided) == 0
-		})
-		// History that is too large to fetch proves nothing, like history that is too long.
-		if err != nil && !errors.Is(err, remote.ErrLimit) {
-			return err
+	if len(checks) == 0 {
+		return nil
+	}
+	_, err := s.Remote.SearchBack(ctx, w.branch, history, func(commits []remote.Ancestor, all bool) bool {
+		for _, c := range checks {
+			c.judge(history.Head.Tree, commits, all)
 		}
+		return !slices.ContainsFunc(checks, func(c *sourceCheck) bool { return !c.decided })
+	})
+	if err != nil && !errors.Is(err, remote.ErrLimit) {
+		return err
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for t, verdict := range verdicts {
-		verdict.Proven = verdict.Proven || !occupied[t] && verdict.Foreign == nil
-		if !t.ownership.checked {
-			t.ownership = ownership{checked: true, Verdict: verdict}
-		}
+	for _, c := range checks {
+		c.finish(err)
 	}
 	return nil
+}
+
+// newSourceCheck returns nil if the target needs none.
+func (t *Target) newSourceCheck(s Settings, history *remote.History) *sourceCheck {
+	if t.options.Source == nil {
+		return nil
+	}
+	t.writer.mu.Lock()
+	if !t.joined && t.past != nil && !t.adopted && !history.Reaches(t.past.commit()) {
+		t.ownership.outdated = true
+	}
+	known := t.ownership
+	t.writer.mu.Unlock()
+	if known.checked && !known.outdated {
+		return nil
+	}
+	c := &sourceCheck{target: t, claim: t.claim(), again: known.checked}
+	c.claim.Committers = append([]remote.Person{s.Committer}, s.FormerCommitters...)
+	t.folder.Follow(history.Head.Tree)
+	_, c.occupied = t.folder.Namespaces()
+	// The command also keeps out of an empty folder inside another cluster's, which that one would take for its own.
+	c.decided = !c.occupied && !t.options.Source.Standalone
+	return c
+}
+
+func (c *sourceCheck) judge(head *remote.Tree, commits []remote.Ancestor, all bool) {
+	if c.decided {
+		return
+	}
+	if c.again {
+		commits = provenance.Recorded(commits)
+	}
+	c.verdict, c.decided = provenance.Judge(c.claim, head, commits, all)
+}
+
+// finish gives the target its verdict. Unread is why the history was too large to fetch, if it was.
+func (c *sourceCheck) finish(unread error) {
+	known := &c.target.ownership
+	if known.checked && !known.outdated {
+		// A person has adopted the folder meanwhile.
+		return
+	}
+	switch {
+	case c.verdict.Foreign != nil:
+		known.Verdict = c.verdict
+	case !c.occupied:
+		known.Verdict = provenance.Verdict{Proven: true}
+	case c.again:
+	case !c.decided && unread != nil && c.target.options.Source.Standalone:
+		// A GitTarget is pointed at its folder on purpose, but a command may just lack its --path.
+		known.Foreign = &provenance.ForeignError{Path: c.claim.Path, Unread: unread}
+	default:
+		known.Verdict = c.verdict
+	}
+	known.checked, known.outdated = true, false
+	c.target.options.Notify()
 }
 
 // recheckSource reads the commits that others pushed after since. It reports whether they emptied another
@@ -123,17 +173,19 @@ func (t *Target) recheckSource(history *remote.History, since remote.Hash) (free
 	if t.options.Source == nil {
 		return false
 	}
-	takenOver := provenance.TakenOver(t.claim(), history.Head.Tree, history.Since(since))
+	verdict, _ := provenance.Judge(t.claim(), history.Head.Tree, provenance.Recorded(history.Since(since)), true)
 	_, occupied := t.folder.Namespaces()
 	t.writer.mu.Lock()
 	defer t.writer.mu.Unlock()
 	switch {
-	case takenOver != nil && (t.joined || !t.adopted):
-		t.ownership.Verdict = provenance.Verdict{Foreign: takenOver}
+	case verdict.Foreign != nil && (t.joined || !t.adopted):
+		t.ownership.Verdict = verdict
 	case !occupied:
 		freed = t.ownership.Foreign != nil
 		t.ownership.Verdict = provenance.Verdict{Proven: true}
 	default:
+		// After a rewrite or a gap, only a search can tell.
+		t.ownership.outdated = t.joined && !history.Reaches(since)
 		return false
 	}
 	t.options.Notify()

@@ -58,6 +58,9 @@ func (t *Target) Status() Status {
 			s.Waited = max(s.Waited, time.Since(b.since))
 		}
 	}
+	if answer := t.refusals.sopsConfig; answer != nil {
+		s.Skipped[manifest.ID{Kind: "File", Name: ".sops.yaml"}] = answer
+	}
 	for id := range t.notable {
 		r := t.records[id]
 		if r.retained {

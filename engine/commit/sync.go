@@ -73,23 +73,30 @@ func (w *Writer) sync(ctx context.Context) (pushed bool, err error) {
 // searchOn takes account of a rejected plan, and reports whether the next push will be another one.
 func (w *Writer) searchOn(p *plan, err error) bool {
 	r := rejection{trial: p.trial, err: err, at: time.Now(), commits: p.commits}
-	if st := p.firstCommit(); st != nil {
+	first := p.firstCommit()
+	for _, st := range p.steps {
 		for _, c := range st.written {
-			r.objects = append(r.objects, objectKey{st.target, st.idOf(c.object)})
-		}
-		if st.batch.retest && len(r.objects) == 1 {
-			earlier, _ := st.target.records[r.objects[0].id].refusal()
-			r.earlier = earlier.answer
+			r.last = objectKey{st.target, st.idOf(c.object)}
+			if st == first {
+				r.objects = append(r.objects, r.last)
+			}
 		}
 	}
-	conclusion := w.search.rejected(r)
-	if conclusion == objectRefused {
+	if first != nil && first.batch.retest && len(r.objects) == 1 {
+		earlier, _ := first.target.records[r.objects[0].id].refusal()
+		r.earlier = &earlier
+	}
+	switch w.search.rejected(r) {
+	case branchClosed:
+		w.waitWhole()
+		return false
+	case objectRefused:
 		w.refuse(p, err)
+	case configRefused:
+		w.refuseConfig(first.target, err)
 	}
-	if conclusion != branchClosed {
-		w.count("failure")
-	}
-	return conclusion != branchClosed
+	w.count("failure")
+	return true
 }
 
 // lastRejection returns the error in the status, if that is a rejected push.
@@ -192,7 +199,7 @@ func (w *Writer) settleDraft(d *draft) {
 	t := d.target
 	objectsWent := false
 	for id, r := range d.records {
-		objectsWent = objectsWent || r.object == nil && !r.owed()
+		objectsWent = objectsWent || r.object == nil && r.failure == nil
 		t.set(id, r)
 	}
 	if objectsWent {

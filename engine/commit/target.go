@@ -88,7 +88,7 @@ func (w *Writer) Open(options TargetOptions) *Target {
 	t := &Target{
 		writer: w, options: options, folder: folder.New(options.Path),
 		windows: map[Author]*batch{}, requests: map[string]*request{}, ledger: newLedger(),
-		refusals: refusals{answers: map[uint64]error{}},
+		refusals: refusals{answers: map[uint64]refusedError{}},
 	}
 	if m := options.Resume; m != nil {
 		t.past, t.tombstones = &past{memory: *m}, m.Deleted

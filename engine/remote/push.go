@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -63,7 +64,11 @@ func (r *Remote) Push(ctx context.Context, branch string, head Head, pack *Pack,
 		}
 	}
 	r.lastPush.Store(branch, time.Now())
-	if err := s.send(data...); err != nil {
+	err = s.send(data...)
+	if answer, _ := errors.AsType[statusError](err); answer.code == http.StatusRequestEntityTooLarge {
+		// A part of the push may fit.
+		return fmt.Errorf("%w: %w", ErrRejected, err)
+	} else if err != nil {
 		return err
 	}
 

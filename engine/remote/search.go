@@ -11,7 +11,8 @@ const searchDepth = 4096
 
 // Ancestor is a commit of a fetched branch, as a search sees it.
 type Ancestor struct {
-	Message string
+	Message   string
+	Committer Person
 	// Source is the commit's Header.Source.
 	Source string
 	// ChangedFiles lists the paths that differ from the first parent. It reports false if that was not fetched.
@@ -111,7 +112,8 @@ func (h *History) describe(hashes []Hash) []Ancestor {
 	commits := make([]Ancestor, len(hashes))
 	for i, hash := range hashes {
 		c := h.commits[hash]
-		commits[i] = Ancestor{c.message, c.source, sync.OnceValues(func() ([]string, bool) { return changedFiles(c) })}
+		commits[i] = Ancestor{Message: c.message, Committer: c.committer, Source: c.source,
+			ChangedFiles: sync.OnceValues(func() ([]string, bool) { return changedFiles(c) })}
 	}
 	return commits
 }

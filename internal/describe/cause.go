@@ -18,7 +18,7 @@ const (
 // kubectl --record stores the whole command line as the cause, with any credential in it.
 var (
 	// The line has lost its quotes, so nothing shows where a value with spaces ends. The rest of it is masked.
-	credentialValue = regexp.MustCompile(`(` + credentialWords + `[\w.-]*(=|\\?" *:)).*`)
+	credentialValue = regexp.MustCompile(`(` + sensitiveNames + `[\w.-]*(=|\\?" *:)).*`)
 	urlUser         = regexp.MustCompile(`://[^/\s]*@`)
 )
 

@@ -12,12 +12,12 @@ const (
 	maxValueColumns = 24
 	// shortHash is how much of a digest or a commit hash is shown, as in git log --oneline.
 	shortHash = 7
-	// credentialWords are found in the names of fields, variables and flags that hold credentials.
-	credentialWords = `(?i:pass|pwd|secret|token|key|credential|auth|private|dsn)`
+	// sensitiveNames are found in the names of fields, variables and flags that hold credentials.
+	sensitiveNames = `(?i:pass|pwd|secret|token|key|credential|auth|private|dsn)`
 )
 
 var (
-	credentialName = regexp.MustCompile(credentialWords)
+	credentialName = regexp.MustCompile(sensitiveNames)
 	longHash       = regexp.MustCompile(`[0-9a-f]{32,}`)
 )
 

@@ -23,6 +23,8 @@ type Claim struct {
 	Path      string
 	// Provider names the cluster on the hub. It is empty for a mirror that runs without one.
 	Provider string
+	// Committers are the identities under which the mirror commits, or once did.
+	Committers []remote.Person
 }
 
 // Record is what the mirror's commits say of it. It is a stored format.
@@ -41,14 +43,21 @@ type ForeignError struct {
 	Path string
 	// ClusterID is that of the other cluster. Where the commits lack it, Target and Provider say who wrote them.
 	ClusterID, Target, Provider string
+	// Unread is why the history that would tell could not be fetched.
+	Unread error
 }
 
 func (e *ForeignError) Error() string {
-	if e.ClusterID == "" {
-		return fmt.Sprintf("the folder %q holds files that the GitTarget %s mirrored from the cluster %s",
-			e.Path, e.Target, e.Provider)
+	switch {
+	case e.ClusterID != "":
+		return fmt.Sprintf("the folder %q mirrors another cluster, whose kube-system has the UID %s", e.Path, e.ClusterID)
+	case e.Unread != nil:
+		return fmt.Sprintf("cannot tell which cluster the folder %q mirrors: %v", e.Path, e.Unread)
+	case e.Target == "":
+		return fmt.Sprintf("the folder %q holds files that a hub mirrored", e.Path)
 	}
-	return fmt.Sprintf("the folder %q mirrors another cluster, whose kube-system has the UID %s", e.Path, e.ClusterID)
+	return fmt.Sprintf("the folder %q holds files that the GitTarget %s mirrored from the cluster %s",
+		e.Path, e.Target, e.Provider)
 }
 
 // Judge reads commits until one says whose the folder is. All says that they go back to the branch's first. If it
@@ -56,8 +65,8 @@ func (e *ForeignError) Error() string {
 func Judge(claim Claim, head *remote.Tree, newestFirst []remote.Ancestor, all bool) (_ Verdict, decided bool) {
 	// These are the folders inside the claimed one whose latest record has been seen.
 	var inner []string
-	// This is true once a hub's commit was seen that has the cluster's name, but not its identity.
-	var nameOnly bool
+	// This is true once a mirror's commit was seen that does not identify its cluster.
+	var unidentified bool
 	for _, commit := range newestFirst {
 		id, dir, recorded := recordOf(commit)
 		if recorded {
@@ -73,8 +82,8 @@ func Judge(claim Claim, head *remote.Tree, newestFirst []remote.Ancestor, all bo
 			inner = append(inner, dir)
 			continue
 		}
-		target, provider := trailer(commit, "Git-Target: "), trailer(commit, "Cluster: ")
-		if nameOnly || target == "" || strings.HasPrefix(target, standaloneNamespace) {
+		mirrored, foreign := withoutRecord(claim, commit)
+		if unidentified || !mirrored {
 			continue
 		}
 		files, known := commit.ChangedFiles()
@@ -84,27 +93,46 @@ func Judge(claim Claim, head *remote.Tree, newestFirst []remote.Ancestor, all bo
 		stillThere := func(file string) bool {
 			return contains(claim.Path, file) && !within(inner, file) && head.Find(file) != nil
 		}
-		nameOnly = slices.ContainsFunc(files, stillThere)
-		if nameOnly && provider != claim.Provider {
-			return Verdict{Foreign: &ForeignError{Path: claim.Path, Target: target, Provider: provider}}, true
+		unidentified = slices.ContainsFunc(files, stillThere)
+		if unidentified && foreign != nil {
+			return Verdict{Foreign: foreign}, true
 		}
 	}
 	// People wrote the folder. A GitTarget is pointed at it on purpose, but a command may just lack its --path.
-	return Verdict{Proven: all && !nameOnly && claim.Provider != ""}, all
+	return Verdict{Proven: all && !unidentified && claim.Provider != ""}, all
 }
 
-// TakenOver looks in commits that others have just pushed for a record that gives the folder to another cluster.
-func TakenOver(claim Claim, head *remote.Tree, newestFirst []remote.Ancestor) *ForeignError {
-	recorded := slices.DeleteFunc(slices.Clone(newestFirst), func(commit remote.Ancestor) bool {
+// Recorded keeps the commits that have a record. Only those can take a folder from the cluster that has it.
+func Recorded(commits []remote.Ancestor) []remote.Ancestor {
+	return slices.DeleteFunc(slices.Clone(commits), func(commit remote.Ancestor) bool {
 		_, _, found := recordOf(commit)
 		return !found
 	})
-	verdict, _ := Judge(claim, head, recorded, true)
-	return verdict.Foreign
 }
 
-// standaloneNamespace starts the Git-Target trailer of backflow mirror, which has no GitTarget.
-const standaloneNamespace = "mirror/"
+const (
+	// standaloneNamespace starts the Git-Target trailer of backflow mirror, which has no GitTarget.
+	standaloneNamespace = "mirror/"
+	// hubEmail is the committer's address on a hub where nobody has set one.
+	hubEmail = "noreply@configbutler.ai"
+)
+
+// withoutRecord reports whether a mirror made a commit that has no record, and returns an error if it was evidently
+// another one than the claim's. A template may have left out the trailers, so the committer counts too.
+func withoutRecord(claim Claim, commit remote.Ancestor) (mirrored bool, foreign *ForeignError) {
+	target, provider := trailer(commit, "Git-Target: "), trailer(commit, "Cluster: ")
+	named := target != "" && !strings.HasPrefix(target, standaloneNamespace)
+	byHub := named || commit.Committer.Email == hubEmail
+	foreign = &ForeignError{Path: claim.Path, Target: target, Provider: provider}
+	switch {
+	case claim.Provider == "":
+		return byHub, foreign
+	case named && provider != claim.Provider:
+		return true, foreign
+	}
+	ours := slices.ContainsFunc(claim.Committers, func(p remote.Person) bool { return p.Safe() == commit.Committer })
+	return byHub || target != "" || ours, nil
+}
 
 // conflict returns an error if a record gives a folder that is still in use to another cluster.
 func conflict(claim Claim, head *remote.Tree, id, dir string) *ForeignError {

@@ -17,6 +17,16 @@ func named(target, provider string, files ...string) remote.Ancestor {
 	}
 }
 
+// templated is such a commit whose template has no trailers.
+func templated(email string, files ...string) remote.Ancestor {
+	return remote.Ancestor{Message: "subject\n", Committer: remote.Person{Name: "Hub", Email: email},
+		ChangedFiles: func() ([]string, bool) { return files, true }}
+}
+
+func claimOf(id, path, provider string) Claim {
+	return Claim{id, path, provider, []remote.Person{{Name: "Hub", Email: "hub@example.com"}}}
+}
+
 func describe(v Verdict, decided bool) string {
 	switch {
 	case v.Foreign != nil:
@@ -42,7 +52,7 @@ func head(t *testing.T) *remote.Tree {
 
 func TestJudge(t *testing.T) {
 	type commits = []remote.Ancestor
-	hub, command, root := Claim{"E", "east", "east"}, Claim{"E", "east", ""}, Claim{"E", ".", ""}
+	hub, command, root := claimOf("E", "east", "east"), claimOf("E", "east", ""), claimOf("E", ".", "")
 	byPerson := remote.Ancestor{Message: "Edit by hand\n"}
 	for name, c := range map[string]struct {
 		claim   Claim
@@ -63,7 +73,7 @@ func TestJudge(t *testing.T) {
 		"people's, on a hub":          {hub, commits{byPerson}, true, "proven"},
 		"people's, for the command":   {command, commits{byPerson}, true, "unproven"},
 		"more history is needed":      {hub, commits{byPerson}, false, "undecided"},
-		"no identity to compare":      {Claim{"", "east", ""}, commits{recorded("W east")}, true, "unproven"},
+		"no identity to compare":      {claimOf("", "east", ""), commits{recorded("W east")}, true, "unproven"},
 
 		"the same name":              {hub, commits{named("a/b", "east", "east/a.yaml")}, true, "unproven"},
 		"the same name, then itself": {hub, commits{named("a/b", "east", "east/a.yaml"), recorded("E east")}, true, "proven"},
@@ -72,6 +82,10 @@ func TestJudge(t *testing.T) {
 		"files that are gone":        {hub, commits{named("a/b", "old", "east/gone.yaml")}, true, "proven"},
 		"a hub's, for the command":   {root, commits{named("a/b", "east", "east/a.yaml")}, false, "foreign . east"},
 		"the command's own":          {command, commits{named("mirror/east", "ctx", "east/a.yaml")}, true, "unproven"},
+		"by its own committer":       {hub, commits{templated("hub@example.com", "east/a.yaml")}, true, "unproven"},
+		"by the default committer":   {hub, commits{templated(hubEmail, "east/a.yaml")}, true, "unproven"},
+		"the same, for the command":  {root, commits{templated(hubEmail, "east/a.yaml")}, true, "foreign ."},
+		"a namespace named mirror":   {hub, commits{named("mirror/prod", "old", "east/a.yaml")}, true, "unproven"},
 		"its parent was not fetched": {hub, commits{named("a/b", "old")}, false, "undecided"},
 	} {
 		if got := describe(Judge(c.claim, head(t), c.commits, c.all)); got != c.want {
@@ -80,12 +94,9 @@ func TestJudge(t *testing.T) {
 	}
 }
 
-func TestOnlyARecordTakesAFolderOver(t *testing.T) {
-	claim := Claim{"E", "east", "east"}
-	if got := TakenOver(claim, head(t), []remote.Ancestor{named("a/b", "old", "east/a.yaml")}); got != nil {
-		t.Errorf("a commit without a record gave %v", got)
-	}
-	if got := TakenOver(claim, head(t), []remote.Ancestor{recorded("W east")}); got == nil || got.ClusterID != "W" {
-		t.Errorf("another cluster's record gave %v", got)
+func TestRecordedKeepsOnlyRecords(t *testing.T) {
+	got := Recorded([]remote.Ancestor{named("a/b", "old", "east/a.yaml"), recorded("W east")})
+	if len(got) != 1 || got[0].Source != "W east" {
+		t.Errorf("got %v", got)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -169,4 +170,11 @@ kind: Role
 metadata: {name: api, namespace: $ns}`)
 	s.mirror("", `{resources: ["*"]}`)
 	s.Expect(s.git("log", "--format=%s", "main")).To(Equal("east: first snapshot, 3 objects"))
+
+	s.put("GitProvider", "typed", s.providerDefaults(), `commit: {message: {reconcileTemplate: "{{.Count}} {{.Resource}}"}}`)
+	s.target("typed", "providerRef: {name: typed}")
+	s.rule("typed", "{resources: [configmaps, services]}")
+	s.awaitReady("WatchRule", "typed")
+	s.Expect(strings.Split(s.git("log", "--format=%s", "main", "--", "typed"), "\n")).
+		To(ConsistOf("1 configmaps", "1 services"), "a template that names the type gets a commit for each")
 }

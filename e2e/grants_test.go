@@ -254,3 +254,14 @@ func TestManyTargetsContendForOneFolder(t *testing.T) {
 	}
 	s.barrier()
 }
+
+func TestMirrorKeepsToATargetsGrant(t *testing.T) {
+	u := newMirrorUser(t)
+	u.set("a", "one")
+	u.openCluster(grantOf("{names: [$ns]}"))
+	u.mirror("clusterProviderRef: {name: $ns}", "")
+	target := []string{"--target=$ns/live", "--hub-kubeconfig", u.hub.KubeconfigPath, "--resources=cm"}
+	u.fails("a grant limits the target", target...)
+	u.fails("does not include the namespace kube-system", append(target, "-n", "$ns,kube-system")...)
+	u.Expect(u.succeeds(append(target, "-n", "$ns")...)).To(ContainSubstring("nothing changed"))
+}

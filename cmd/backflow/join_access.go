@@ -176,13 +176,17 @@ func (c *accessChange) review() (warnings []string, _ error) {
 		}
 	}
 
-	// The first namespace to read everything is the fleet's own. Any further one may be a team's.
+	// The first namespace that is named to read everything is the fleet's own. Any other may be a team's.
 	before, after := c.unlimited(c.before), c.unlimited(c.after)
 	gained := slices.DeleteFunc(slices.Clone(after), func(name string) bool { return slices.Contains(before, name) })
 	if c.addsSecrets {
 		gained = after
 	}
-	if len(gained) > 0 && len(sortedSet(slices.Concat(before, after))) > 1 {
+	unnamed := slices.ContainsFunc(gained, func(name string) bool {
+		_, named := lastEdits[name]
+		return !named
+	})
+	if unnamed || len(gained) > 0 && len(sortedSet(slices.Concat(before, after))) > 1 {
 		const shown = 5
 		warnings = append(warnings, fmt.Sprintf("%s%s may mirror every namespace of this cluster, and its Secrets if "+
 			"the hub may read them. To limit a team, use --allow-namespace NAME=SOURCE,SOURCE.",

@@ -92,6 +92,7 @@ func TestJoinWarnsOfWideAccess(t *testing.T) {
 		"a grant":                 {before: platformReads, values: "pay=pay"},
 		"without the override":    {before: "allowedNamespaces: {names: [platform]}", values: "pay"},
 		"the override comes last": {before: "allowedNamespaces: {names: [a, b]}", override: true, warning: "a, b may"},
+		"one that is not named":   {before: "allowedNamespaces: {names: [a]}", values: "b=b", override: true, warning: "a may"},
 		"under a selector":        {before: "allowedNamespaces: {selector: {}}", override: true, warning: "pay, web"},
 		"Secrets come last":       {before: selectsAll, addsSecrets: true, warning: "pay, web may"},
 		"a grant stays":           {before: withGrant, values: "pay", warning: "pay stays limited"},

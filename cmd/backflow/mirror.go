@@ -137,6 +137,11 @@ func (m *mirrorFlags) configure(ctx context.Context) error {
 	if err := m.followTarget(l); err != nil {
 		return err
 	}
+	if l.target != nil && m.repo.repo == "" {
+		if err := checkGrant(ctx, l.hub, l.target, m.Namespaces); err != nil {
+			return err
+		}
+	}
 	var known bool
 	if m.Prune, known = commit.ParsePrune(cmp.Or(m.prune, "Always")); !known {
 		return fmt.Errorf("--prune is Always, OnEvent or Never, not %q", m.prune)

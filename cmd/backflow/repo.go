@@ -37,6 +37,7 @@ type location struct {
 	// These are nil without --target.
 	target   *api.GitTarget
 	provider *api.GitProvider
+	hub      client.Reader
 }
 
 // ignored lists the fields that the target, if there is one, leaves alone.
@@ -122,7 +123,7 @@ func (r *repoFlags) readTarget(ctx context.Context, l *location) error {
 		}
 		return nil
 	}
-	l.target, l.provider = &api.GitTarget{}, &api.GitProvider{}
+	l.target, l.provider, l.hub = &api.GitTarget{}, &api.GitProvider{}, hub
 	if err := get("GitTarget", name, l.target); err != nil {
 		return err
 	}

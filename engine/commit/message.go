@@ -126,13 +126,10 @@ func (t Templates) choose(st *step) *template.Template {
 	return t.group
 }
 
-// reconcileDataOf leaves the type and its resourceVersion empty if the snapshots are of several types.
+// reconcileDataOf gives the last snapshot's type. A template that uses the type never gets several.
 func reconcileDataOf(common commonData, snapshots []*watch.Snapshot, count int) reconcileData {
 	data := reconcileData{commonData: common, Count: count}
 	last := snapshots[len(snapshots)-1]
-	if slices.ContainsFunc(snapshots, func(s *watch.Snapshot) bool { return *s.Type != *last.Type }) {
-		return data
-	}
 	t := typeData(last.Type)
 	data.Group, data.Version, data.Resource = t.Group, t.Version, t.Resource
 	data.APIVersion, data.Revision = escape.Line(last.Type.APIVersion()), escape.Line(last.Version)

@@ -173,9 +173,7 @@ func TestTheManualsTemplatesGiveTheOldMessages(t *testing.T) {
 	r.target.Change(scaled, Author{Username: "bob"})
 	g.Expect(r.commit("%B")).To(Equal("bob on live: 1 resource(s)\n\nUPDATE apps/v1/deployments/shop/api" + trailers))
 
-	severalTypes := []*watch.Snapshot{{Type: deploymentType, Version: "7"}, {Type: configMapType, Version: "8"}}
-	data := reconcileDataOf(commonData{}, severalTypes, 214)
-	g.Expect(execute(templates.reconcile, data)).To(HavePrefix("reconciled 214 objects\n"))
+	g.Expect(templates.perType).To(BeTrue(), "a first snapshot keeps a commit for each type")
 }
 
 func TestTwoManagersOfOneObjectAreBothNamed(t *testing.T) {

@@ -102,7 +102,7 @@ type step struct {
 
 func (w *Writer) plan(s Settings, trial trial) (*plan, error) {
 	p := &plan{trial: trial, pack: remote.NewPack(w.head.Commit), drafts: map[*Target]*draft{}}
-	steps := w.steps(p)
+	steps := w.steps(p, s.Templates.perType)
 	if trial.probe && len(steps) > 0 {
 		header := remote.Header{Author: s.Committer, Committer: s.Committer, When: time.Now(), Signer: s.Signer,
 			Message: s.Templates.renderProbe(steps[0].target.options)}
@@ -130,14 +130,18 @@ func (w *Writer) plan(s Settings, trial trial) (*plan, error) {
 }
 
 // steps copies from the queue what a plan needs, so that it can be made without the lock.
-func (w *Writer) steps(p *plan) (steps []*step) {
+func (w *Writer) steps(p *plan, perType bool) (steps []*step) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	queue := w.queue
 	if at := slices.IndexFunc(queue, func(b *batch) bool { return b.retest }); at >= 0 && p.trial.commits == 0 {
 		queue = queue[at : at+1]
 	}
-	for _, group := range groupBatches(queue) {
+	groups := groupBatches(queue)
+	if perType {
+		groups = slices.Collect(slices.Chunk(slices.Clone(queue), 1))
+	}
+	for _, group := range groups {
 		b, t := group[0], group[0].target
 		if !t.joined {
 			continue

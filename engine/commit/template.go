@@ -19,6 +19,8 @@ const (
 	maxBuilt = 8 << 20
 )
 
+var typeVariable = regexp.MustCompile(`\.(Group|Version|APIVersion|Resource|Revision)\b`)
+
 var errTooLong = errors.New("it writes more than 64 KiB")
 
 // Templates make commit messages. The zero value gives the default ones.
@@ -26,12 +28,15 @@ type Templates struct {
 	event, group, reconcile *template.Template
 	// These are false if no template has the variable, whose value then need not be worked out.
 	useSummary, useBody bool
+	// perType is true if the snapshots' template names a type, so that each type needs a commit of its own.
+	perType bool
 }
 
 // ParseTemplates parses and tries the templates, of which any may be empty.
 func ParseTemplates(event, group, reconcile string) (Templates, error) {
 	all := event + group + reconcile
 	t := Templates{useSummary: strings.Contains(all, "Summary"), useBody: strings.Contains(all, "Body")}
+	t.perType = typeVariable.MatchString(reconcile)
 	var errs [3]error
 	eventSample, groupSample, reconcileSample := samples()
 	t.event, errs[0] = parseTemplate("eventTemplate", event, eventSample)

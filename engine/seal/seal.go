@@ -142,7 +142,8 @@ func encryptedKeys(obj manifest.Map, metadataKeys []string) (string, error) {
 	var quoted []string
 	for _, key := range secretKeys(obj) {
 		if key == "sops" || key == "name" || key == "namespace" {
-			return "", fmt.Errorf("SOPS cannot encrypt an object with the top-level field %q", key)
+			return "", fmt.Errorf("SOPS cannot encrypt an object with the top-level field %q; "+
+				"exclude its type, and remove any plain file of it", key)
 		}
 		quoted = append(quoted, regexp.QuoteMeta(key))
 	}

@@ -13,12 +13,15 @@ import (
 const (
 	causeAnnotation = "kubernetes.io/change-cause"
 	maxCauseColumns = 500
+	// settingName matches from the telling word of a name such as DB_PASSWORD or api-key, but not keycloak or monkey.
+	settingName = `(?:pass(?:word|wd|phrase)?|pwd|secret|token|credential|dsn|(?:\b|_|api|access|private)(?:key|auth))` +
+		`s?(?:[_.-][\w.-]*)?`
 )
 
 // kubectl --record stores the whole command line as the cause, with any credential in it.
 var (
 	// The line has lost its quotes, so nothing shows where a value with spaces ends. The rest of it is masked.
-	credentialValue = regexp.MustCompile(`(` + sensitiveNames + `[\w.-]*(=|\\?" *:)).*`)
+	credentialValue = regexp.MustCompile(`(?i)(` + settingName + `(?:=|\\?" *:)|--[\w-]*` + settingName + ` ).*`)
 	urlUser         = regexp.MustCompile(`://[^/\s]*@`)
 )
 

@@ -177,6 +177,10 @@ func TestNewCause(t *testing.T) {
 		{"", "x\n\nCluster: west", `x\n\nCluster: west`},
 		{"", "kubectl set env deploy/api DB_PASSWORD=open sesame", "kubectl set env deploy/api DB_PASSWORD=***"},
 		{"", `kubectl patch --patch={"token":"abc"}`, `kubectl patch --patch={"token":***`},
+		{"", "deploy --password hunter2", "deploy --password ***"},
+		{"", "set apiKey=abc", "set apiKey=***"},
+		{"", "set AWS_ACCESS_KEY_ID=abc", "set AWS_ACCESS_KEY_ID=***"},
+		{"", "set image keycloak=keycloak:26 oauth2-proxy=on monkey=1", "set image keycloak=keycloak:26 oauth2-proxy=on monkey=1"},
 		{"", "use postgres://app:sesame@store/db", "use postgres://***@store/db"},
 	} {
 		if got := update("Deployment", "api", annotated(test.before), annotated(test.after)).NewCause(); got != test.want {

@@ -29,6 +29,8 @@ type folderClaim struct {
 	strength claimStrength
 	// wrote is true if the target has ever written, and writing if it also still may.
 	wrote, writing bool
+	// neverRan is true for a target that was suspended before it wrote, and has not run since.
+	neverRan bool
 
 	created time.Time
 	// arrival is the order in which the hub saw the targets, or the same for all.
@@ -42,16 +44,21 @@ func (c *folderClaim) overlaps(other *folderClaim) bool {
 }
 
 // compareAge puts the older first. Timestamps are in seconds, so ties are common: they go to the target that is
-// already writing, and then to the one seen first.
+// already writing, and then to the one seen first. One that never ran counts as the newest, so that resuming it
+// evicts no other.
 func compareAge(a, b *folderClaim) int {
-	idle := func(c *folderClaim) int {
-		if c.writing {
-			return 0
-		}
-		return 1
+	return cmp.Or(falseFirst(a.neverRan, b.neverRan), a.created.Compare(b.created), falseFirst(!a.writing, !b.writing),
+		cmp.Compare(a.arrival, b.arrival), cmp.Compare(a.uid, b.uid))
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
 	}
-	return cmp.Or(a.created.Compare(b.created), idle(a)-idle(b), cmp.Compare(a.arrival, b.arrival),
-		cmp.Compare(a.uid, b.uid))
+	return 1
 }
 
 // claimOutcome is what became of a claim. It is zero if no other claim is in the way.

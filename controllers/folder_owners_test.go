@@ -16,8 +16,8 @@ import (
 
 // contender describes a GitTarget and its GitProvider. By default, its credentials work and it has not written.
 type contender struct {
-	path, url                         string
-	wrote, suspended, broken, untried bool
+	path, url                                  string
+	wrote, suspended, resumed, broken, untried bool
 	// sameSecond makes it as old as the first.
 	sameSecond bool
 }
@@ -34,6 +34,9 @@ func settleContenders(contenders []contender) (results []string) {
 			target.CreationTimestamp = metav1.NewTime(time.Unix(0, 0))
 		}
 		target.Spec.Path, target.Spec.Suspend = c.path, c.suspended
+		if c.resumed {
+			target.Status.Conditions = []metav1.Condition{{Type: api.StreamsRunningCondition, Reason: "Suspended"}}
+		}
 		if c.wrote {
 			target.Status.LastCommit = "0123abc"
 			target.Status.Conditions = []metav1.Condition{{Type: api.ValidatedCondition, Status: metav1.ConditionTrue}}
@@ -91,6 +94,9 @@ func TestWhoOwnsAFolder(t *testing.T) {
 		},
 		"suspended and never wrote": {
 			[]contender{{path: ".", suspended: true}, {path: "x", wrote: true}}, []string{"idle", "owns"},
+		},
+		"resumed and never wrote": {
+			[]contender{{path: ".", resumed: true}, {path: "x", wrote: true}}, []string{"loses to b", "owns"},
 		},
 		"suspended and not tried yet": {
 			[]contender{{path: "x", suspended: true, untried: true}, {path: "x"}}, []string{"idle", "owns"},

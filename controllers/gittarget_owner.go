@@ -64,7 +64,7 @@ func (h *targetReconciler) claimFolder(ctx context.Context, t *api.GitTarget, a 
 	claims := h.gatherClaims(ctx, t, own)
 	outcome := settleClaims(claims)[own.target]
 	if owner := outcome.lostTo; owner != nil {
-		return refused(api.TargetConflictReason, "the older GitTarget %s owns the folder %s on this branch; "+
+		return refused(api.TargetConflictReason, "the GitTarget %s owns the folder %s on this branch; "+
 			"use a path that is not inside it, nor around it", owner.target, path.Clean("."+owner.dir))
 	}
 	if older := outcome.waitsFor; older != nil {
@@ -132,6 +132,7 @@ func newFolderClaim(t *api.GitTarget, p *api.GitProvider) *folderClaim {
 		dir:        strings.TrimSuffix(path.Clean("/"+t.Spec.Path), "/") + "/",
 		wrote:      wrote,
 		writing:    wrote && conditions.IsTrue(t, api.ValidatedCondition),
+		neverRan:   !wrote && wasSuspended(t),
 		created:    t.CreationTimestamp.Time,
 		uid:        t.UID,
 	}

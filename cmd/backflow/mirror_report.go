@@ -78,7 +78,13 @@ func explainMirror(r standalone.Result) {
 	if len(r.LeftOut) > 0 {
 		note("Left out %s; give --age-recipient to mirror them encrypted.", strings.Join(r.LeftOut, ", "))
 	}
-	if r.Unproven {
+	if r.Unidentified && r.Written.Updated > 0 {
+		note("Warning: changed %d document(s) without knowing that the folder is this cluster's, "+
+			"because the Namespace kube-system cannot be read.", r.Written.Updated)
+	}
+	if r.Unproven && r.Unidentified {
+		note("Kept %d document(s) with no object, because the Namespace kube-system cannot be read.", r.Retained)
+	} else if r.Unproven {
 		note("Kept %d document(s) with no object, because nothing shows that the folder is this cluster's; --adopt removes them.", r.Retained)
 	} else if r.Retained > 0 {
 		note("Kept %d document(s) with no object.", r.Retained)

@@ -68,6 +68,9 @@ func (t *Target) dueSince() (oldest time.Time) {
 	return oldest
 }
 
+// allowedDelay is maxDelay, unless the repository is set to take pushes so seldom that this is no sign of trouble.
+func (w *Writer) allowedDelay() time.Duration { return max(maxDelay, 2*w.settings.minInterval()) }
+
 // watchDelay makes sure that the status is read again when the target falls behind, since a writer that is stuck
 // has no news of its own.
 func (t *Target) watchDelay() {
@@ -77,15 +80,15 @@ func (t *Target) watchDelay() {
 	t.delayTimer = time.AfterFunc(maxDelay, func() {
 		t.writer.mu.Lock()
 		defer t.writer.mu.Unlock()
-		since := t.dueSince()
+		since, allowed := t.dueSince(), t.writer.allowedDelay()
 		switch {
 		case since.IsZero():
 			t.delayTimer = nil
-		case time.Since(since) >= maxDelay:
+		case time.Since(since) >= allowed:
 			t.options.Notify()
 			t.delayTimer.Reset(maxDelay)
 		default:
-			t.delayTimer.Reset(maxDelay - time.Since(since))
+			t.delayTimer.Reset(allowed - time.Since(since))
 		}
 	})
 }

@@ -89,9 +89,9 @@ type step struct {
 	message string
 
 	// asked are the changes for the folder, and intents what each was to the writer.
-	asked       []folder.Change
-	intents     []change
-	deletedCRDs []change
+	asked          []folder.Change
+	intents        []change
+	deletedParents []change
 
 	written []change
 	earlier earlierDocuments
@@ -174,7 +174,7 @@ func (p *plan) add(st *step, s Settings) error {
 		st.applyChange(c)
 	}
 	st.write()
-	st.removeCRDs()
+	st.removeParents()
 	after, err := st.target.folder.Tree()
 	if err != nil || after.Hash() == before.Hash() {
 		return err
@@ -214,7 +214,9 @@ func (st *step) put(c change, override, changed bool) {
 	f, id := st.target.folder, st.idOf(c.object)
 	r := st.record(id)
 	if r.object != nil && !r.owed() && (r.held || r.unverified) && !override {
-		if changed = !f.Same(r.object, c.object); !changed {
+		// An object that changed and changed back, as in a quick rollback, has changed too.
+		changed = !f.Same(r.object, c.object) || c.replaced != nil && !f.Same(c.replaced, c.object)
+		if !changed {
 			r.object = c.object
 			st.records[id] = r
 			return
@@ -229,8 +231,8 @@ func (st *step) remove(c change) {
 	switch mode := min(c.prune, st.prune); {
 	case mode == PruneNever, c.unobserved && (mode == PruneOnEvent || !st.proven):
 		st.records[id] = record{retained: f.Text(id) != ""}
-	case c.gone && isCRD(c.object.Type):
-		st.deletedCRDs = append(st.deletedCRDs, c)
+	case c.gone && (isCRD(c.object.Type) || isNamespace(c.object.Type)):
+		st.deletedParents = append(st.deletedParents, c)
 	default:
 		st.ask(folder.Change{Object: c.object, Delete: true}, c)
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 
@@ -221,4 +222,15 @@ func TestACommitThatIsDamagedIsReported(t *testing.T) {
 	b.Expect(os.Rename(file+".away", file)).To(Succeed())
 	b.Expect(b.sync()).To(Succeed())
 	b.expectValues(map[string]string{"a": "edited"})
+}
+
+func TestAQuickRollbackReplacesTheEditThatWasApplied(t *testing.T) {
+	b := newSharedBranch(t)
+	b.target.writer.settings.Window = time.Hour
+	b.edit("a", "released")
+	b.target.Change(b.set("a", "released", "2"), Author{})
+	b.target.Change(b.set("a", "live", "3"), Author{})
+	b.target.Flush()
+	b.Expect(b.sync()).To(Succeed())
+	b.expectValues(map[string]string{"a": "live"})
 }

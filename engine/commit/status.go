@@ -50,7 +50,7 @@ func (t *Target) Status() Status {
 	s.Gathering = len(t.windows) > 0
 	s.Synced = t.joined
 	s.Refusal, s.Unproven = cmp.Or(t.foreign(), s.Refusal), t.joined && !t.proven()
-	if due := t.dueSince(); !due.IsZero() && time.Since(due) >= maxDelay {
+	if due := t.dueSince(); !due.IsZero() && time.Since(due) >= w.allowedDelay() {
 		s.BehindSince = due
 	}
 	for _, b := range t.pending() {

@@ -49,7 +49,7 @@ func (st *step) snapshots() (snapshots []*watch.Snapshot) {
 
 // isFirstSnapshot also asks Git, because every run of the mirror command lists its namespaces for the first time.
 func (st *step) isFirstSnapshot() bool {
-	return !st.earlier.found && slices.ContainsFunc(st.snapshots(), func(s *watch.Snapshot) bool {
+	return !st.earlier.found && st.batch.partCommit.IsZero() && slices.ContainsFunc(st.snapshots(), func(s *watch.Snapshot) bool {
 		return slices.ContainsFunc(s.Listed, func(l watch.Listing) bool { return l.First })
 	})
 }

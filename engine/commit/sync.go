@@ -203,7 +203,7 @@ func (w *Writer) settleDraft(d *draft) {
 		t.set(id, r)
 	}
 	if objectsWent {
-		t.retryCRDs()
+		t.retryParents()
 	}
 	if d.slow {
 		w.catchUp(t)

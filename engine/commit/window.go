@@ -52,6 +52,8 @@ type change struct {
 	manager string
 	// earlierManagers made the changes that this one replaced before they were committed.
 	earlierManagers []string
+	// replaced is the version just before this one, if that was never committed.
+	replaced *manifest.Object
 	// forced is true in a snapshot that was asked for.
 	forced bool
 	// prune is the mode under which the change was taken in.
@@ -64,7 +66,7 @@ type change struct {
 	since time.Time
 }
 
-// replace takes over the field managers of an earlier change to the same object.
+// replace takes the place of an earlier change to the same object. For several, call it with the latest first.
 func (c *change) replace(earlier change) {
 	// A new slice, because a plan under way may be reading the old ones.
 	var managers []string
@@ -73,7 +75,7 @@ func (c *change) replace(earlier change) {
 			managers = append(managers, manager)
 		}
 	}
-	c.earlierManagers = managers
+	c.earlierManagers, c.replaced = managers, cmp.Or(c.replaced, earlier.object)
 }
 
 // size is about what a waiting change keeps in memory.

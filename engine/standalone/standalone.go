@@ -68,6 +68,8 @@ type Result struct {
 	// Unproven is true where absent objects were kept, though Prune would remove
 	// them, because nothing shows that the folder is this cluster's.
 	Unproven bool
+	// Unidentified is true if the cluster's identity cannot be read, so that nothing was held against the folder's.
+	Unidentified bool
 	// Unread are the types and API groups that could not be read, with the causes.
 	Unread map[string]error
 }
@@ -140,7 +142,8 @@ func (r *run) result() Result {
 	status := r.mirror.Status()
 	unread, _ := r.unread(status.Watch)
 	return Result{Status: status.Commit, Objects: r.mirror.Objects(), LeftOut: r.selection.leftOut, Unread: unread,
-		Unproven: r.Prune == commit.PruneAlways && status.Commit.Unproven && status.Commit.Retained > 0}
+		Unidentified: !isIdentity(r.spec.ClusterID),
+		Unproven:     r.Prune == commit.PruneAlways && status.Commit.Unproven && status.Commit.Retained > 0}
 }
 
 func (r *run) apply(ctx context.Context) (err error) {

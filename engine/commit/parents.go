@@ -1,7 +1,7 @@
 package commit
 
 import (
-	"fmt"
+	"errors"
 	"slices"
 
 	"sigs.k8s.io/yaml"
@@ -12,41 +12,58 @@ import (
 	"github.com/backflow-hub/backflow/engine/watch"
 )
 
-// A folder that has custom resources but not their CRD cannot be applied. Once the CRD is deleted, no list or
-// watch can show that its objects went with it. So their documents go with the CRD's, or that one stays too.
+// A CRD is the parent of its custom resources, and a Namespace of the objects in it. A folder that has children but
+// not their parent cannot be applied. Once a parent is deleted, there may be no list or watch to show that its
+// children went with it. So their documents go with the parent's, or that one stays too.
 
 func isCRD(t *catalog.Type) bool {
 	return t.Group == "apiextensions.k8s.io" && t.Kind == "CustomResourceDefinition"
 }
 
-// crdInUseError is why the document of a deleted CRD stays.
-type crdInUseError struct{ example manifest.ID }
+func isNamespace(t *catalog.Type) bool { return t.Group == "" && t.Kind == "Namespace" }
 
-func (e crdInUseError) Error() string {
-	return fmt.Sprintf("it stays for as long as the folder has objects of its kind, such as %s", e.example)
+var errHasChildren = errors.New("it stays for as long as the folder has objects that need it")
+
+// removeParents removes the documents of the deleted parents that no other document needs.
+func (st *step) removeParents() {
+	parents := st.deletedParents
+	st.deletedParents = nil
+	if len(parents) == 0 {
+		return
+	}
+	// First, since these may be the last objects of a Namespace.
+	for _, parent := range parents {
+		if isCRD(parent.object.Type) {
+			st.removeCustomResources(parent)
+		}
+	}
+	st.write()
+	inUse, _ := st.target.folder.Namespaces()
+	for _, parent := range parents {
+		id := st.idOf(parent.object)
+		needed := slices.Contains(inUse, parent.object.Name)
+		if isCRD(parent.object.Type) {
+			needed = len(st.objectsOf(parent)) > 0
+		}
+		if needed && st.target.folder.Text(id) != "" {
+			st.records[id] = record{retained: true, failure: &failure{change: parent, author: st.batch.author, err: errHasChildren}}
+		} else {
+			st.ask(folder.Change{Object: parent.object, Delete: true}, parent)
+		}
+	}
+	st.write()
 }
 
-// removeCRDs removes the documents of the deleted CRDs, each with those of its objects.
-func (st *step) removeCRDs() {
-	for _, crd := range st.deletedCRDs {
-		objects := st.objectsOf(crd)
-		if !slices.ContainsFunc(objects, st.mustStay) {
-			for _, obj := range objects {
-				st.ask(folder.Change{Object: obj, Delete: true},
-					change{op: watch.Delete, object: obj, prune: crd.prune, unobserved: crd.unobserved})
-			}
-			st.write()
-			objects = st.objectsOf(crd)
-		}
-		if len(objects) > 0 {
-			inUse := &failure{change: crd, author: st.batch.author, err: crdInUseError{st.idOf(objects[0])}}
-			st.records[st.idOf(crd.object)] = record{retained: true, failure: inUse}
-			continue
-		}
-		st.ask(folder.Change{Object: crd.object, Delete: true}, crd)
-		st.write()
+// removeCustomResources asks for the removal of all of a CRD's objects, or of none.
+func (st *step) removeCustomResources(crd change) {
+	objects := st.objectsOf(crd)
+	if slices.ContainsFunc(objects, st.mustStay) {
+		return
 	}
-	st.deletedCRDs = nil
+	for _, obj := range objects {
+		st.ask(folder.Change{Object: obj, Delete: true},
+			change{op: watch.Delete, object: obj, prune: crd.prune, unobserved: crd.unobserved})
+	}
 }
 
 // mustStay reports whether an object's document may not go with its CRD. The delete of an object that is still
@@ -115,11 +132,11 @@ func (t *Target) SetRules(rules []watch.Rule) {
 	t.writer.mu.Lock()
 	defer t.writer.mu.Unlock()
 	t.rules = rules
-	t.retryCRDs()
+	t.retryParents()
 }
 
-// retryCRDs queues the deletes of the CRDs that had to stay, if there are any.
-func (t *Target) retryCRDs() {
+// retryParents queues the deletes of the parents that had to stay, if there are any.
+func (t *Target) retryParents() {
 	for id := range t.notable {
 		if r := t.records[id]; r.retained && r.owed() {
 			t.retrySkipped()

@@ -13,12 +13,12 @@ const (
 	builtInCommitterEmail = "noreply@configbutler.ai"
 )
 
-// committers returns a GitProvider's committer. If the hub's default changes who that is, former holds the
+// committers returns a GitProvider's committer. If the hub's default changes who that is, former is the
 // identity that the provider had without it, whose commits are the hub's own too.
 //
 // The API server writes the built-in values into a committer that is only partly given, so a field that holds
 // its built-in value counts as not set.
-func committers(spec api.Committer, hubDefault remote.Person) (current remote.Person, former []remote.Person) {
+func committers(spec api.Committer, hubDefault remote.Person) (current, former remote.Person) {
 	withoutDefault := remote.Person{
 		Name:  cmp.Or(spec.Name, builtInCommitterName),
 		Email: cmp.Or(spec.Email, builtInCommitterEmail),
@@ -31,7 +31,7 @@ func committers(spec api.Committer, hubDefault remote.Person) (current remote.Pe
 		current.Email = cmp.Or(hubDefault.Email, current.Email)
 	}
 	if current == withoutDefault {
-		return current, nil
+		return current, remote.Person{}
 	}
-	return current, []remote.Person{withoutDefault}
+	return current, withoutDefault
 }

@@ -1,7 +1,6 @@
 package controllers
 
 import (
-	"slices"
 	"testing"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
@@ -15,20 +14,20 @@ func TestTheDefaultCommitterFillsWhatAProviderLeavesOpen(t *testing.T) {
 	onlyName := remote.Person{Name: own.Name, Email: builtIn.Email}
 	for name, c := range map[string]struct {
 		spec, hubDefault, want remote.Person
-		former                 []remote.Person
+		former                 remote.Person
 	}{
 		"no flag":             {want: builtIn},
-		"no committer":        {hubDefault: flag, want: flag, former: []remote.Person{builtIn}},
-		"stored defaults":     {spec: builtIn, hubDefault: flag, want: flag, former: []remote.Person{builtIn}},
+		"no committer":        {hubDefault: flag, want: flag, former: builtIn},
+		"stored defaults":     {spec: builtIn, hubDefault: flag, want: flag, former: builtIn},
 		"the provider's own":  {spec: own, hubDefault: flag, want: own},
 		"its own and no flag": {spec: own, want: own},
 		"only a name": {
 			spec: onlyName, hubDefault: flag,
-			want: remote.Person{Name: own.Name, Email: flag.Email}, former: []remote.Person{onlyName},
+			want: remote.Person{Name: own.Name, Email: flag.Email}, former: onlyName,
 		},
 	} {
 		got, former := committers(api.Committer(c.spec), c.hubDefault)
-		if got != c.want || !slices.Equal(former, c.former) {
+		if got != c.want || former != c.former {
 			t.Errorf("%s: got %v, formerly %v; want %v, formerly %v", name, got, former, c.want, c.former)
 		}
 	}

@@ -30,7 +30,7 @@ func (in *providerInputs) read(ctx context.Context, kind, namespace, name string
 // settings returns a usable window even with an error, so that changes keep queueing.
 func (in *providerInputs) settings(ctx context.Context) (s commit.Settings, err error) {
 	spec := in.provider.Spec
-	s.Committer, s.FormerCommitters = committers(spec.Commit.Committer, in.DefaultCommitter)
+	s.Committer, s.FormerCommitter = committers(spec.Commit.Committer, in.DefaultCommitter)
 	if s.Window, err = time.ParseDuration(cmp.Or(spec.Push.CommitWindow, "5s")); err != nil || s.Window < 0 {
 		return commit.Settings{}, refused(api.CommitConfigInvalidReason, "spec.push.commitWindow must be a duration such as 5s")
 	}

@@ -77,7 +77,7 @@ func (f *logFlags) run(ctx context.Context, args []string) (err error) {
 		return err
 	}
 	search.Path = l.path
-	f.viewer.Sensitive = l.sensitive()
+	f.viewer.MarkSensitive(l.sensitive())
 	// A search makes much garbage, and keeps little.
 	debug.SetGCPercent(400)
 

@@ -67,7 +67,7 @@ func (h *historyFlags) show(ctx context.Context, args []string) error {
 		return fmt.Errorf("commit %.10s: %w", commit.Hash, err)
 	}
 	// Against itself, so that nothing is marked as different.
-	h.viewer.Sensitive = l.sensitive()
+	h.viewer.MarkSensitive(l.sensitive())
 	content, _, err := h.viewer.View(v, v)
 	if err != nil {
 		return err

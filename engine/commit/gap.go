@@ -17,7 +17,7 @@ import (
 // erasSince returns the eras after a commit, and last the head's tree. It returns nil where there is a gap.
 func erasSince(ctx context.Context, history *remote.History, since remote.Hash, s Settings) ([]remote.Era, error) {
 	if history.Reaches(since) {
-		eras, err := history.Eras(since, s.Committer, s.FormerCommitters...)
+		eras, err := history.ErasOf(since, s.committers())
 		if err == nil {
 			return append(eras, remote.Era{Before: history.Head.Tree}), nil
 		} else if !errors.Is(err, remote.ErrLimit) {

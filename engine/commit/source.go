@@ -126,7 +126,7 @@ func (t *Target) newSourceCheck(s Settings, history *remote.History) *sourceChec
 		return nil
 	}
 	c := &sourceCheck{target: t, claim: t.claim(), again: known.checked}
-	c.claim.Committers = append([]remote.Person{s.Committer}, s.FormerCommitters...)
+	c.claim.Committers = s.committers()
 	t.folder.Follow(history.Head.Tree)
 	_, c.occupied = t.folder.Namespaces()
 	// The command also keeps out of an empty folder inside another cluster's, which that one would take for its own.

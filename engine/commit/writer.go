@@ -1,6 +1,7 @@
 package commit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -52,10 +53,14 @@ type Settings struct {
 	Committer remote.Person
 	Templates Templates
 	Signer    ssh.Signer
-	// FormerCommitters are earlier identities of the Committer. Their commits count as the writer's own.
-	FormerCommitters []remote.Person
+	// FormerCommitter, unless zero, is an earlier identity of the Committer. Its commits count as the writer's own.
+	FormerCommitter remote.Person
 	// MinInterval is the least time between two pushes to the repository, on any branch. Nil is the host's default.
 	MinInterval *time.Duration
+}
+
+func (s Settings) committers() []remote.Person {
+	return []remote.Person{s.Committer, cmp.Or(s.FormerCommitter, s.Committer)}
 }
 
 // Writer is the only one to write its targets' folders on a branch.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/folder"
@@ -107,9 +108,12 @@ type Viewer struct {
 	Opener *seal.Opener
 	// Reveal shows sensitive values, and makes it an error that one cannot be decrypted.
 	Reveal bool
-	// Sensitive are the types, besides the well-known ones, that are masked even where a document is plain.
-	Sensitive catalog.Names
+	// sensitive is nil, or what MarkSensitive gave. It is a pointer so that Viewers stay comparable.
+	sensitive *catalog.Names
 }
+
+// MarkSensitive names the types, besides the well-known ones, that are masked even where a document is plain.
+func (w *Viewer) MarkSensitive(types catalog.Names) { w.sensitive = &types }
 
 // View returns the content of two versions, of which either may be nil.
 func (w Viewer) View(before, after *Version) (_, _ manifest.Map, _ error) {
@@ -122,7 +126,7 @@ func (w Viewer) View(before, after *Version) (_, _ manifest.Map, _ error) {
 		contents[i] = v.decode()
 		sealed := seal.IsSealed(contents[i])
 		kind := schema.GroupKind{Group: v.ID.Group, Kind: v.ID.Kind}
-		sensitive = sensitive || sealed || catalog.Sensitive(w.Sensitive...).HasKind(kind)
+		sensitive = sensitive || sealed || catalog.Sensitive(ptr.Deref(w.sensitive, nil)...).HasKind(kind)
 		if !sealed {
 			continue
 		}

@@ -116,13 +116,16 @@ type Era struct {
 }
 
 // Eras splits the commits after since, oldest first, by whether us made them. It finds none unless the history
-// Reaches that commit. A commit by one of the former identities counts as made by us.
-func (h *History) Eras(since Hash, us Person, former ...Person) ([]Era, error) {
+// Reaches that commit.
+func (h *History) Eras(since Hash, us Person) ([]Era, error) { return h.ErasOf(since, []Person{us}) }
+
+// ErasOf is Eras for a committer who has had several identities.
+func (h *History) ErasOf(since Hash, us []Person) ([]Era, error) {
 	var eras []Era
 	way, near := h.path(h.Head.Hash, since), h.Head.Tree
 	for i := 1; i < len(way); i++ {
 		committer := h.commits[way[i]].committer.Safe()
-		ours := committer == us.Safe() || slices.ContainsFunc(former, func(p Person) bool { return committer == p.Safe() })
+		ours := slices.ContainsFunc(us, func(p Person) bool { return committer == p.Safe() })
 		if len(eras) > 0 && eras[len(eras)-1].Ours == ours {
 			continue
 		}

@@ -15,6 +15,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -180,6 +181,7 @@ func (s *scenario) passTransferLimits() {
 	} {
 		repo := s.elsewhere(name, nil)
 		s.awaitReady("WatchRule", name)
+		var hungUp atomic.Bool
 		repo.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 			if !strings.HasSuffix(r.URL.Path, c.service) {
 				next.ServeHTTP(w, r)
@@ -189,10 +191,13 @@ func (s *scenario) passTransferLimits() {
 			for _, err := io.WriteString(w, c.start); err == nil; {
 				_, err = io.WriteString(w, c.again)
 			}
+			hungUp.Store(true)
 		})
 		// Only now, or the hub could fetch this commit whole, and would then need no other fetch.
 		s.Expect(repo.Commit("main", map[string]string{"README": "by hand"})).To(Succeed())
 		s.set(name, "one")
+		// Under the race detector, reading 256 MiB takes over half a minute of CPU. The status can follow only then.
+		s.Eventually(hungUp.Load, "10m").Should(BeTrue(), "the hub stops reading")
 		s.Expect(s.awaitStalled("GitTarget", name, "Pushed=False/PushFailed")).To(ContainSubstring(c.refusal))
 		repo.Intercept(nil)
 	}

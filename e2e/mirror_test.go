@@ -139,14 +139,16 @@ func TestMirrorNeedsOnlyAFolder(t *testing.T) {
 	stdout, stderr, _ := u.attempt("--repo", u.local.Dir, "-o", "json")
 	u.Expect(stderr).To(ContainSubstring("Left out secrets"))
 	var summary struct {
-		Commit           string
-		Objects, Created int
+		Commit            string
+		Objects, Retained int
 	}
 	u.Expect(json.Unmarshal([]byte(stdout), &summary)).To(Succeed(), stderr)
 	u.Expect(summary.Commit).To(Equal(u.localGit("rev-parse", "main")))
 	files, err := u.local.Files("main")
 	u.Expect(err).NotTo(HaveOccurred())
-	u.Expect(files).To(And(HaveKey("_cluster/namespaces/"+u.ns+".yaml"), HaveLen(summary.Objects), Not(HaveKey(ContainSubstring("/secrets/")))))
+	// Other tests delete namespaces meanwhile, whose documents are retained until those of their objects have gone.
+	u.Expect(files).To(HaveLen(summary.Objects + summary.Retained))
+	u.Expect(files).To(And(HaveKey("_cluster/namespaces/"+u.ns+".yaml"), Not(HaveKey(ContainSubstring("/secrets/")))))
 	u.Expect(os.ReadFile(u.localFile("a0"))).To(BeEquivalentTo(u.document("a0", "one")))
 	u.expectClean()
 }

@@ -1,16 +1,41 @@
 package git
 
 import (
+	"cmp"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/plumbing/storer"
+
+	"github.com/backflow-hub/backflow/engine/internal/gitdir"
 )
+
+// ErrNoBranch matches the error for a branch that does not exist, or for a HEAD that has no commit.
+var ErrNoBranch = errors.New("the repository has no such branch")
+
+type noBranchError string
+
+func (e noBranchError) Error() string { return string(e) }
+
+func (noBranchError) Is(target error) bool { return target == ErrNoBranch }
+
+// ReadTip returns the Branch and the Tip that OpenClone would give. It opens no pack.
+func ReadTip(dir, branch string) (name string, tip Hash, _ error) {
+	dirs, err := gitdir.Find(dir)
+	if err != nil {
+		return "", Hash{}, err
+	}
+	if err := dirs.CheckFormat(dir); err != nil {
+		return "", Hash{}, err
+	}
+	refs := dirs.OpenStorage(0, false)
+	tip, err = branchTip(refs, branch)
+	return cmp.Or(branch, headBranch(refs)), tip, err
+}
 
 // Ref returns the object that a tag or a branch of that name points to. It reads no object.
 func (c *Clone) Ref(name string) (Hash, bool) {
@@ -71,13 +96,13 @@ func branchTip(refs storer.ReferenceStorer, branch string) (Hash, error) {
 	if branch == "" {
 		tip, ok := resolveFirst(refs, "HEAD")
 		if !ok {
-			return Hash{}, errors.New("the repository's HEAD has no commit; it is empty, or needs --branch")
+			return Hash{}, noBranchError("the repository's HEAD has no commit; it is empty, or needs --branch")
 		}
 		return tip, nil
 	}
 	tip, ok := resolveFirst(refs, "refs/heads/"+branch, "refs/remotes/origin/"+branch, "refs/remotes/"+branch)
 	if !ok {
-		return Hash{}, fmt.Errorf("the repository has no branch %s", branch)
+		return Hash{}, noBranchError("the repository has no branch " + branch)
 	}
 	return tip, nil
 }

@@ -209,11 +209,17 @@ func (r *Reader) has(depth int, alsoRef string) bool {
 }
 
 func (r *Repository) openLocal() (*git.Clone, error) {
-	// Someone who names a subfolder of a clone and no path means that subfolder, not the whole repository.
-	if !r.pathGiven {
-		if err := remote.CheckRoot(r.LocalDir); err != nil {
-			return nil, err
-		}
+	if err := r.checkLocalRoot(); err != nil {
+		return nil, err
 	}
 	return git.OpenClone(r.LocalDir, r.Branch)
+}
+
+// checkLocalRoot refuses a subfolder of a clone that comes with no path. Whoever names one means that subfolder, and
+// not the whole repository.
+func (r *Repository) checkLocalRoot() error {
+	if r.pathGiven {
+		return nil
+	}
+	return remote.CheckRoot(r.LocalDir)
 }

@@ -52,7 +52,7 @@ func (e managedEntry) onlyInjects(meta Map, all managedFields) bool {
 // hasAuthor reports whether one of these managers wrote the object, and did not just edit what a controller wrote.
 func (m managedFields) hasAuthor(controller managedEntry) bool {
 	return slices.ContainsFunc(m, func(entry managedEntry) bool {
-		declared := entry.isApply || isApplier(entry.manager) || entry.addedBody()
+		declared := entry.isApply || IsApplier(entry.manager) || entry.addedBody()
 		return entry.subresource == "" && entry.ownsContent() && (declared || entry.bodySize() >= controller.bodySize())
 	})
 }

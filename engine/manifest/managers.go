@@ -41,7 +41,8 @@ var (
 	controllerPrefixes = []string{"cert-manager-", "openshift.io/", "cluster-network-operator/"}
 )
 
-func isApplier(manager string) bool {
+// IsApplier reports whether a manager writes what a person has declared, as kubectl apply and Flux do.
+func IsApplier(manager string) bool {
 	return slices.ContainsFunc(appliers, func(prefix string) bool { return strings.HasPrefix(manager, prefix) })
 }
 
@@ -59,7 +60,7 @@ func isAutoscaler(manager string) bool {
 
 // IsController reports whether a manager sets fields by its own decision, and not by a person's.
 func IsController(manager string) bool {
-	if strings.HasPrefix(manager, "kubectl") || isApplier(manager) {
+	if strings.HasPrefix(manager, "kubectl") || IsApplier(manager) {
 		return false
 	}
 	endsIn := func(suffix string) bool { return strings.HasSuffix(manager, suffix) }

@@ -6,6 +6,7 @@
 //   - messages.go: how it words a protected branch, refused content or a temporary failure.
 //   - ratelimit.go: how it signals a rate limit, and how often it wants to be pushed to.
 //   - protocol.go: what it demands of a request beyond Git's protocol.
+//   - web.go: where it shows a commit.
 package githost
 
 import "strings"

@@ -19,6 +19,8 @@ import (
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/controllers/internal/commitrequest"
+	"github.com/backflow-hub/backflow/controllers/internal/gitprovider"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/branches"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/replicas"
 	"github.com/backflow-hub/backflow/providers"
 	"github.com/backflow-hub/backflow/providers/lease"
@@ -39,7 +41,7 @@ func NewManager(
 	}
 	base.Cache = cacheOptions(options)
 
-	deps := dependencies{config: config, queues: &queues{}}
+	deps := dependencies{config: config, queues: &queues{}, repositories: &gitprovider.Repositories{}}
 	deps.provider = providers.New(deps.queues.clusterProviders.AddName)
 	// The manager needs the coordinator, and so its workload. The workload gets its cache and its engine below.
 	workload := &replicas.Workload{
@@ -86,6 +88,9 @@ func NewManager(
 			return nil, err
 		}
 	}
+	cacheDir := branches.NewCacheDir(options.CacheDir)
+	deps.branches = newBranches(local, cacheDir, deps.repositories)
+	options.Commit.Pushed = deps.branches.Pushed
 	deps.engine, err = addEngine(ctx, mgr, options, deps.coordinator, deps.authors, &deps.queues.gitTargets)
 	if err != nil {
 		return nil, err
@@ -95,6 +100,7 @@ func NewManager(
 
 	return mgr, errors.Join(
 		mgr.AddReadyzCheck("lease", deps.coordinator.Ready),
+		deps.branches.SetupWithManager(ctx, local),
 		addReconcilers(ctx, local, options, deps),
 	)
 }

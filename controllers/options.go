@@ -32,7 +32,7 @@ type Options struct {
 	AllowMissingKnownHosts bool
 	// AzureDevOpsURLs are the repositories that the GitProviders of each namespace may reach as the hub.
 	AzureDevOpsURLs azuredevops.Allowlist
-	// Commit configures the writers. NewManager sets its Meter and its Fence.
+	// Commit configures the writers. NewManager sets its Meter, its Fence and its Pushed.
 	Commit commit.Options
 	// DefaultCommitter is for GitProviders that name none. The zero value keeps the built-in one.
 	DefaultCommitter git.Person
@@ -43,6 +43,11 @@ type Options struct {
 	KMSAllowedKeys kms.Allowlist
 	// SinkHosts are the hosts that the sinks of DriftChecks may reach.
 	SinkHosts sink.Hosts
+
+	// CacheDir holds the copies of branches and the index. If it is empty, a temporary folder does.
+	CacheDir string
+	// UIURL is where people reach the page, with no slash at its end. It may be empty.
+	UIURL string
 
 	// Attribution is nil if the committer is the author of every commit.
 	Attribution *Attribution

@@ -18,6 +18,7 @@ import (
 	"github.com/backflow-hub/backflow/controllers/internal/gittarget"
 	"github.com/backflow-hub/backflow/controllers/internal/gittarget/encryption"
 	"github.com/backflow-hub/backflow/controllers/internal/registrationtoken"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/branches"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/secrets"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/controllers/internal/watchrule"
@@ -40,6 +41,9 @@ type dependencies struct {
 	queues   *queues
 	provider *providers.Provider
 	engine   *engine.Engine
+	// repositories has each GitProvider's credentials, and branches fetches with them.
+	repositories *gitprovider.Repositories
+	branches     *branches.Set
 	// Each of these is nil if its feature is off.
 	coordinator   *lease.Coordinator
 	authors       *author.Resolver
@@ -55,7 +59,7 @@ func addReconcilers(ctx context.Context, mgr manager.Manager, options Options, d
 	events := mgr.GetEventRecorder("backflow")
 	statusWriter := status.NewWriter(client, events)
 	secretReader := secrets.NewReader(client, mgr.GetAPIReader())
-	repositories := &gitprovider.Repositories{}
+	repositories := deps.repositories
 	targetStates := &gittarget.States{}
 	sealers := encryption.NewLoader(ctx, encryption.Options{
 		Secrets:      secretReader,

@@ -25,6 +25,9 @@ type Options struct {
 	Fence func() error
 	// Meter may be nil.
 	Meter Meter
+	// Pushed, if set, is told of each push that moved a branch. The repository is named as by
+	// remote.Remote.Repository. It must not block.
+	Pushed func(repository, branch string)
 }
 
 // Meter takes measurements. It must not block.

@@ -90,6 +90,9 @@ func (s *syncer) push(ctx context.Context, settings Settings, p *plan) pushResul
 	switch {
 	case err == nil:
 		w.options.countPush(resultSuccess)
+		if w.options.Pushed != nil {
+			w.options.Pushed(settings.Remote.Repository(), w.branch)
+		}
 	case errors.Is(err, errTargetClosed):
 		// Nothing was sent.
 	case errors.Is(err, remote.ErrMoved):

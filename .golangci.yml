@@ -42,7 +42,7 @@ linters:
           deny:
           - {pkg: github.com/spf13/cobra, desc: flags and printing belong in cmd/backflow}
         product:
-          files: ["!**/e2e/**", "!**/gittest/**", "!$test"]
+          files: ["!**/e2e/**", "!**/gittest/**", "!**/historytest/**", "!$test"]
           deny:
           - {pkg: github.com/backflow-hub/backflow/e2e, desc: only tests use the local fleet}
           - {pkg: os/exec, desc: the product runs no other program}
@@ -59,7 +59,7 @@ linters:
   exclusions:
     rules:
     # Tests and the local fleet run programs and read files by computed names.
-    - {path: "((^|/)e2e/|_test\\.go$)", linters: [gosec]}
+    - {path: "((^|/)(e2e|historytest)/|_test\\.go$)", linters: [gosec]}
     # The commands ask Git's credential helpers. The hub does not use this package.
     - {path: internal/hostlogin/githelper/, linters: [depguard], text: os/exec}
     # These tests call the old names on purpose.

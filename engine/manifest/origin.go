@@ -10,6 +10,9 @@ import (
 // own namespace does not write a new checkpoint for each one that it mirrors.
 const CheckpointLabel = "backflow.dev/checkpoint"
 
+// SessionKeySecret is the name of the Secret that the hub's page keeps its key in. It is never mirrored.
+const SessionKeySecret = "backflow-ui-sessions"
+
 // Origin says who made an object, and so which rules mirror it.
 type Origin uint8
 
@@ -20,7 +23,7 @@ const (
 	// join made. Only a rule that names their type mirrors them.
 	Generated
 	// Noise objects are never mirrored. They are ConfigMaps that a controller copies everywhere or keeps its state in,
-	// the registration of Backflow's author webhook, and the keys of its agent.
+	// the registration of Backflow's author webhook, and the keys of its agent and of its page.
 	Noise
 )
 
@@ -28,7 +31,8 @@ const (
 func originOf(t *catalog.Type, live Map, managed managedFields) Origin {
 	meta := mapAt(live, "metadata")
 	switch {
-	case t.Group == "" && t.Kind == "ConfigMap" && isNoise(meta), isAuthorWebhook(t, meta), isAgentKey(t, meta):
+	case t.Group == "" && t.Kind == "ConfigMap" && isNoise(meta), isAuthorWebhook(t, meta), isAgentKey(t, meta),
+		isSessionKey(t, meta):
 		return Noise
 	case t.Group == "" && t.Kind == "PersistentVolumeClaim":
 		return originOfClaim(meta)
@@ -86,6 +90,11 @@ func isAgentKey(t *catalog.Type, meta Map) bool {
 	name := stringAt(meta, "name")
 	isLabelled := mapAt(meta, "labels")["app.kubernetes.io/name"] == "backflow-agent"
 	return name == "backflow-agent-webhook" || isLabelled && strings.HasPrefix(name, "backflow-key-")
+}
+
+// isSessionKey finds the Secret that seals the cookies of the hub's page. Whoever has it can sign in as anyone.
+func isSessionKey(t *catalog.Type, meta Map) bool {
+	return t.Group == "" && t.Kind == "Secret" && stringAt(meta, "name") == SessionKeySecret
 }
 
 func isNoise(meta Map) bool {

@@ -24,7 +24,7 @@ const renewalGrace = 5 * time.Minute
 
 // Fleet is the health of a hub's clusters.
 type Fleet struct {
-	// Clusters are sorted by name.
+	// Clusters are sorted by name. In a reader's fleet, those with problems come first, and then those with drift.
 	Clusters []*Cluster `json:"clusters"`
 	// Problems belong to no cluster. They are those of FleetMirrors and ClusterImports, and of rules whose target
 	// does not exist.
@@ -45,6 +45,12 @@ type Cluster struct {
 	Streams      ReadyCount        `json:"streams"`
 	LastPushTime time.Time         `json:"lastPushTime,omitzero"`
 	TokenExpires time.Time         `json:"tokenExpires,omitzero"`
+	// LagSeconds is the age of the oldest change that Git lacks. It is nil if none of the cluster's targets runs.
+	// Only a reader's fleet has it and the next two.
+	LagSeconds *int64 `json:"lagSeconds,omitempty"`
+	// Drift is nil if no DriftCheck has a result.
+	Drift            *Drift `json:"drift,omitempty"`
+	OpenPullRequests int    `json:"openPullRequests,omitempty"`
 	// Problems has causes before their effects: the provider, its token, targets, and then rules.
 	Problems []Problem `json:"problems"`
 }

@@ -58,7 +58,7 @@ func momentAtTime(clone *git.Clone, when time.Time) (Moment, error) {
 	}
 	if moment.Newest() == nil {
 		first := clock.timeOf(later[len(later)-1]).In(when.Location()).Format(time.RFC3339)
-		return Moment{}, fmt.Errorf("that is before the first commit, of %s", first)
+		return Moment{}, fmt.Errorf("%w, of %s", ErrBeforeFirstCommit, first)
 	}
 	return moment, nil
 }

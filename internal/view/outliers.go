@@ -64,8 +64,8 @@ type OutlierObject struct {
 	Object
 	// Variants are the most common first.
 	Variants []Variant `json:"variants"`
-	// VariantsCut counts the further variants that are not listed.
-	VariantsCut int `json:"variantsCut,omitempty"`
+	// OtherClusters have further variants, which are not listed.
+	OtherClusters []string `json:"otherClusters,omitempty"`
 	// Majority is true if more than half of the clusters have the first variant.
 	Majority bool `json:"majority"`
 }

@@ -1,0 +1,101 @@
+package inventory
+
+import (
+	"crypto/sha256"
+	"strings"
+	"unique"
+
+	"github.com/backflow-hub/backflow/engine/git"
+	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/objects"
+)
+
+// Object is what is kept of an object. Folders share it, so it must not be changed.
+type Object struct {
+	ID manifest.ID
+	// Digest is the same for documents with the same text.
+	Digest git.Hash
+	// Encrypted is true if some of its values are.
+	Encrypted  bool
+	Containers []Container
+
+	// file is the key of the file that has the document. If no file has it as it is, text is the document.
+	file key
+	text string
+}
+
+func newObject(o *objects.Object) Object {
+	id := o.ID
+	// The parts of an identity may be slices of the file's text, which would then stay in memory.
+	id.Group, id.Version, id.Kind = intern(id.Group), intern(id.Version), intern(id.Kind)
+	id.Namespace, id.Name = intern(id.Namespace), intern(id.Name)
+	return Object{ID: id, Digest: digestOf(o.Text), Encrypted: isEncrypted(o), Containers: containersOf(o)}
+}
+
+func intern(text string) string { return unique.Make(text).Value() }
+
+func digestOf(text string) git.Hash {
+	sum := sha256.Sum256([]byte(text))
+	return git.Hash(sum[:len(git.Hash{})])
+}
+
+func isEncrypted(o *objects.Object) bool {
+	// Decoding takes long, and few documents get this far.
+	if !o.Generated && !strings.Contains(o.Text, "ENC[") && !strings.Contains(o.Text, "sops") {
+		return false
+	}
+	content, err := o.Content()
+	return err != nil || content.Sealed || content.DecryptErr != nil
+}
+
+func (o *Object) bytes() int {
+	const objectBytes, containerBytes = 192, 48
+	size := objectBytes + len(o.ID.Name) + len(o.ID.Namespace) + len(o.text)
+	for _, container := range o.Containers {
+		size += containerBytes + len(container.Name) + len(container.Image)
+	}
+	return size
+}
+
+// Item is an object in a folder.
+type Item struct {
+	*Object
+	// Place is its kustomization, or else its file, from the root of the repository.
+	Place string
+}
+
+// Unreadable is something in a folder that may hold objects, and cannot be read.
+type Unreadable struct {
+	// Place is a file, from the root of the repository. It is empty for a symlink, a submodule and the like.
+	Place string
+	// text is empty if nothing is known of what it holds.
+	text string
+}
+
+// MayHold reports whether an object that a folder seems to lack could be in there.
+func (u Unreadable) MayHold(id manifest.ID) bool {
+	return u.text == "" || strings.Contains(u.text, id.Name) && strings.Contains(u.text, id.Namespace)
+}
+
+func unreadableIn(read *objects.Folder) (unreadable []Unreadable) {
+	for _, broken := range read.Broken {
+		unreadable = append(unreadable, Unreadable{Place: broken.File, text: strings.Clone(broken.Text)})
+	}
+	for range read.Unread {
+		unreadable = append(unreadable, Unreadable{})
+	}
+	return unreadable
+}
+
+func unreadableBytes(all []Unreadable) (size int) {
+	for _, u := range all {
+		size += 32 + len(u.Place) + len(u.text)
+	}
+	return size
+}
+
+// Folder is what a folder holds.
+type Folder struct {
+	Items      []Item
+	Unreadable []Unreadable
+}

@@ -1,0 +1,198 @@
+package pages
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/backflow-hub/backflow/internal/view"
+	"github.com/backflow-hub/backflow/internal/web/reader"
+)
+
+// LivePath is where an open timeline gets its news, as server-sent events. It takes the timeline's filters, and
+// position.
+const LivePath = "/live"
+
+// accessParameter has the accessKey with which the page was read.
+const accessParameter = "access"
+
+const (
+	// defaultRecheck is also the longest that a stream is silent. A proxy closes a connection that is idle.
+	defaultRecheck = 10 * time.Second
+	// A busy branch is read at most this often for each open page.
+	readInterval = 100 * time.Millisecond
+	// While the index fills, an open page is told this often to look for older changes.
+	fillingInterval = time.Second
+	// stepTimeout is how long one check of the reader, one read or one write may take.
+	stepTimeout = 15 * time.Second
+)
+
+// accessKey differs when what a reader may see differs. It names none of that.
+func accessKey(access view.Access) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(access.Key())))
+}
+
+// stream sends news to one open page.
+type stream struct {
+	site    *Site
+	request *http.Request
+	events  eventWriter
+	query   view.ArrivalsQuery
+
+	access view.Access
+	// key is the accessKey that the page knows of.
+	key string
+	// progress is what the page was last told, at toldAt.
+	progress view.Progress
+	toldAt   time.Time
+}
+
+// ServeLive answers LivePath. It returns when the request's context ends, or when the reader may see nothing more.
+func (s *Site) ServeLive(w http.ResponseWriter, r *http.Request) {
+	live := &stream{site: s, request: r, events: eventWriter{w}}
+	if err := live.start(); err != nil {
+		status, text := s.explain(r, err)
+		http.Error(w, asSentence(text), status)
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	// Without this, nginx holds the events back.
+	w.Header().Set("X-Accel-Buffering", "no")
+	if r.Method == http.MethodHead {
+		return
+	}
+	// The page connects again after any error, which tells it the status.
+	if err := live.run(r.Context()); !errors.Is(err, errStreamOver) {
+		s.explain(r, err)
+	}
+}
+
+func (s *stream) start() error {
+	if err := s.identify(); err != nil {
+		return err
+	}
+	values, err := parseQuery(s.request)
+	if err != nil {
+		return err
+	}
+	s.key = cmp.Or(values.Get(accessParameter), accessKey(s.access))
+	s.query, err = view.ParseArrivalsQuery(values, time.Now().UTC())
+	return err
+}
+
+func (s *stream) identify() error {
+	ctx, cancel := context.WithTimeout(s.request.Context(), stepTimeout)
+	defer cancel()
+	who, err := s.site.options.Identify(s.request.WithContext(ctx))
+	s.access = who.Access
+	return err
+}
+
+// run returns errStreamOver, or a failure.
+func (s *stream) run(ctx context.Context) error {
+	reads := rate.NewLimiter(rate.Every(readInterval), 2)
+	for greeting := readyEvent; ; greeting = aliveEvent {
+		if err := s.tellOfAccess(); err != nil {
+			return err
+		}
+		if err := s.followUntilRecheck(ctx, reads, greeting); err != nil {
+			return err
+		}
+		// A stream whose reader cannot be checked ends too.
+		if err := s.identify(); errors.Is(err, reader.ErrSignedOut) {
+			return s.events.sendLast(endedEvent, event{SignedOut: true})
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+func (s *stream) tellOfAccess() error {
+	known := s.key
+	s.key = accessKey(s.access)
+	switch {
+	case s.key == known:
+		return nil
+	case s.access.Empty():
+		return s.events.sendLast(endedEvent, event{})
+	}
+	return s.events.send(accessEvent, event{})
+}
+
+// followUntilRecheck sends what arrives until it is time to ask again what the reader may see.
+func (s *stream) followUntilRecheck(ctx context.Context, reads *rate.Limiter, greeting eventName) error {
+	period, cancel := context.WithTimeout(ctx, cmp.Or(s.site.options.Recheck, defaultRecheck))
+	defer cancel()
+	// The first read fixes the position, so nothing that is pushed after the greeting is missed.
+	if err := s.sendNews(ctx); err != nil {
+		return err
+	}
+	if err := s.events.send(greeting, event{Position: s.query.Position}); err != nil {
+		return err
+	}
+	for {
+		s.wait(period)
+		if period.Err() != nil {
+			return ctx.Err()
+		}
+		if err := reads.Wait(ctx); err != nil {
+			return err
+		}
+		if err := s.sendNews(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *stream) wait(ctx context.Context) {
+	if s.progress.Filling {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, fillingInterval)
+		defer cancel()
+	}
+	_ = view.WaitForArrivals(ctx, s.access, s.query.Position)
+}
+
+func (s *stream) sendNews(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	arrivals, err := view.ReadArrivals(ctx, s.access, s.query)
+	if err != nil {
+		return err
+	}
+	if arrivals.Reload {
+		return s.events.sendLast(reloadEvent, event{})
+	}
+	s.query.Position = arrivals.Position
+	if len(arrivals.Items) > 0 {
+		html, err := render("changes", changeList{Items: arrivals.Items})
+		if err != nil {
+			return err
+		}
+		if err := s.events.send(changesEvent, event{HTML: html, Position: arrivals.Position}); err != nil {
+			return err
+		}
+	}
+	return s.sendProgress(arrivals.Progress)
+}
+
+func (s *stream) sendProgress(progress view.Progress) error {
+	isSame := progress.Filling == s.progress.Filling && slices.Equal(progress.Warnings, s.progress.Warnings)
+	isDue := s.toldAt.IsZero() || progress.Filling && time.Since(s.toldAt) >= fillingInterval
+	if isSame && !isDue {
+		return nil
+	}
+	s.progress, s.toldAt = progress, time.Now()
+	html, err := render("progress", progress)
+	if err != nil {
+		return err
+	}
+	return s.events.send(progressEvent, event{HTML: html, Filling: progress.Filling})
+}

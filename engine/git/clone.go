@@ -19,7 +19,7 @@ import (
 )
 
 // Clone is a read-only copy of a branch and its history, on disk or downloaded into memory. Revision, Parent, Diff,
-// Changes, File and Tree may be called at the same time.
+// Changes, File, Tree and Lookup may be called at the same time.
 type Clone struct {
 	// Tip is the branch's last commit.
 	Tip Hash
@@ -30,18 +30,23 @@ type Clone struct {
 	// shallow is true if commits may be missing by design, and partial if trees and files may be.
 	shallow, partial bool
 
-	// mu guards store.
+	// mu guards store, except for its packs.
 	mu    sync.Mutex
 	store *Store
 
 	// The rest is set for a clone on disk. alternates are the repositories that it borrows objects from.
-	// objectDirs and packs are its own and theirs.
+	// objectDirs are its own and theirs.
 	alternates []*filesystem.Storage
 	objectDirs []string
-	packs      []*packreader.Reader
 	// upstream is the name of the branch's remote-tracking branch, such as origin/main.
 	upstream string
+
+	// packed is set for a clone of a PackDir.
+	packed *packedClone
 }
+
+// objectCacheSize is how many bytes of objects a clone on disk keeps in memory.
+const objectCacheSize = 8 << 20
 
 // NewClone returns a branch among some refs, whose objects are read from a store. The empty branch is HEAD.
 func NewClone(store *Store, refs storer.ReferenceStorer, branch string, shallow bool) (*Clone, error) {
@@ -61,23 +66,24 @@ func OpenClone(dir, branch string) (*Clone, error) {
 	if err := dirs.CheckFormat(dir); err != nil {
 		return nil, err
 	}
-	storage := dirs.OpenStorage(cache.DefaultMaxSize, true)
+	storage := dirs.OpenStorage(objectCacheSize, true)
 	clone, err := NewClone(NewStore(storage), storage, branch, gitdir.Exists(dirs.Common, "shallow"))
 	if err != nil {
 		_ = storage.Close()
 		return nil, err
 	}
 	clone.upstream = dirs.Upstream(clone.Branch)
-	clone.openPacks(dirs.Objects())
+	objects := packreader.NewCache(objectCacheSize)
+	clone.openPacks(dirs.Objects(), objects)
 	for _, objectDir := range dirs.Alternates() {
-		clone.openPacks(objectDir)
+		clone.openPacks(objectDir, objects)
 		alternate := filesystem.NewStorage(osfs.New(filepath.Dir(objectDir)), cache.NewObjectLRUDefault())
 		clone.alternates = append(clone.alternates, alternate)
 	}
 	return clone, nil
 }
 
-func (c *Clone) openPacks(objectDir string) {
+func (c *Clone) openPacks(objectDir string, objects *packreader.Cache) {
 	c.objectDirs = append(c.objectDirs, objectDir)
 	packDir := filepath.Join(objectDir, "pack")
 	files, _ := os.ReadDir(packDir)
@@ -86,9 +92,9 @@ func (c *Clone) openPacks(objectDir string) {
 		case ".promisor":
 			c.partial = true
 		case ".idx":
-			pack, ok := packreader.Open(filepath.Join(packDir, file.Name()))
+			pack, ok := packreader.Open(filepath.Join(packDir, file.Name()), objects, 0)
 			if ok {
-				c.packs = append(c.packs, pack)
+				c.store.packs = append(c.store.packs, pack)
 			}
 		}
 	}
@@ -97,7 +103,7 @@ func (c *Clone) openPacks(objectDir string) {
 // Close frees the clone's files.
 func (c *Clone) Close() {
 	_ = c.store.storage.Close()
-	for _, pack := range c.packs {
+	for _, pack := range c.store.packs {
 		pack.Close()
 	}
 }
@@ -107,10 +113,13 @@ func (c *Clone) Tree(hash Hash, similar *Tree) (*Tree, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	tree, err := c.store.loadTree(hash, similar, nil)
-	if err != nil && !errors.Is(err, ErrLimit) {
-		err = c.withAdvice(err)
+	switch {
+	case err == nil, errors.Is(err, ErrLimit):
+		return tree, err
+	case c.packed != nil:
+		return tree, c.packed.damaged(plumbing.TreeObject, hash)
 	}
-	return tree, err
+	return tree, c.withAdvice(err)
 }
 
 // File returns a file's content. That is empty for the zero hash, and for a file larger than MaxFileSize.
@@ -127,11 +136,11 @@ func (c *Clone) File(hash Hash) (string, error) {
 
 // read returns an object's bytes, which must not be changed. go-git reads whatever the faster pack readers cannot.
 func (c *Clone) read(kind plumbing.ObjectType, hash Hash) ([]byte, error) {
-	for _, pack := range c.packs {
-		object, ok := pack.Read(hash)
-		if ok && object.Kind == kind {
-			return object.Data, nil
-		}
+	if object, ok := c.store.readPacked(hash); ok && object.Kind == kind {
+		return object.Data, nil
+	}
+	if c.packed != nil {
+		return nil, c.packed.readError(c.store, kind, hash)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -60,6 +60,8 @@ func (c *Clone) Lookup(name string) (commits []Hash) {
 
 // peelTags returns the object that an annotated tag stands for. Any other object stands for itself.
 func (c *Clone) peelTags(hash Hash) Hash {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for {
 		tag, err := object.GetTag(c.store.storage, hash)
 		if err != nil {
@@ -75,12 +77,7 @@ func (c *Clone) commitsWithPrefix(digits string) (commits []Hash) {
 	if err != nil || len(prefix) < 2 || len(prefix) > len(Hash{}) {
 		return nil
 	}
-	candidates, _ := c.store.storage.HashesWithPrefix(prefix)
-	for _, alternate := range c.alternates {
-		borrowed, _ := alternate.HashesWithPrefix(prefix)
-		candidates = append(candidates, borrowed...)
-	}
-	for _, hash := range candidates {
+	for _, hash := range c.hashesWithPrefix(prefix) {
 		if !strings.HasPrefix(hash.String(), strings.ToLower(digits)) || slices.Contains(commits, hash) {
 			continue
 		}
@@ -89,6 +86,20 @@ func (c *Clone) commitsWithPrefix(digits string) (commits []Hash) {
 		}
 	}
 	return commits
+}
+
+func (c *Clone) hashesWithPrefix(prefix []byte) []Hash {
+	if c.packed != nil {
+		return c.store.packedWithPrefix(prefix)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	hashes, _ := c.store.storage.HashesWithPrefix(prefix)
+	for _, alternate := range c.alternates {
+		borrowed, _ := alternate.HashesWithPrefix(prefix)
+		hashes = append(hashes, borrowed...)
+	}
+	return hashes
 }
 
 // branchTip also finds a branch that a clone has fetched but not checked out. The empty branch is HEAD.

@@ -37,10 +37,15 @@ func (c *Clone) Revision(hash Hash) (*Revision, error) {
 // Parent reads a commit that another names as its parent. It may return ErrShallow.
 func (c *Clone) Parent(hash Hash) (*Revision, error) {
 	revision, err := c.Revision(hash)
-	if c.shallow && errors.Is(err, plumbing.ErrObjectNotFound) {
+	switch {
+	case !errors.Is(err, plumbing.ErrObjectNotFound):
+		return revision, err
+	case c.shallow, c.packed != nil && c.packed.cutOff[hash]:
 		return nil, ErrShallow
+	case c.packed != nil:
+		return nil, c.packed.damaged(plumbing.CommitObject, hash)
 	}
-	return revision, err
+	return nil, err
 }
 
 func parseRevision(hash Hash, data []byte) *Revision {

@@ -7,7 +7,7 @@
 //
 // There are two ways to read. A [History] is the result of a fetch: the head with all its files, and just enough
 // earlier commits to tell what happened since the last fetch. A [Clone] is for reading far back, and loads only the
-// objects that it is asked for.
+// objects that it is asked for. A [PackDir] keeps fetched packs on disk, and opens them as a Clone.
 //
 // Storage, refs, the decoding of fetched objects and the encoding of commits are go-git's. Three things are written
 // here, because go-git allocates much more for them. gogit_test.go runs both ways:

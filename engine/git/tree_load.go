@@ -40,7 +40,7 @@ func (l *treeLoader) load(entry, similar *Entry, sizeSoFar treeSize) error {
 		return nil
 	}
 
-	encoded, err := l.store.storage.EncodedObject(plumbing.AnyObject, entry.hash)
+	encoded, err := l.store.encoded(entry.hash)
 	if err != nil {
 		// A server leaves out what the client has, even if that is at another path.
 		elsewhere := l.loaded.find(entry.hash)

@@ -36,15 +36,20 @@ func (r *Remote) Locate(ctx context.Context, h *git.History, commits ...git.Hash
 	if err != nil {
 		return err
 	}
-	// A repository that is itself shallow may have cut a commit off, so its silence proves nothing.
-	searchedAll := slices.Contains(update.Unshallows, h.Head.Hash) && len(update.Shallows) == 0
 	for _, commit := range unknown {
-		isAncestor := slices.Contains(update.Unshallows, commit)
-		if isAncestor || searchedAll {
+		if isAncestor, answered := ancestryIn(update, h.Head.Hash, commit); answered {
 			h.RecordAncestry(commit, isAncestor)
 		}
 	}
 	return nil
+}
+
+// ancestryIn reads the result of askForAncestors.
+func ancestryIn(update packp.ShallowUpdate, head, commit git.Hash) (isAncestor, answered bool) {
+	isAncestor = slices.Contains(update.Unshallows, commit)
+	// A repository that is itself shallow may have cut a commit off, so its silence proves nothing.
+	searchedAll := slices.Contains(update.Unshallows, head) && len(update.Shallows) == 0
+	return isAncestor, isAncestor || searchedAll
 }
 
 // askForAncestors starts a fetch of the head's whole history, and declares the commits as shallow. Before any pack, a

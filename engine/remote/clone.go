@@ -30,17 +30,8 @@ func (r *Remote) Clone(ctx context.Context, branch string, depth int, alsoRef st
 		return nil, err
 	}
 	defer s.close()
-	refs, err := s.refs.AllReferences()
-	if err != nil {
-		return nil, err
-	}
-	_, hasFallback := refs[plumbing.NewBranchReferenceName(fallbackBranch)]
-	if branch == "" && s.refs.Head == nil && hasFallback {
-		branch = fallbackBranch
-	}
 	store := git.NewMemoryStore()
-	shallow := depth > 0 || len(s.refs.Shallows) > 0
-	clone, err := git.NewClone(store, refs, branch, shallow)
+	clone, err := s.newClone(store, branch, depth > 0)
 	if err != nil {
 		return nil, err
 	}
@@ -54,6 +45,19 @@ func (r *Remote) Clone(ctx context.Context, branch string, depth int, alsoRef st
 		return nil, fmt.Errorf("fetching: %w", err)
 	}
 	return clone, nil
+}
+
+// newClone finds a branch among the refs. It downloads nothing.
+func (s *session) newClone(store *git.Store, branch string, shallow bool) (*git.Clone, error) {
+	refs, err := s.refs.AllReferences()
+	if err != nil {
+		return nil, err
+	}
+	_, hasFallback := refs[plumbing.NewBranchReferenceName(fallbackBranch)]
+	if branch == "" && s.refs.Head == nil && hasFallback {
+		branch = fallbackBranch
+	}
+	return git.NewClone(store, refs, branch, shallow || len(s.refs.Shallows) > 0)
 }
 
 // DefaultBranch returns the branch that HEAD names, or main if an empty remote names none. It retries temporary

@@ -1,5 +1,6 @@
 // Package remote fetches and pushes the branches of a Git repository, with no checkout and no disk. A push is a
-// compare-and-swap of the branch, and is never forced. The objects that travel are those of package git.
+// compare-and-swap of the branch, and is never forced. The objects that travel are those of package git. A caller
+// that keeps a long history on disk takes the packs from a [BranchFetch].
 //
 // The rest of the work is in packages under internal:
 //

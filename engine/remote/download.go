@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
@@ -38,13 +39,24 @@ func (r *Remote) download(ctx context.Context, into *git.Store, wanted packReque
 
 // download asks an upload-pack session for a pack, and adds it to a store.
 func (s *session) download(into *git.Store, wanted packRequest) error {
-	request := s.newUploadRequest(wanted.wants...)
-	if request.Capabilities.Supports(capability.Shallow) {
-		request.Depth = packp.DepthCommits(wanted.depth)
-		if !wanted.have.IsZero() {
-			request.Haves = []git.Hash{wanted.have}
-			request.Shallows = []git.Hash{wanted.have}
-		}
+	request := PackRequest{Depth: wanted.depth, MaxBytes: maxPackSize, TooLarge: packTooLarge}
+	if !wanted.have.IsZero() && s.refs.Capabilities.Supports(capability.Shallow) {
+		request.Have, request.Shallow = wanted.have, []git.Hash{wanted.have}
+	}
+	return s.streamPack(wanted.wants, request, into.AddPack)
+}
+
+// streamPack asks an upload-pack session for a pack, and passes it to save.
+func (s *session) streamPack(wants []git.Hash, wanted PackRequest, save func(io.Reader) error) error {
+	request := s.newUploadRequest(wants...)
+	takesShallow := request.Capabilities.Supports(capability.Shallow)
+	if takesShallow {
+		request.Depth = packp.DepthCommits(wanted.Depth)
+		// The encoder sorts them.
+		request.Shallows = slices.Clone(wanted.Shallow)
+	}
+	if !wanted.Have.IsZero() && (takesShallow || len(wanted.Shallow) == 0) {
+		request.Haves = []git.Hash{wanted.Have}
 	}
 	var body bytes.Buffer
 	err := errors.Join(
@@ -63,8 +75,8 @@ func (s *session) download(into *git.Store, wanted packRequest) error {
 	if err := response.Decode(io.NopCloser(s)); err != nil {
 		return giterr.TemporaryUnlessRefused(cmp.Or(s.limitErr, err))
 	}
-	s.setLimit(maxPackSize, packTooLarge)
-	err = into.AddPack(demultiplex(response, request.Capabilities, io.Discard))
+	s.setLimit(wanted.MaxBytes, wanted.TooLarge)
+	err = save(demultiplex(response, request.Capabilities, io.Discard))
 	return cmp.Or(s.limitErr, err)
 }
 

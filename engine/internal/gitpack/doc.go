@@ -1,8 +1,7 @@
-// Package gitpack writes the packs that are pushed, and checks and indexes those that are fetched. The format is that
-// of gitformat-pack(5).
+// Package gitpack writes the packs that are pushed, and checks, indexes and merges those that are fetched. The format
+// is that of gitformat-pack(5).
 //
-// It uses go-git's scanner, delta decoder and index writer. The rest is written here, for reasons that gogit_test.go
-// shows:
+// It uses go-git's scanner and delta decoder. The rest is written here, for reasons that gogit_test.go shows:
 //
 //   - go-git's parser fails on a valid pack in which a delta comes before its base
 //     (TestGoGitFailsOnSomeOrdersOfDeltas).

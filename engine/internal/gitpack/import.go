@@ -6,8 +6,6 @@ import (
 	"io"
 	"path"
 
-	"github.com/go-git/go-billy/v5"
-	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
@@ -44,21 +42,15 @@ func Import(storage *filesystem.Storage, pack io.Reader) error {
 	if err := received.moveTo(file); err != nil {
 		return err
 	}
-	index, err := entries.buildIndex(file)
+	if err := entries.applyDeltas(file); err != nil {
+		return err
+	}
+	index, err := fs.Create(name + ".idx")
 	if err != nil {
 		return err
 	}
 	defer storage.Reindex()
-	return writeIndex(fs, name+".idx", index)
-}
-
-func writeIndex(fs billy.Filesystem, name string, index *idxfile.MemoryIndex) error {
-	file, err := fs.Create(name)
-	if err != nil {
-		return err
-	}
-	_, err = idxfile.NewEncoder(file).Encode(index)
-	return errors.Join(err, file.Close())
+	return errors.Join(writeIndex(index, entries.entries, entries.checksum), index.Close())
 }
 
 // chunkBuffer is a buffer that grows without copying what it has.

@@ -2,144 +2,139 @@ package gitpack
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 )
 
 // packEntries is what a scan found in a pack. Git allows the entries in any order, so the index is built by going
-// from each base to its deltas.
+// from each base to its deltas. It takes 40 bytes for an object, since a long history has a million of them.
 type packEntries struct {
 	checksum plumbing.Hash
-	// whole are the objects that are not deltas.
-	whole []entry
-	// These hold the deltas that have not been applied yet.
-	deltasByBaseOffset map[int64][]entry
-	deltasByBaseHash   map[plumbing.Hash][]entry
+	// entries are in the pack's order. A delta has no hash until it has been applied.
+	entries []indexEntry
+	links   []deltaLinks
+	// deltasByBaseHash has the deltas that name their base by its hash, and have not been applied yet.
+	deltasByBaseHash map[plumbing.Hash][]int32
+	resolved         int
 }
 
-// entry is an object's place in a pack. A delta has no kind, and no hash until it has been applied.
-type entry struct {
-	offset int64
-	crc    uint32
-	hash   plumbing.Hash
-	kind   plumbing.ObjectType
+// deltaLinks lists the deltas that name an entry by its offset. Both fields are places in entries. The first entry
+// cannot be such a delta, so zero means none.
+type deltaLinks struct{ firstDelta, nextSibling int32 }
+
+func newPackEntries(count uint32) *packEntries {
+	// The count is only what the pack announces.
+	room := min(count, 1<<20)
+	return &packEntries{
+		entries:          make([]indexEntry, 0, room),
+		links:            make([]deltaLinks, 0, room),
+		deltasByBaseHash: map[plumbing.Hash][]int32{},
+	}
 }
 
-func newPackEntries() *packEntries {
-	return &packEntries{deltasByBaseOffset: map[int64][]entry{}, deltasByBaseHash: map[plumbing.Hash][]entry{}}
-}
-
+// add takes the zero hash for a delta.
 func (p *packEntries) add(header *packfile.ObjectHeader, crc uint32, hash plumbing.Hash) {
-	e := entry{offset: header.Offset, crc: crc}
+	place := int32(len(p.entries))
+	var links deltaLinks
 	switch header.Type {
 	case plumbing.OFSDeltaObject:
-		p.deltasByBaseOffset[header.OffsetReference] = append(p.deltasByBaseOffset[header.OffsetReference], e)
+		base, found := slices.BinarySearchFunc(p.entries, header.OffsetReference,
+			func(e indexEntry, offset int64) int { return cmp.Compare(e.offset, offset) })
+		if found {
+			links.nextSibling, p.links[base].firstDelta = p.links[base].firstDelta, place
+		}
 	case plumbing.REFDeltaObject:
-		p.deltasByBaseHash[header.Reference] = append(p.deltasByBaseHash[header.Reference], e)
+		p.deltasByBaseHash[header.Reference] = append(p.deltasByBaseHash[header.Reference], place)
 	default:
-		e.hash = hash
-		e.kind = header.Type
-		p.whole = append(p.whole, e)
+		p.resolved++
 	}
+	p.entries = append(p.entries, indexEntry{offset: header.Offset, crc: crc, hash: hash})
+	p.links = append(p.links, links)
 }
 
-// takeDeltas removes and returns the deltas on a base.
-func (p *packEntries) takeDeltas(base entry) []entry {
-	deltas := append(p.deltasByBaseOffset[base.offset], p.deltasByBaseHash[base.hash]...)
-	delete(p.deltasByBaseOffset, base.offset)
-	delete(p.deltasByBaseHash, base.hash)
-	return deltas
+// takeDeltas removes the deltas on a base, and adds them to a stack.
+func (p *packEntries) takeDeltas(stack []pendingDelta, base int32, data []byte, chainLength int) []pendingDelta {
+	for place := p.links[base].firstDelta; place != 0; place = p.links[place].nextSibling {
+		stack = append(stack, pendingDelta{place, data, chainLength})
+	}
+	p.links[base].firstDelta = 0
+	for _, place := range p.deltasByBaseHash[p.entries[base].hash] {
+		stack = append(stack, pendingDelta{place, data, chainLength})
+	}
+	delete(p.deltasByBaseHash, p.entries[base].hash)
+	return stack
 }
 
-// buildIndex applies every delta to learn its hash, and returns the pack's index.
-func (p *packEntries) buildIndex(pack io.ReadSeeker) (*idxfile.MemoryIndex, error) {
-	var index idxfile.Writer
+// applyDeltas gives each delta its hash.
+func (p *packEntries) applyDeltas(pack io.ReadSeeker) error {
 	scanner := packfile.NewScanner(pack)
-	for _, object := range p.whole {
-		index.Add(object.hash, uint64(object.offset), object.crc)
-		if err := p.indexDeltas(scanner, object, &index); err != nil {
-			return nil, err
+	for i := range p.entries {
+		hash := p.entries[i].hash
+		// A delta that has a hash has no deltas left, so this finds only whole objects.
+		if hash.IsZero() || p.links[i].firstDelta == 0 && len(p.deltasByBaseHash[hash]) == 0 {
+			continue
+		}
+		if err := p.applyDeltasOn(scanner, int32(i)); err != nil {
+			return err
 		}
 	}
-	if len(p.deltasByBaseOffset)+len(p.deltasByBaseHash) > 0 {
-		return nil, fmt.Errorf("%w: a delta's base is not in it", packfile.ErrMalformedPackFile)
+	if p.resolved < len(p.entries) {
+		return fmt.Errorf("%w: a delta's base is not in it", packfile.ErrMalformedPackFile)
 	}
-	if err := index.OnFooter(p.checksum); err != nil {
-		return nil, err
-	}
-	return index.Index()
+	return nil
 }
 
-// indexDeltas indexes all that is built on one whole object.
-func (p *packEntries) indexDeltas(scanner *packfile.Scanner, root entry, index *idxfile.Writer) error {
-	deltas := p.takeDeltas(root)
-	if len(deltas) == 0 {
-		return nil
-	}
-	base, err := inflateAt(scanner, root.offset)
+// applyDeltasOn applies all that is built on one whole object.
+func (p *packEntries) applyDeltasOn(scanner *packfile.Scanner, root int32) error {
+	kind, data, err := inflateAt(scanner, p.entries[root].offset)
 	if err != nil {
 		return err
 	}
-	var stack deltaStack
-	stack.push(deltas, base, 1)
-	for len(stack) > 0 {
-		next := stack.pop()
-		data, err := next.apply(scanner)
+	for stack := p.takeDeltas(nil, root, data, 1); len(stack) > 0; {
+		next := stack[len(stack)-1]
+		// Delete clears the slot, so that a base is freed once its last delta has been applied.
+		stack = slices.Delete(stack, len(stack)-1, len(stack))
+		entry := &p.entries[next.place]
+		data, err := next.apply(scanner, entry.offset)
 		if err != nil {
 			return err
 		}
-		next.hash = HashObject(root.kind, data)
-		index.Add(next.hash, uint64(next.offset), next.crc)
-		stack.push(p.takeDeltas(next.entry), data, next.chainLength+1)
+		entry.hash = HashObject(kind, data)
+		p.resolved++
+		stack = p.takeDeltas(stack, next.place, data, next.chainLength+1)
 	}
 	return nil
 }
 
 // pendingDelta is a delta whose base is known.
 type pendingDelta struct {
-	entry
+	place       int32
 	base        []byte
 	chainLength int
 }
 
-func (d pendingDelta) apply(scanner *packfile.Scanner) ([]byte, error) {
+func (d pendingDelta) apply(scanner *packfile.Scanner, offset int64) ([]byte, error) {
 	if d.chainLength > MaxDeltaChain {
 		return nil, fmt.Errorf("%w: a chain of more than %d deltas", packfile.ErrMalformedPackFile, MaxDeltaChain)
 	}
-	delta, err := inflateAt(scanner, d.offset)
+	_, delta, err := inflateAt(scanner, offset)
 	if err != nil {
 		return nil, err
 	}
 	return packfile.PatchDelta(d.base, delta)
 }
 
-type deltaStack []pendingDelta
-
-func (s *deltaStack) push(deltas []entry, base []byte, chainLength int) {
-	for _, delta := range deltas {
-		*s = append(*s, pendingDelta{entry: delta, base: base, chainLength: chainLength})
-	}
-}
-
-// pop clears the slot, so that a base is freed once its last delta has been applied.
-func (s *deltaStack) pop() pendingDelta {
-	last := len(*s) - 1
-	top := (*s)[last]
-	(*s)[last] = pendingDelta{}
-	*s = (*s)[:last]
-	return top
-}
-
-func inflateAt(scanner *packfile.Scanner, offset int64) ([]byte, error) {
+func inflateAt(scanner *packfile.Scanner, offset int64) (plumbing.ObjectType, []byte, error) {
 	header, err := scanner.SeekObjectHeader(offset)
 	if err != nil {
-		return nil, err
+		return 0, nil, err
 	}
 	data := bytes.NewBuffer(make([]byte, 0, header.Length))
 	_, _, err = scanner.NextObject(data)
-	return data.Bytes(), err
+	return header.Type, data.Bytes(), err
 }

@@ -2,6 +2,7 @@ package gitpack
 
 import (
 	"encoding/binary"
+	"hash"
 	"io"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -21,16 +22,18 @@ const (
 )
 
 // scan reads a pack to its end, or to the first thing in it that is too large.
-func scan(pack io.Reader) (*packEntries, error) {
+func scan(pack io.Reader) (*packEntries, error) { return scanUpTo(pack, maxObjects, tooManyObjects) }
+
+func scanUpTo(pack io.Reader, maxCount uint32, tooMany string) (*packEntries, error) {
 	scanner := packfile.NewScanner(pack)
 	_, count, err := scanner.Header()
 	if err != nil {
 		return nil, err
 	}
-	if count > maxObjects {
-		return nil, giterr.Limit(tooManyObjects)
+	if count > maxCount {
+		return nil, giterr.Limit(tooMany)
 	}
-	entries := newPackEntries()
+	entries := newPackEntries(count)
 	for range count {
 		if err := scanEntry(scanner, entries); err != nil {
 			return nil, err
@@ -54,10 +57,11 @@ func scanEntry(scanner *packfile.Scanner, entries *packEntries) error {
 	}
 
 	var delta deltaHeader
-	hasher := plumbing.NewHasher(header.Type, header.Length)
-	content := io.Writer(hasher)
-	if header.Type.IsDelta() {
-		content = &delta
+	var hasher hash.Hash
+	content := io.Writer(&delta)
+	if !header.Type.IsDelta() {
+		hasher = newObjectHasher(header.Type, header.Length)
+		content = hasher
 	}
 	size, crc, err := scanner.NextObject(content)
 	switch {
@@ -68,7 +72,11 @@ func scanEntry(scanner *packfile.Scanner, entries *packEntries) error {
 	case header.Type.IsDelta() && delta.resultSize() > MaxObjectSize:
 		return giterr.Limit(objectTooLarge)
 	}
-	entries.add(header, crc, hasher.Sum())
+	var name plumbing.Hash
+	if hasher != nil {
+		name = plumbing.Hash(hasher.Sum(nil))
+	}
+	entries.add(header, crc, name)
 	return nil
 }
 

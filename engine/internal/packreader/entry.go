@@ -23,11 +23,12 @@ type entry struct {
 type entryDecoder struct {
 	input        *bufio.Reader
 	decompressor io.Reader
+	maxSize      uint64
 }
 
-func newEntryDecoder() *entryDecoder {
+func newEntryDecoder(maxSize uint64) *entryDecoder {
 	// Most objects take a few hundred bytes.
-	return &entryDecoder{input: bufio.NewReaderSize(nil, 512)}
+	return &entryDecoder{input: bufio.NewReaderSize(nil, 1024), maxSize: maxSize}
 }
 
 // decode reads the entry that the source starts with.
@@ -56,7 +57,7 @@ func (d *entryDecoder) readKindAndSize() (kind plumbing.ObjectType, size uint64,
 	if first&moreBytes != 0 {
 		highBits, err = binary.ReadUvarint(d.input)
 	}
-	if err != nil || highBits > maxObjectSize>>4 {
+	if err != nil || highBits > d.maxSize>>4 {
 		return 0, 0, false
 	}
 	return plumbing.ObjectType(first >> 4 & 7), highBits<<4 | uint64(first&0xf), true

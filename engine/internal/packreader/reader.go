@@ -6,6 +6,7 @@
 package packreader
 
 import (
+	"cmp"
 	"io"
 	"math"
 	"os"
@@ -29,38 +30,45 @@ type Object struct {
 
 // Reader reads one pack, as gitformat-pack(5) describes it. It is safe for concurrent use.
 type Reader struct {
-	index packIndex
-	file  mappedFile
-	cache objectCache
+	index *packIndex
+	// file is not mapped into memory, or all that has been read of it would count as the process's own.
+	file    *os.File
+	cache   *Cache
+	maxSize uint64
 	// decoders holds an *entryDecoder for each goroutine that reads.
 	decoders sync.Pool
 }
 
-// Open opens the pack that belongs to an .idx file. It reports false for a pack that it cannot read.
-func Open(indexFile string) (*Reader, bool) {
-	data, _ := os.ReadFile(indexFile) //nolint:gosec // The user names their own clone.
-	index, ok := parseIndex(data)
+// Open opens the pack that belongs to an .idx file. It reports false for a pack that it cannot read. MaxSize is that of
+// the largest object to read, or zero for 8 MiB.
+func Open(indexFile string, cache *Cache, maxSize uint64) (*Reader, bool) {
+	index, ok := openIndex(indexFile)
 	if !ok {
 		return nil, false
 	}
-	file, err := openMapped(strings.TrimSuffix(indexFile, ".idx") + ".pack")
+	file, err := os.Open(strings.TrimSuffix(indexFile, ".idx") + ".pack") //nolint:gosec // The user names their clone.
 	if err != nil {
+		_ = index.file.Close()
 		return nil, false
 	}
-	return &Reader{
-		index:    index,
-		file:     file,
-		cache:    objectCache{young: map[int64]Object{}},
-		decoders: sync.Pool{New: func() any { return newEntryDecoder() }},
-	}, true
+	r := &Reader{index: index, file: file, cache: cache, maxSize: cmp.Or(maxSize, maxObjectSize)}
+	r.decoders.New = func() any { return newEntryDecoder(r.maxSize) }
+	return r, true
 }
 
-// Close unmaps the pack.
-func (r *Reader) Close() { _ = r.file.Close() }
+// Close frees the pack's files.
+func (r *Reader) Close() {
+	_ = r.index.file.Close()
+	_ = r.file.Close()
+}
 
-// Read returns an object. It reports false if the pack lacks it, or if it is damaged, larger than 8 MiB, or stored
-// beyond the first 2 GiB.
+// Read returns an object. It reports false if the pack lacks it, or if it is damaged or too large.
 func (r *Reader) Read(hash plumbing.Hash) (Object, bool) { return r.readByHash(hash, 0) }
+
+// HashesWithPrefix lists the objects whose hashes start with some bytes.
+func (r *Reader) HashesWithPrefix(prefix []byte) []plumbing.Hash {
+	return r.index.hashesWithPrefix(prefix)
+}
 
 // readByHash and readAt take the number of deltas that wait for the object.
 func (r *Reader) readByHash(hash plumbing.Hash, chainLength int) (Object, bool) {
@@ -72,7 +80,7 @@ func (r *Reader) readByHash(hash plumbing.Hash, chainLength int) (Object, bool) 
 }
 
 func (r *Reader) readAt(offset int64, chainLength int) (Object, bool) {
-	object, ok := r.cache.get(offset)
+	object, ok := r.cache.get(place{r.index.packID, offset})
 	if ok {
 		return object, true
 	}
@@ -85,7 +93,7 @@ func (r *Reader) readAt(offset int64, chainLength int) (Object, bool) {
 		object, ok = r.applyDelta(e, offset, chainLength)
 	}
 	if ok {
-		r.cache.add(offset, object)
+		r.cache.add(place{r.index.packID, offset}, object)
 	}
 	return object, ok
 }
@@ -97,7 +105,7 @@ func (r *Reader) decodeEntry(offset int64) (entry, bool) {
 }
 
 func (r *Reader) applyDelta(delta entry, offset int64, chainLength int) (Object, bool) {
-	if gitpack.DeltaResultSize(delta.Data) > maxObjectSize {
+	if gitpack.DeltaResultSize(delta.Data) > r.maxSize {
 		return Object{}, false
 	}
 	var base Object

@@ -36,7 +36,7 @@ func newRepoOfVersions(t testing.TB) *realgit.Repo {
 
 func open(t testing.TB, packFile string) *Reader {
 	t.Helper()
-	reader, ok := Open(strings.TrimSuffix(packFile, ".pack") + ".idx")
+	reader, ok := Open(strings.TrimSuffix(packFile, ".pack")+".idx", NewCache(1<<20), 0)
 	if !ok {
 		t.Fatalf("cannot open %s", packFile)
 	}

@@ -1,4 +1,11 @@
 // Package clonecache keeps the Git objects of a branch on disk, and opens them as a git.Clone.
+//
+// A branch's folder has packs, which never change, and a state file that lists them. A fetch writes its pack under a
+// new name, and then replaces the state if nobody else has done the same work meanwhile. So the file lock is never
+// held across the network, and a crash leaves only a pack that no state lists.
+//
+// Nothing is synced to the disk, and nothing is mended. A copy that is damaged or too large is dropped and fetched
+// again. So is one of a rewritten branch, which then keeps nothing that was removed from its history.
 package clonecache
 
 import (
@@ -49,6 +56,3 @@ type Options struct {
 
 // DefaultMaxBytes is how much disk a branch may take.
 const DefaultMaxBytes = 8 << 30
-
-// Open returns the copy of a branch on a Git host. It sends no request. To remove the copy, close it and remove Dir.
-func Open(Options) (Branch, error) { return nil, errors.ErrUnsupported }

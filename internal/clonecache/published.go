@@ -52,17 +52,34 @@ func (p *published) Changed() <-chan struct{} {
 
 func (p *published) Close() { p.publishError(errClosed) }
 
-// publish takes over a clone.
-func (p *published) publish(clone *git.Clone) {
-	next := &sharedClone{clone: clone}
-	next.users.Add(1)
-	p.replace(next, nil).release()
+func (p *published) isClosed() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return errors.Is(p.err, errClosed)
 }
 
-func (p *published) publishError(err error) { p.replace(nil, err).release() }
+func (p *published) hasClone() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.current != nil
+}
+
+func share(clone *git.Clone) *sharedClone {
+	shared := &sharedClone{clone: clone}
+	shared.users.Add(1)
+	return shared
+}
+
+// publish takes over a clone.
+func (p *published) publish(clone *git.Clone) { p.replace(share(clone), nil, true).release() }
+
+// publishQuietly is publish for a clone that has the same commits as the last, in other files.
+func (p *published) publishQuietly(clone *git.Clone) { p.replace(share(clone), nil, false).release() }
+
+func (p *published) publishError(err error) { p.replace(nil, err, true).release() }
 
 // replace returns the clone that is no longer needed.
-func (p *published) replace(next *sharedClone, err error) (unused *sharedClone) {
+func (p *published) replace(next *sharedClone, err error, isChange bool) (unused *sharedClone) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	sameError := err != nil && p.err != nil && err.Error() == p.err.Error()
@@ -70,7 +87,7 @@ func (p *published) replace(next *sharedClone, err error) (unused *sharedClone) 
 		return next
 	}
 	unused, p.current, p.err = p.current, next, err
-	if p.changed != nil {
+	if isChange && p.changed != nil {
 		close(p.changed)
 		p.changed = nil
 	}

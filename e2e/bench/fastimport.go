@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 )
@@ -21,7 +22,7 @@ func (s *importStream) addFile(path, content string) {
 	s.printf("M 100644 inline %s\ndata %d\n%s\n", path, len(content), content)
 }
 
-func (b *bench) fastImport(dir string, stream *importStream) {
+func (b *bench) fastImport(dir string, stream io.Reader) {
 	cmd := exec.CommandContext(b.ctx, "git", "-C", dir, "fast-import", "--quiet")
 	cmd.Stdin = stream
 	cmd.Stderr = os.Stderr

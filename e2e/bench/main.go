@@ -36,6 +36,7 @@ func benchmarks() []benchmark {
 		{"fleet", benchFleet},
 		{"restore", benchRestore},
 		{"log", benchLog},
+		{"ui", benchUI},
 		{"scale", benchScale},
 		{"startup", benchStartUp},
 		{"pack", benchPack},

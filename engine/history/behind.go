@@ -1,6 +1,7 @@
 package history
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -30,21 +31,21 @@ func LagOf(clone *git.Clone) (Lag, error) {
 	if err != nil {
 		return Lag{}, err
 	}
-	commits, err := countMissing(clone, tip, upstream)
-	return Lag{Branch: clone.Branch, Upstream: name, Commits: commits, Tip: tip.Committed}, err
+	missing, err := findMissing(clone, tip, upstream, math.MaxInt)
+	return Lag{Branch: clone.Branch, Upstream: name, Commits: len(missing), Tip: tip.Committed}, err
 }
 
-// countMissing counts the commits that theirs reaches and ours does not.
-func countMissing(clone *git.Clone, ours, theirs *git.Revision) (int, error) {
+// findMissing returns the commits that theirs reaches and ours does not. It stops once it has more than the limit.
+func findMissing(clone *git.Clone, ours, theirs *git.Revision, limit int) (map[git.Hash]*git.Revision, error) {
 	w := newWalk(clone, ours, theirs)
 	reached := map[git.Hash]bool{ours.Hash: true}
 	// missing are the commits that ours did not reach when they were visited. Where dates are equal or wrong, it may
 	// reach them later. So the walk goes on a little once all that is left is reached.
 	missing := map[git.Hash]*git.Revision{}
-	for extra := 0; extra < lookBack; {
+	for extra := 0; extra < lookBack && len(missing) <= limit; {
 		commit, err := w.next()
 		if commit == nil {
-			return len(missing), err
+			return missing, err
 		}
 		missing[commit.Hash] = commit
 		if reached[commit.Hash] {
@@ -54,7 +55,7 @@ func countMissing(clone *git.Clone, ours, theirs *git.Revision) (int, error) {
 			extra++
 		}
 	}
-	return len(missing), nil
+	return missing, nil
 }
 
 // markReached moves a commit and its ancestors from missing to reached.

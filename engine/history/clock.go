@@ -1,6 +1,7 @@
 package history
 
 import (
+	"errors"
 	"time"
 
 	"github.com/backflow-hub/backflow/engine/git"
@@ -19,6 +20,8 @@ type clock struct {
 	clone *git.Clone
 	// read has the commits that isCopy has read, since it reads nearly the same ones for each commit.
 	read map[git.Hash]*git.Revision
+	// shallow is true once a commit that could have told more was missing from a shallow clone.
+	shallow bool
 }
 
 func newClock(clone *git.Clone) *clock {
@@ -59,7 +62,9 @@ func (c *clock) isCopy(commit *git.Revision) bool {
 func (c *clock) parent(commit *git.Revision) *git.Revision {
 	parent, known := c.read[commit.Hash]
 	if !known {
-		parent, _ = mainlineParent(c.clone, commit)
+		var err error
+		parent, err = mainlineParent(c.clone, commit)
+		c.shallow = c.shallow || errors.Is(err, git.ErrShallow)
 		c.read[commit.Hash] = parent
 	}
 	return parent

@@ -39,12 +39,6 @@ type differ struct {
 	partial partialCache
 }
 
-type wholeCache struct {
-	index *folder.Folder
-	tree  *git.Tree
-	state state
-}
-
 type partialCache struct {
 	tree  git.Hash
 	files map[string]string
@@ -59,7 +53,7 @@ func newDiffer(clone *git.Clone, dir string, s scope.Scope) *differ {
 		keywords:        keywordsOf(s),
 		kustomizedDirs:  map[string]bool{},
 		visibilityFiles: map[string]bool{},
-		whole:           wholeCache{index: folder.New(dir)},
+		whole:           wholeCache{index: folder.New(dir), trees: &treeCache{}},
 	}
 }
 
@@ -88,6 +82,12 @@ func (d *differ) mayBeInScope(text string) bool {
 // diffTrees lists the folder's files that differ, and notes those that decide how others are read.
 func (d *differ) diffTrees(from, to git.Hash) (git.TreeDiff, error) {
 	changed, err := d.clone.Diff(from, to, d.path)
+	d.note(changed)
+	return changed, err
+}
+
+// note remembers which of the folder's files decide how others are read.
+func (d *differ) note(changed git.TreeDiff) {
 	for _, f := range changed.Files {
 		if render.IsKustomization(f.Path) {
 			d.kustomizedDirs[path.Dir(f.Path)] = true
@@ -98,7 +98,6 @@ func (d *differ) diffTrees(from, to git.Hash) (git.TreeDiff, error) {
 	if slices.ContainsFunc(changed.Symlinks, folder.MayHoldObjects) {
 		d.hasLinkedManifest = true
 	}
-	return changed, err
 }
 
 // hasIndirectObjects reports whether an object may change through a file that is not its manifest.
@@ -125,13 +124,19 @@ func (d *differ) needsWholeFolder(from, to git.Hash, changed git.TreeDiff) (bool
 	if !d.hasIndirectObjects() {
 		return false, nil
 	}
-	isIndirect := func(f git.FileChange) bool { return d.isKustomized(f.Path) || d.mayBeLinkTarget(f.Path) }
-	if len(changed.Symlinks) > 0 || slices.ContainsFunc(changed.Files, isIndirect) {
+	if d.isIndirect(changed) {
 		return true, nil
 	}
 	// A base, or the target of a symlink, may be outside the folder.
 	inRepository, err := d.clone.Diff(from, to, ".")
 	return inRepository.Len() > changed.Len(), err
+}
+
+// isIndirect reports whether a change within the folder may reach objects through Kustomize or a symlink.
+func (d *differ) isIndirect(changed git.TreeDiff) bool {
+	return len(changed.Symlinks) > 0 || slices.ContainsFunc(changed.Files, func(f git.FileChange) bool {
+		return d.isKustomized(f.Path) || d.mayBeLinkTarget(f.Path)
+	})
 }
 
 // mayBeLinkTarget reports whether one of the folder's files may be read only through a symlink, because it is
@@ -149,37 +154,6 @@ func (d *differ) isKustomized(file string) bool {
 		}
 	}
 	return false
-}
-
-func (d *differ) diffWhole(from, to git.Hash) ([]Change, error) {
-	// The newer tree goes first, because it is mostly the one in the cache.
-	after, err := d.readWhole(to)
-	if err != nil {
-		return nil, err
-	}
-	before, err := d.readWhole(from)
-	if err != nil {
-		return nil, err
-	}
-	return changesBetween(before, after), nil
-}
-
-func (d *differ) readWhole(root git.Hash) (state, error) {
-	cache := &d.whole
-	if root.IsZero() {
-		return state{}, nil
-	}
-	if root == cache.tree.Hash() {
-		return cache.state, nil
-	}
-	tree, err := d.clone.Tree(root, cache.tree)
-	if err != nil {
-		return state{}, err
-	}
-	cache.tree = tree
-	cache.index.MoveTo(tree)
-	cache.state = stateOf(objects.ReadIndex(cache.index, d.path, objects.FilesOf(tree)), d.scope)
-	return cache.state, nil
 }
 
 // excerpt is a file, and those of its documents that are worth parsing.

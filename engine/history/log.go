@@ -147,6 +147,19 @@ func (l *Log) changesOf(d *differ, commit *node, older []*node) ([]Change, error
 	return changes, err
 }
 
+// Admits is for a caller that finds the changes in scope by itself, and knows when they happened. It reports whether
+// the log would list their commit, and counts one that lacks only a Cluster trailer.
+func (l *Log) Admits(commit *git.Revision, happened time.Time) bool {
+	if !l.matchesAuthor(commit.Author) || l.otherCluster(commit) != "" || !l.includes(happened) {
+		return false
+	}
+	if l.Cluster != "" && clusterTrailer(commit.Message) == "" {
+		l.WithoutCluster++
+		return false
+	}
+	return true
+}
+
 // wants is also true for a commit that names no cluster, so that it can be counted.
 func (l *Log) wants(commit *git.Revision) bool {
 	return l.matchesAuthor(commit.Author) && l.otherCluster(commit) == "" && l.isInPeriod(commit)
@@ -156,7 +169,10 @@ func (l *Log) isInPeriod(commit *git.Revision) bool {
 	if l.Since.IsZero() && l.Until.IsZero() {
 		return true
 	}
-	happened := l.clock.timeOf(commit)
+	return l.includes(l.clock.timeOf(commit))
+}
+
+func (l *Log) includes(happened time.Time) bool {
 	return !happened.Before(l.Since) && (l.Until.IsZero() || !happened.After(l.Until))
 }
 

@@ -17,7 +17,7 @@ func (d *differ) diffCommit(commit *node, older []*node) ([]Change, error) {
 	case len(commit.parents) == 1:
 		return d.diff(commit.parents[0].Tree, commit.Tree)
 	}
-	return d.diffMerge(commit, older)
+	return d.diffMerge(commit, mergeBase(commit, older))
 }
 
 // skipCommit passes over a commit that is not wanted. It may still tell where kustomizations and symlinks are.
@@ -36,7 +36,8 @@ type mergeSide struct {
 	toMerge, fromBase []Change
 }
 
-func (d *differ) diffMerge(merge *node, older []*node) ([]Change, error) {
+// diffMerge takes nil for a merge that has no base.
+func (d *differ) diffMerge(merge, base *node) ([]Change, error) {
 	var err error
 	sides := make([]mergeSide, len(merge.parents))
 	for i, parent := range merge.parents {
@@ -45,7 +46,6 @@ func (d *differ) diffMerge(merge *node, older []*node) ([]Change, error) {
 			return nil, err
 		}
 	}
-	base := mergeBase(merge, older)
 	for i, parent := range merge.parents {
 		if base == nil || len(sides[i].toMerge) == 0 {
 			continue

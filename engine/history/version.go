@@ -7,6 +7,7 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/git"
+	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
 	"github.com/backflow-hub/backflow/engine/scope"
 )
@@ -35,6 +36,9 @@ func (v *Version) object() *objects.Object {
 
 // Place is the object's kustomization, or else its file.
 func (v *Version) Place() string { return v.object().Place() }
+
+// AsWritten returns the document decoded, but neither decrypted nor masked. The result must not be changed.
+func (v *Version) AsWritten() manifest.Map { return v.object().AsWritten() }
 
 // state is what a commit has of the objects in scope.
 type state struct {

@@ -87,9 +87,10 @@ func (c Change) name() string {
 }
 
 func (c Change) mayDecode(document string) bool {
-	isSecret := c.ID.Group == "" && c.ID.Kind == "Secret"
-	return !c.Sensitive && !isSecret && len(document) <= maxDecodedSize
+	return !c.Sensitive && !isSecret(c.ID) && len(document) <= maxDecodedSize
 }
+
+func isSecret(id manifest.ID) bool { return id.Group == "" && id.Kind == "Secret" }
 
 // decode returns nil for a document whose content must not or cannot be put into words.
 func (c Change) decode(document string) manifest.Map {
@@ -119,10 +120,14 @@ func (c Change) details() []detail {
 	if before == nil || after == nil {
 		return nil
 	}
+	return detailsBetween(c.ID, before, after)
+}
+
+func detailsBetween(id manifest.ID, before, after manifest.Map) []detail {
 	var details []detail
 	seen := map[detail]bool{}
 	for _, diff := range differences(nil, before, after) {
-		found := detailOf(c.ID, diff)
+		found := detailOf(id, diff)
 		if !seen[found] {
 			seen[found] = true
 			details = append(details, found)

@@ -18,7 +18,7 @@ type Folder struct {
 type Area struct {
 	Folder Folder
 	All    bool
-	// Namespaces show the objects in them, and those Namespaces themselves.
+	// Namespaces show the objects in them. They show nothing that is cluster-scoped, not even those Namespaces.
 	Namespaces []string
 	// Cluster is that of all the folder's changes. If it is empty, the commits tell each change's cluster.
 	Cluster string

@@ -35,7 +35,7 @@ type chip struct {
 	Without string
 }
 
-func newFilterForm(values url.Values) filterForm {
+func newFilterForm(values url.Values, hasHub bool) filterForm {
 	form := filterForm{
 		Text: values.Get("q"), Since: values.Get("since"), Until: values.Get("until"),
 		Facets: []facet{
@@ -45,6 +45,10 @@ func newFilterForm(values url.Values) filterForm {
 			{Name: "kind", Label: "Kind", Placeholder: "All", IsList: true},
 			{Name: "author", Label: "Author", Placeholder: "Anyone"},
 		},
+	}
+	if !hasHub && values.Get("label") == "" {
+		// Only a hub knows the labels of clusters.
+		form.Facets = slices.DeleteFunc(form.Facets, func(f facet) bool { return f.Name == "label" })
 	}
 	addChip := func(name string, hasField bool) string {
 		given := slices.DeleteFunc(slices.Clone(values[name]), func(value string) bool { return value == "" })

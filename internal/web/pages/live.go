@@ -3,9 +3,7 @@ package pages
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -20,7 +18,7 @@ import (
 // position.
 const LivePath = "/live"
 
-// accessParameter has the accessKey with which the page was read.
+// accessParameter has the Key of the Access with which the page was read.
 const accessParameter = "access"
 
 const (
@@ -34,11 +32,6 @@ const (
 	stepTimeout = 15 * time.Second
 )
 
-// accessKey differs when what a reader may see differs. It names none of that.
-func accessKey(access view.Access) string {
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(access.Key())))
-}
-
 // stream sends news to one open page.
 type stream struct {
 	site    *Site
@@ -47,7 +40,7 @@ type stream struct {
 	query   view.ArrivalsQuery
 
 	access view.Access
-	// key is the accessKey that the page knows of.
+	// key is the Key of the Access that the page knows of.
 	key string
 	// progress is what the page was last told, at toldAt.
 	progress view.Progress
@@ -82,7 +75,7 @@ func (s *stream) start() error {
 	if err != nil {
 		return err
 	}
-	s.key = cmp.Or(values.Get(accessParameter), accessKey(s.access))
+	s.key = cmp.Or(values.Get(accessParameter), s.access.Key())
 	s.query, err = view.ParseArrivalsQuery(values, time.Now().UTC())
 	return err
 }
@@ -116,7 +109,7 @@ func (s *stream) run(ctx context.Context) error {
 
 func (s *stream) tellOfAccess() error {
 	known := s.key
-	s.key = accessKey(s.access)
+	s.key = s.access.Key()
 	switch {
 	case s.key == known:
 		return nil

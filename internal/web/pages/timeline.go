@@ -41,7 +41,7 @@ type changeList struct {
 func (s *Site) timeline(r request) (page, error) {
 	now := time.Now().UTC().Truncate(time.Second)
 	answer := page{template: "timeline", title: "Timeline", section: link.TimelinePath}
-	data := timelineData{Form: newFilterForm(r.values), SeesNothing: r.access.Empty()}
+	data := timelineData{Form: newFilterForm(r.values, !r.access.Local), SeesNothing: r.access.Empty()}
 
 	query, err := view.ParseTimelineQuery(r.values, now)
 	if err == nil {
@@ -77,7 +77,7 @@ func (d *timelineData) read(r request, query view.TimelineQuery, now time.Time) 
 	}
 	d.Changes, d.Progress, d.Chart = newChangeList(timeline, r.values), timeline.Progress, newChart(histogram)
 	if query.Cursor == "" {
-		d.Live, d.Position = link.To(LivePath, with(r.values, accessParameter, accessKey(r.access))), timeline.Position
+		d.Live, d.Position = link.To(LivePath, with(r.values, accessParameter, r.access.Key())), timeline.Position
 	}
 	return nil
 }

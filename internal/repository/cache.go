@@ -19,6 +19,9 @@ const NoCache = "none"
 // CacheVariable names the cache folder where no flag does. It may be NoCache.
 const CacheVariable = "BACKFLOW_CACHE_DIR"
 
+// IndexBranch is the name under which every command indexes its branch. Each branch has an index of its own.
+const IndexBranch = "branch"
+
 // ErrNoCache means that the user has turned the cache off.
 var ErrNoCache = errors.New("the cache is turned off")
 

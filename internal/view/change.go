@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/backflow-hub/backflow/engine/history"
+	"github.com/backflow-hub/backflow/internal/actor"
+	"github.com/backflow-hub/backflow/internal/index"
 	"github.com/backflow-hub/backflow/internal/web/link"
 )
 
@@ -62,19 +64,60 @@ type ChangeDetail struct {
 	File      string   `json:"file,omitempty"`
 	MovedFrom string   `json:"movedFrom,omitempty"`
 	Diff      TextDiff `json:"diff"`
-	// Undo is the command that restores the object as it was before. It is empty if it did not exist.
+	// Undo is the command that restores the object as it was before. It is empty if it did not exist, and for a
+	// reader who may not know where the repository is.
 	Undo string `json:"undo,omitempty"`
 }
 
-// TextDiff is how two versions of an object's YAML differ.
-type TextDiff struct {
-	// Unified is a unified diff. It is empty if nothing differs that may be shown.
-	Unified string `json:"unified"`
-	// Before and After are the two sides in full, for a renderer that lays out the diff itself. An absent side is empty.
-	Before string `json:"-"`
-	After  string `json:"-"`
-	// Masked is true if values are hidden because they are sensitive.
-	Masked bool `json:"masked,omitempty"`
-	// Note says why the diff is empty or cut.
-	Note string `json:"note,omitempty"`
+func (a Access) newChanges(rows []index.Change) []Change {
+	changes := make([]Change, len(rows))
+	for i, row := range rows {
+		changes[i] = a.newChange(row)
+	}
+	return changes
+}
+
+func (a Access) newChange(row index.Change) Change {
+	source, id, commit := a.Sources[row.Area], row.ID, row.Commit.String()
+	ref := link.Ref{
+		Cluster: row.Cluster, Target: source.Target,
+		Group: id.Group, Kind: id.Kind, Namespace: id.Namespace, Name: id.Name,
+	}
+	if row.Cluster == "" && source.All {
+		ref.File = row.Place
+	}
+	// With no target, one commit may change a cluster's object in two folders.
+	inFile := ref
+	if source.Target == "" && source.All {
+		inFile.File = row.Place
+	}
+	links := Links{Change: link.Change(inFile, commit), Object: link.Object(ref)}
+	if row.SeesCommit {
+		links.Commit = source.Repository.commitURL(row.Commit)
+	}
+	return Change{
+		ID:        row.Key,
+		Commit:    commit,
+		Time:      timeAt(row.Time.Unix()),
+		Author:    row.Author.Name,
+		Email:     row.Author.Email,
+		Person:    row.Actor == actor.Person,
+		Tool:      row.Tool,
+		Cluster:   row.Cluster,
+		Target:    source.Target,
+		Action:    row.Action,
+		Group:     id.Group,
+		Kind:      id.Kind,
+		Namespace: id.Namespace,
+		Name:      id.Name,
+		Summary:   row.Summary,
+		Links:     links,
+		Ref:       ref,
+	}
+}
+
+// timeAt returns a Unix time in UTC. A commit may state any time, and JSON has none beyond the year 9999.
+func timeAt(seconds int64) time.Time {
+	const startOfYear9999 = 253370764800
+	return time.Unix(min(max(seconds, 0), startOfYear9999), 0).UTC()
 }

@@ -35,7 +35,8 @@ type ObjectHistory struct {
 	Lines []Line `json:"lines"`
 	// LinesNote says why some lines have no author, or are left out.
 	LinesNote string `json:"linesNote,omitempty"`
-	// Restore is the command that restores what Lines show. It is empty if there are none.
+	// Restore is the command that restores what Lines show. It is empty if there are none, and for a reader
+	// who may not know where the repository is.
 	Restore string `json:"restore,omitempty"`
 
 	// Elsewhere has the object of the same name on other clusters, those that differ first.

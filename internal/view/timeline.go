@@ -44,14 +44,6 @@ type Timeline struct {
 	Progress
 }
 
-// Progress says whether the index has all the history that the reader may see.
-type Progress struct {
-	// Filling is true while older changes are still being added.
-	Filling bool `json:"filling"`
-	// Warnings say which history is missing or out of date, and why.
-	Warnings []string `json:"warnings,omitempty"`
-}
-
 // ArrivalsQuery asks for the changes that were pushed since a position.
 type ArrivalsQuery struct {
 	Filter

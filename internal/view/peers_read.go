@@ -1,0 +1,101 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/backflow-hub/backflow/engine/compare"
+	"github.com/backflow-hub/backflow/engine/history"
+	"github.com/backflow-hub/backflow/engine/objects"
+	"github.com/backflow-hub/backflow/internal/index"
+)
+
+// The limits of an object's peers.
+const (
+	maxPeers = 500
+	// maxPeerBytes is the most YAML that is decoded to compare them, and maxPeerDiffBytes the size of all their diffs.
+	maxPeerBytes     = 8 << 20
+	maxPeerDiffBytes = 1 << 20
+)
+
+// readPeers compares a version with the same object on other clusters. The rows are the last change of each namesake.
+func (r *objectReader) readPeers(shown *history.Version, rows []index.Change) (_ []Peer, cut bool, _ error) {
+	rows = r.choosePeers(rows)
+	peers := []Peer{}
+	comparer := &peerComparer{shown: namedVersion{cmp.Or(r.latest.Cluster, "here"), shown}}
+	for _, row := range rows[:min(len(rows), maxPeers)] {
+		source := r.access.Sources[row.Area]
+		peer := Peer{Latest: r.access.newChange(row), State: PeerUnknown}
+		peer.File = peer.Latest.Ref.File
+		switch row.Action {
+		case history.Deleted:
+			peer.State = PeerDeleted
+		case history.Unreadable:
+			peer.Diff.Note = "Its document or its kustomization is broken."
+		default:
+			// One branch that cannot be read costs only its own clusters.
+			change, err := r.content.read(row)
+			if err == nil {
+				other := namedVersion{cmp.Or(row.Cluster, "there"), change.After}
+				peer.State, peer.Diff, err = comparer.compare(viewerOf(r.source, source), other)
+			}
+			if err != nil {
+				peer.Diff.Note = "It cannot be read at the moment."
+			}
+		}
+		peers = append(peers, peer)
+	}
+	order := []PeerState{PeerDiffers, PeerDeleted, PeerUnknown, PeerSame}
+	slices.SortStableFunc(peers, func(a, b Peer) int {
+		return cmp.Compare(slices.Index(order, a.State), slices.Index(order, b.State))
+	})
+	return peers, len(rows) > maxPeers, r.content.ctx.Err()
+}
+
+// choosePeers returns one row for each other cluster, in order of name. Of a cluster's two targets, the one that
+// changed last counts.
+func (r *objectReader) choosePeers(rows []index.Change) []index.Change {
+	rows = keepRows(rows, func(row index.Change) bool {
+		isOwn := row.Cluster == r.latest.Cluster && (row.Cluster != "" || slices.Contains(r.filter.Places, row.Place))
+		return hasIdentity(row, r.latest.ID) && !isOwn
+	})
+	byName := func(a, b index.Change) int {
+		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(placeWithoutCluster(a), placeWithoutCluster(b)))
+	}
+	slices.SortStableFunc(rows, func(a, b index.Change) int { return cmp.Or(byName(a, b), b.Time.Compare(a.Time)) })
+	return slices.CompactFunc(rows, func(a, b index.Change) bool { return byName(a, b) == 0 })
+}
+
+// peerComparer compares one version with many, within the limits.
+type peerComparer struct {
+	shown            namedVersion
+	bytes, diffBytes int
+}
+
+// compare decides as backflow diff does, so that a stated default or another spelling is no difference.
+func (c *peerComparer) compare(viewer history.Viewer, other namedVersion) (PeerState, TextDiff, error) {
+	ours, theirs := c.shown.version, other.version
+	if ours.Text == theirs.Text {
+		return PeerSame, TextDiff{}, nil
+	}
+	c.bytes += len(ours.Text) + len(theirs.Text)
+	if c.bytes > maxPeerBytes {
+		return PeerUnknown, TextDiff{Note: "The object is too large to compare with this many clusters."}, nil
+	}
+	state := PeerUnknown
+	ourSet, theirSet := []*objects.Object{{Document: ours.Document}}, []*objects.Object{{Document: theirs.Document}}
+	for d := range compare.Sets(ourSet, theirSet, compare.Options{ControllerFields: true}) {
+		switch d.State {
+		case compare.Unchanged:
+			return PeerSame, TextDiff{}, nil
+		case compare.Changed:
+			state = PeerDiffers
+		}
+	}
+	if c.diffBytes > maxPeerDiffBytes {
+		return state, TextDiff{Note: "There are too many diffs to show them all. Compare the two clusters."}, nil
+	}
+	diff, err := diffVersions(viewer, ours.ID, c.shown, other)
+	c.diffBytes += len(diff.Unified)
+	return state, diff, err
+}

@@ -1,0 +1,68 @@
+package view
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/internal/escape"
+	"github.com/backflow-hub/backflow/internal/index"
+)
+
+// restoreCommand is a backflow restore of one object.
+//
+// It names no context, because only the reader knows what theirs are called. The restore itself refuses a current
+// context that is not the folder's cluster.
+type restoreCommand struct {
+	repository Repository
+	folder     string
+	// at is a revision.
+	at string
+	id manifest.ID
+	// hasNamesake is true if another group has an object of the same kind and name.
+	hasNamesake bool
+}
+
+// String is empty if the repository's address is not known.
+func (c restoreCommand) String() string {
+	address := c.repository.address()
+	if address == "" {
+		return ""
+	}
+	typeName := strings.ToLower(c.id.Kind)
+	if c.id.Group != "" || c.hasNamesake {
+		typeName += "." + c.id.Group
+	}
+	var flags []string
+	if c.id.Namespace != "" {
+		flags = append(flags, "-n", c.id.Namespace)
+	}
+	flags = append(flags, "--repo", address)
+	if c.repository.Branch != "" {
+		flags = append(flags, "--branch", c.repository.Branch)
+	}
+	flags = slices.Concat(flags, []string{"--path", c.folder, "--at", c.at}, c.repository.Flags)
+
+	words := append([]string{typeName + "/" + c.id.Name}, flags...)
+	// A file can state any kind, also one that looks like a flag.
+	if strings.HasPrefix(typeName, "-") {
+		words = append(flags, "--", words[0])
+	}
+	return "backflow restore " + escape.Shell(words...)
+}
+
+// folderOf returns a folder that has the object at a place, and no object of another cluster. A restore refuses one
+// that has an object twice.
+func folderOf(place, cluster string, directories index.Directories) string {
+	contains := func(dir, other string) bool { return dir == "." || strings.HasPrefix(other+"/", dir+"/") }
+	for _, own := range slices.Backward(directories) {
+		isShared := slices.ContainsFunc(directories, func(other index.Directory) bool {
+			return other.Cluster != cluster && contains(own.Path, other.Path)
+		})
+		if own.Cluster == cluster && contains(own.Path, place) && !isShared {
+			return own.Path
+		}
+	}
+	return path.Dir(place)
+}

@@ -41,6 +41,20 @@ func (r *Reader) Read(ctx context.Context, commit git.Hash, dir string) (Folder,
 	return r.readTree(ctx, revision.Tree, dir)
 }
 
+// Manifests returns the paths of a folder's files that may hold objects. It reads none of them.
+func (r *Reader) Manifests(ctx context.Context, commit git.Hash, dir string) ([]string, error) {
+	revision, err := r.clone.Revision(commit)
+	if err != nil {
+		return nil, err
+	}
+	files, err := r.listFolder(ctx, revision.Tree, dir)
+	paths := make([]string, len(files.manifests))
+	for i, listed := range files.manifests {
+		paths[i] = listed.path
+	}
+	return paths, err
+}
+
 func (r *Reader) readTree(ctx context.Context, root git.Hash, dir string) (Folder, error) {
 	files, err := r.listFolder(ctx, root, dir)
 	if err != nil {

@@ -9,8 +9,8 @@ type ObjectFilter struct {
 	Namespaces []string
 	// Kinds are named as kubectl names them, such as deploy or Deployment.apps.
 	Kinds []string
-	// Text is any text within an object's name, in any case.
-	Text string
+	// Name is an object's whole name, and Text any text within it. Both ignore case.
+	Name, Text string
 }
 
 // CompareQuery asks how two clusters differ, or one cluster at two times.

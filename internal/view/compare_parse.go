@@ -19,7 +19,7 @@ const (
 )
 
 // ParseCompareQuery reads cluster and at for one side, against and againstAt for the other, state, limit, cursor, and
-// the objects: namespace, kind and q. Without against, both sides are the same cluster.
+// the objects: namespace, kind, name and q. Without against, both sides are the same cluster.
 func ParseCompareQuery(values url.Values, now time.Time) (CompareQuery, error) {
 	p := &params{values: values, now: now}
 	cluster := p.required("cluster")
@@ -41,8 +41,8 @@ func ParseCompareQuery(values url.Values, now time.Time) (CompareQuery, error) {
 	return query, p.err
 }
 
-// ParseOutliersQuery reads the group (cluster, label and clusterGroup), the objects (namespace, kind and q), odd, limit
-// and cursor.
+// ParseOutliersQuery reads the group (cluster, label and clusterGroup), the objects (namespace, kind, name and q), odd,
+// limit and cursor.
 func ParseOutliersQuery(values url.Values, now time.Time) (OutliersQuery, error) {
 	p := &params{values: values, now: now}
 	query := OutliersQuery{
@@ -55,8 +55,8 @@ func ParseOutliersQuery(values url.Values, now time.Time) (OutliersQuery, error)
 	return query, p.err
 }
 
-// ParseImagesQuery reads the clusters (cluster, label and clusterGroup), the workloads (namespace, kind and q),
-// differing, limit and cursor.
+// ParseImagesQuery reads the clusters (cluster, label and clusterGroup), the workloads (namespace, kind, name and
+// q), differing, limit and cursor.
 func ParseImagesQuery(values url.Values, now time.Time) (ImagesQuery, error) {
 	p := &params{values: values, now: now}
 	query := ImagesQuery{
@@ -74,7 +74,12 @@ func (p *params) clusterChoice() ClusterChoice {
 }
 
 func (p *params) objectFilter() ObjectFilter {
-	return ObjectFilter{Namespaces: p.list("namespace"), Kinds: p.list("kind"), Text: p.shortText("q")}
+	return ObjectFilter{
+		Namespaces: p.list("namespace"),
+		Kinds:      p.list("kind"),
+		Name:       p.text("name"),
+		Text:       p.shortText("q"),
+	}
 }
 
 // side reads a moment: now, a time, an age or a commit. As with --at, a text such as 1234d is an age.

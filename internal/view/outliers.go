@@ -15,7 +15,8 @@ type ClusterChoice struct {
 type OutliersQuery struct {
 	ClusterChoice
 	ObjectFilter
-	// Odd lists only the objects in which this cluster differs from the rest. The counts are of all.
+	// Odd lists only the objects in which this cluster differs from the majority, and only their two variants. The
+	// counts are of all.
 	Odd string
 	// Limit is the most objects to list. Zero is the default.
 	Limit int
@@ -78,6 +79,6 @@ type Variant struct {
 	// Summary and Diff lead from the first variant to this one. They are empty for the first.
 	Summary string   `json:"summary,omitempty"`
 	Diff    TextDiff `json:"diff"`
-	// Link is the path of the object's history on the first of the clusters. It is empty if they lack it.
+	// Link is the path of the object's history on one of the clusters. It is empty if they lack it.
 	Link string `json:"link,omitempty"`
 }

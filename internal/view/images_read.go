@@ -1,0 +1,94 @@
+package view
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/objects"
+	"github.com/backflow-hub/backflow/internal/index"
+	"github.com/backflow-hub/backflow/internal/web/link"
+)
+
+// ReadImages returns which image runs where. With no choice, the columns are all clusters.
+func ReadImages(ctx context.Context, access Access, query ImagesQuery) (Images, error) {
+	return readHoldings(ctx, access, func(r *holdingsReader) (Images, error) {
+		group, notes, err := r.readGroup(ctx, query.ClusterChoice, moment{indexed: true})
+		if err != nil {
+			return Images{}, err
+		}
+		rows, rowNotes := imageMatrix(group, query.ObjectFilter)
+		images := Images{Clusters: []string{}, Items: []ImageRow{}, Notes: append(notes, rowNotes...), Progress: r.progress}
+		for _, h := range group {
+			images.Clusters = append(images.Clusters, h.cluster)
+		}
+		differing := slices.DeleteFunc(slices.Clone(rows), func(row *matrixRow) bool { return !row.differs() })
+		if query.DifferingOnly {
+			rows = differing
+		}
+		images.Total, images.Differing = len(rows), len(differing)
+
+		rows, images.Next, err = pageAfter(rows, (*matrixRow).order, query.Cursor, cmp.Or(query.Limit, DefaultImageRows))
+		if err != nil {
+			return Images{}, err
+		}
+		changes, err := access.readImageChanges(ctx, rows)
+		for _, row := range rows {
+			images.Items = append(images.Items, row.view(changes.originOf))
+		}
+		return images, err
+	})
+}
+
+// imageChanges are the changes that set the images of workloads, newest first.
+type imageChanges map[workloadKey][]*index.Change
+
+// workloadKey names a workload as the index does.
+type workloadKey struct {
+	folder  index.Folder
+	cluster string
+	id      manifest.ID
+}
+
+// maxNamespacesAsked keeps a query of the index short. Beyond it, it asks for all namespaces.
+const maxNamespacesAsked = MaxValues
+
+func (a Access) readImageChanges(ctx context.Context, rows []*matrixRow) (imageChanges, error) {
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	namespaces, kinds := map[string]bool{}, map[schema.GroupKind]bool{}
+	for _, row := range rows {
+		namespaces[row.workload.Namespace], kinds[objects.KindOf(row.workload)] = true, true
+	}
+	filter := index.Filter{Areas: a.areas(), Kinds: slices.Collect(maps.Keys(kinds))}
+	if len(namespaces) <= maxNamespacesAsked {
+		filter.Namespaces = slices.Collect(maps.Keys(namespaces))
+	}
+	found, err := a.Index.ImageChanges(ctx, filter)
+	changes := imageChanges{}
+	for i := range found {
+		key := workloadKey{folder: found[i].Folder, cluster: found[i].Cluster, id: objects.Key(found[i].ID)}
+		changes[key] = append(changes[key], &found[i])
+	}
+	return changes, err
+}
+
+// originOf returns nil if the index has not read the change yet.
+func (c imageChanges) originOf(workload *held, container string) *Origin {
+	key := workloadKey{folder: workload.folder, cluster: workload.ref.Cluster, id: objects.Key(workload.ID)}
+	for _, change := range c[key] {
+		if change.SetsImage(container) {
+			commit := change.Commit.String()
+			return &Origin{
+				Commit: commit, Time: change.Time.UTC(), Author: change.Author.Name, Tool: change.Tool,
+				Link: link.Change(workload.fullRef(), commit),
+			}
+		}
+	}
+	return nil
+}

@@ -24,6 +24,7 @@ func templateFuncs() template.FuncMap {
 		"utc":     func(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" },
 
 		"layOutDiff": layOutDiff,
+		"splitDiff":  splitDiff,
 		"words":      wordsOf,
 		"narrow":     narrowTo,
 	}

@@ -39,6 +39,9 @@ func New(options Options) *Site {
 	s.handle(link.TimelinePath+"{$}", s.timeline)
 	s.handle(link.ChangePath, s.change)
 	s.handle(link.ObjectPath, s.object)
+	s.handle(link.ComparePath, s.compare)
+	s.handle(groupPath, s.group)
+	s.handle(link.ImagesPath, s.images)
 	s.handle(link.FleetPath, s.fleet)
 
 	s.handle(changePartPath, s.changePart)

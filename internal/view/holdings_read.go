@@ -29,21 +29,23 @@ type holdingsReader struct {
 	directories map[int]index.Directories
 
 	// branches are by name. The reader of one with no commit is nil.
-	branches map[string]openBranch
+	branches map[string]branchReader
 	releases []func()
 }
 
-type openBranch struct {
+type branchReader struct {
 	*inventory.Reader
 	// notFetched is true if it is not known yet what the branch has.
 	notFetched bool
 }
 
 // readHoldings calls a function with a reader, which it closes afterwards.
-func readHoldings[T any](ctx context.Context, access Access, read func(*holdingsReader) (T, error)) (none T, err error) {
+func readHoldings[T any](
+	ctx context.Context, access Access, read func(*holdingsReader) (T, error),
+) (none T, err error) {
 	r := &holdingsReader{
 		access: access, cache: access.Holdings,
-		directories: map[int]index.Directories{}, branches: map[string]openBranch{},
+		directories: map[int]index.Directories{}, branches: map[string]branchReader{},
 	}
 	if r.cache == nil {
 		r.cache = NewHoldings()
@@ -76,7 +78,7 @@ func (r *holdingsReader) open(source Source) error {
 		return nil
 	}
 	clone, release, err := source.Branch.Clone()
-	branch := openBranch{notFetched: errors.Is(err, clonecache.ErrNotFetched)}
+	branch := branchReader{notFetched: errors.Is(err, clonecache.ErrNotFetched)}
 	if err == nil {
 		r.releases = append(r.releases, release)
 		branch.Reader = r.cache.NewReader(clone)

@@ -1,7 +1,5 @@
 package view
 
-import "time"
-
 // ImagesQuery asks which image runs where.
 type ImagesQuery struct {
 	ClusterChoice

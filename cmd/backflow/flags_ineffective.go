@@ -38,6 +38,8 @@ func ineffectiveFlagsOf(command string) []ineffectiveFlags {
 			{connectionFlagsExcept("cluster"), nil, "on log, which reads only Git"},
 			{[]string{"show-secrets"}, without("patch"), "without --patch"},
 		}...)
+	case "ui":
+		return repo
 	case "show":
 		return append(repo, []ineffectiveFlags{
 			{[]string{"kubeconfig", "context"}, nil, "on show, which reads only Git" + findTarget},

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/backflow-hub/backflow/internal/view"
 	"github.com/backflow-hub/backflow/internal/web/reader"
 )
@@ -24,8 +22,6 @@ const accessParameter = "access"
 const (
 	// defaultRecheck is also the longest that a stream is silent. A proxy closes a connection that is idle.
 	defaultRecheck = 10 * time.Second
-	// A busy branch is read at most this often for each open page.
-	readInterval = 100 * time.Millisecond
 	// While the index fills, an open page is told this often to look for older changes.
 	fillingInterval = time.Second
 	// stepTimeout is how long one check of the reader, one read or one write may take.
@@ -63,7 +59,7 @@ func (s *Site) ServeLive(w http.ResponseWriter, r *http.Request) {
 	}
 	// The page connects again after any error, which tells it the status.
 	if err := live.run(r.Context()); !errors.Is(err, errStreamOver) {
-		s.explain(r, err)
+		_, _ = s.explain(r, err)
 	}
 }
 
@@ -90,12 +86,11 @@ func (s *stream) identify() error {
 
 // run returns errStreamOver, or a failure.
 func (s *stream) run(ctx context.Context) error {
-	reads := rate.NewLimiter(rate.Every(readInterval), 2)
 	for greeting := readyEvent; ; greeting = aliveEvent {
 		if err := s.tellOfAccess(); err != nil {
 			return err
 		}
-		if err := s.followUntilRecheck(ctx, reads, greeting); err != nil {
+		if err := s.followUntilRecheck(ctx, greeting); err != nil {
 			return err
 		}
 		// A stream whose reader cannot be checked ends too.
@@ -120,43 +115,32 @@ func (s *stream) tellOfAccess() error {
 }
 
 // followUntilRecheck sends what arrives until it is time to ask again what the reader may see.
-func (s *stream) followUntilRecheck(ctx context.Context, reads *rate.Limiter, greeting eventName) error {
-	period, cancel := context.WithTimeout(ctx, cmp.Or(s.site.options.Recheck, defaultRecheck))
-	defer cancel()
+func (s *stream) followUntilRecheck(ctx context.Context, greeting eventName) error {
+	recheckAt := time.Now().Add(cmp.Or(s.site.options.Recheck, defaultRecheck))
 	// The first read fixes the position, so nothing that is pushed after the greeting is missed.
-	if err := s.sendNews(ctx); err != nil {
+	if err := s.sendNews(ctx, 0); err != nil {
 		return err
 	}
 	if err := s.events.send(greeting, event{Position: s.query.Position}); err != nil {
 		return err
 	}
-	for {
-		s.wait(period)
-		if period.Err() != nil {
-			return ctx.Err()
+	for time.Now().Before(recheckAt) {
+		wait := time.Until(recheckAt)
+		if s.progress.Filling {
+			wait = min(wait, fillingInterval)
 		}
-		if err := reads.Wait(ctx); err != nil {
-			return err
-		}
-		if err := s.sendNews(ctx); err != nil {
+		if err := s.sendNews(ctx, wait); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
-func (s *stream) wait(ctx context.Context) {
-	if s.progress.Filling {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, fillingInterval)
-		defer cancel()
-	}
-	_ = view.WaitForArrivals(ctx, s.access, s.query.Position)
-}
-
-func (s *stream) sendNews(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+// sendNews waits at most so long for some.
+func (s *stream) sendNews(ctx context.Context, wait time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, wait+stepTimeout)
 	defer cancel()
-	arrivals, err := view.ReadArrivals(ctx, s.access, s.query)
+	arrivals, err := view.WaitForArrivals(ctx, s.access, s.query, s.progress, wait)
 	if err != nil {
 		return err
 	}

@@ -140,7 +140,7 @@ const liveEvents = {
     live.held.clear();
     showNotice("access", null);
     if (signedOut) end("Signed out", notice("bad", "Your session has ended.", "Sign in again"));
-    else end("No access", notice("bad", "You may no longer see this history. Ask the hub’s administrator.", "Reload"));
+    else end("No access", notice("bad", "You may no longer see this history. Ask your administrator.", "Reload"));
   },
   // Any event shows that the connection works.
   alive() {},

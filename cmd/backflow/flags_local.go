@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/backflow-hub/backflow/internal/escape"
+	"github.com/backflow-hub/backflow/internal/local"
+)
+
+// localFlags are those of the commands that offer the history's views with no hub: ui, mcp and images.
+type localFlags struct {
+	repo      repoFlags
+	cache     cacheFlag
+	sensitive []string
+	// cluster is empty once it has chosen a FleetMirror's target. Otherwise it is for the command to use.
+	cluster string
+}
+
+func (f *localFlags) bind(cmd *cobra.Command) {
+	f.repo.bind(cmd)
+	f.cache.bind(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.cluster, "cluster", "", "with a FleetMirror as --target, the cluster whose folder to read")
+	flags.StringSliceVar(&f.sensitive, "additional-sensitive-resources", nil,
+		"types whose values to mask like a Secret's, as resource or group/resource")
+}
+
+// refuseCluster is for a command that has no use of its own for --cluster.
+func (f *localFlags) refuseCluster() error {
+	if f.cluster != "" {
+		return errors.New("--cluster only chooses a folder of the FleetMirror that --target names; " +
+			"to show one cluster's folder, use --path")
+	}
+	return nil
+}
+
+// open returns while the index may still be filling. The caller must close the history.
+func (f *localFlags) open(ctx context.Context) (*local.History, error) {
+	sensitive, err := parseSensitiveTypes(f.sensitive)
+	if err != nil {
+		return nil, err
+	}
+	repo, err := f.repo.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stop := f.repo.showActivity("Reading the repository")
+	defer stop()
+	return local.Open(ctx, repo, local.Options{
+		CacheDir: f.cache.dir, Sensitive: sensitive, Flags: f.restoreFlags(),
+		Note: func(note string) {
+			stop()
+			notef("%s.", escape.Message(note))
+		},
+	})
+}
+
+// restoreFlags are those that a restore needs too. Its files are absolute, because it may run in another folder.
+func (f *localFlags) restoreFlags() (words []string) {
+	credentials := f.repo.credentials
+	for _, flag := range []struct{ name, file string }{
+		{"--ssh-key", credentials.SSHKeyFile},
+		{"--known-hosts", credentials.KnownHostsFile},
+		{"--ssh-config", credentials.SSHConfigFile},
+	} {
+		if flag.file == "" {
+			continue
+		}
+		if absolute, err := filepath.Abs(flag.file); err == nil && flag.file != "none" {
+			flag.file = absolute
+		}
+		words = append(words, flag.name, flag.file)
+	}
+	return words
+}

@@ -220,6 +220,7 @@ paths:
         schema: {type: string, enum: [different, only-here, only-there, not-compared]}
       - $ref: '#/components/parameters/namespaces'
       - $ref: '#/components/parameters/kinds'
+      - $ref: '#/components/parameters/name'
       - name: q
         in: query
         description: Only objects with this text in their name, in any case.
@@ -246,6 +247,7 @@ paths:
       - $ref: '#/components/parameters/clusterGroup'
       - $ref: '#/components/parameters/namespaces'
       - $ref: '#/components/parameters/kinds'
+      - $ref: '#/components/parameters/name'
       - name: q
         in: query
         description: Only objects with this text in their name, in any case.
@@ -275,6 +277,7 @@ paths:
       - $ref: '#/components/parameters/clusterGroup'
       - $ref: '#/components/parameters/namespaces'
       - $ref: '#/components/parameters/kinds'
+      - $ref: '#/components/parameters/name'
       - name: q
         in: query
         description: Only rows with this text in the name of the workload, the container or an image, in any case.

@@ -41,7 +41,7 @@ func routes(readFleet reader.ReadFleet) map[string]route {
 		filter   = "cluster label namespace kind name author since until q people commit "
 		object   = "cluster target group kind namespace name file "
 		clusters = "cluster label clusterGroup "
-		objects  = "namespace kind q "
+		objects  = "namespace kind name q "
 		page     = "limit cursor "
 	)
 	return map[string]route{

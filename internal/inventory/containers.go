@@ -20,7 +20,11 @@ func containersOf(o *objects.Object) []Container {
 	if !strings.Contains(o.Text, "ontainers") {
 		return nil
 	}
-	doc := o.AsWritten()
+	return ContainersIn(o.AsWritten())
+}
+
+// ContainersIn returns the containers of a decoded workload.
+func ContainersIn(doc manifest.Map) []Container {
 	for _, path := range []string{"spec.template.spec", "spec.jobTemplate.spec.template.spec", "spec"} {
 		spec := doc
 		for field := range strings.SplitSeq(path, ".") {

@@ -1,0 +1,81 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/backflow-hub/backflow/engine/git"
+	"github.com/backflow-hub/backflow/engine/history"
+)
+
+// maxFollowed is the most new commits to add. They go in oldest first, so with more it is better to fill anew.
+const maxFollowed = 20_000
+
+// follow adds the commits that are new to some folders of one tip.
+func (s *step) follow(ctx context.Context, rows []*folderRow) error {
+	commits, err := s.newCommits(rows[0].progress)
+	if errors.Is(err, history.ErrRewritten) {
+		return s.startOver(ctx, rows)
+	}
+	if err != nil {
+		return err
+	}
+	// Without a merge, each commit is a tip to go on from.
+	merged := slices.ContainsFunc(commits, func(c *git.Revision) bool { return len(c.Parents) > 1 })
+	var steps []history.Step
+	for _, commit := range slices.Backward(commits) {
+		steps = append(steps, history.Step{Hash: commit.Hash, Commit: commit})
+	}
+	uncounted := 0
+	for len(steps) > 0 {
+		b, err := s.readBatch(ctx, rows, steps[:min(len(steps), maxBatchCommits)], s.deepest || s.stuck, nil)
+		if err != nil {
+			return err
+		}
+		last := steps[len(b.commits)-1].Commit
+		steps, uncounted = steps[len(b.commits):], uncounted+len(b.commits)
+		b.arriving, b.merged = true, merged
+		slices.Reverse(b.commits)
+		isTip := !merged || len(steps) == 0
+		rows, err = s.store(ctx, rows, b, func(p *progress) {
+			if isTip {
+				p.Tip, p.TipTime, p.Commits = storedHash(last.Hash), last.Committed.Unix(), p.Commits+uncounted
+			}
+		})
+		if err != nil {
+			return err
+		}
+		if isTip {
+			uncounted = 0
+		}
+	}
+	return nil
+}
+
+func (s *step) newCommits(p progress) ([]*git.Revision, error) {
+	if s.clone == nil {
+		return nil, history.ErrRewritten
+	}
+	commits, err := history.CommitsAfter(s.clone, git.Hash(p.Tip), time.Unix(p.TipTime, 0), maxFollowed)
+	if err != nil && (!errors.Is(err, git.ErrShallow) || s.deepest) {
+		// Filling gets past a commit that cannot be read, and reports it.
+		return nil, history.ErrRewritten
+	}
+	return commits, err
+}
+
+// startOver drops folders whose tip the branch no longer has. First it makes sure that the clone is not just behind
+// that of another process.
+func (s *step) startOver(ctx context.Context, rows []*folderRow) error {
+	if s.suspected != nil && *s.suspected == rows[0].Tip {
+		return s.drop(ctx, rows)
+	}
+	if err := s.branch.Update(ctx); err != nil && !errors.Is(err, git.ErrNoBranch) {
+		return fmt.Errorf("the branch seems to have been rewritten, and cannot be fetched again: %w", err)
+	}
+	s.suspected = &rows[0].Tip
+	return nil
+}

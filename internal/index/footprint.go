@@ -1,0 +1,59 @@
+package index
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/backflow-hub/backflow/engine/history"
+)
+
+// maxTouched is the most directories to keep for a commit. More are replaced with their parents.
+const maxTouched = 1024
+
+// footprint is what a commit touched. It decides who may read the commit's message.
+type footprint struct {
+	// touched are directories, anywhere in the repository.
+	touched []string
+	// namespaces are set if the commit did nothing but change objects in those namespaces of one folder.
+	namespaces []string
+}
+
+// footprintOf takes the files that a commit changed in the whole repository.
+func footprintOf(files []string, in history.FolderReading) footprint {
+	touched := files
+	for first := true; first || len(touched) > maxTouched; first = false {
+		parents := map[string]bool{}
+		for _, name := range touched {
+			parents[path.Dir(name)] = true
+		}
+		touched = slices.Sorted(maps.Keys(parents))
+	}
+	return footprint{touched: touched, namespaces: onlyNamespaces(files, in)}
+}
+
+func onlyNamespaces(files []string, in history.FolderReading) []string {
+	namespaces, explained := map[string]bool{}, map[string]bool{}
+	for _, l := range in.Locators {
+		// A kustomization or a broken document may have had more in it than the change shows.
+		if l.ID.Namespace == "" || l.Indirect || l.Action == history.Unreadable || l.Action == history.Repaired {
+			return nil
+		}
+		namespaces[l.ID.Namespace], explained[l.Place], explained[l.MovedFrom] = true, true, true
+	}
+	if len(in.Problems) > 0 || slices.ContainsFunc(files, func(file string) bool { return !explained[file] }) {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(namespaces))
+}
+
+// joinNames and splitNames store a list as one text. No path has a NUL.
+func joinNames(names []string) string { return strings.Join(names, "\x00") }
+
+func splitNames(joined string) []string {
+	if joined == "" {
+		return nil
+	}
+	return strings.Split(joined, "\x00")
+}

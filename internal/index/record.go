@@ -1,0 +1,129 @@
+package index
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/engine/git"
+	"github.com/backflow-hub/backflow/engine/history"
+	"github.com/backflow-hub/backflow/engine/objects"
+	"github.com/backflow-hub/backflow/internal/actor"
+	"github.com/backflow-hub/backflow/internal/describe/summary"
+	"github.com/backflow-hub/backflow/internal/inventory"
+)
+
+// maxMessageSize is how many bytes of a message are kept.
+const maxMessageSize = 16 << 10
+
+// commitRecord is what is stored of one commit in one folder. It has no object's content.
+type commitRecord struct {
+	hash    git.Hash
+	time    int64
+	author  author
+	cluster string
+	// directories are the cluster's.
+	directories             map[string]bool
+	tool, message, searched string
+	footprint               footprint
+	// merged is true if the commit arrived with a merge.
+	merged  bool
+	changes []changeRecord
+}
+
+type changeRecord struct {
+	history.Locator
+	key        int64
+	summary    string
+	containers []string
+	terms      string
+}
+
+// recordOf takes a reading of a folder with at least one change.
+func recordOf(folder Folder, sensitive catalog.Names, commit history.Reading, in history.FolderReading) *commitRecord {
+	who := actor.Of(commit.Revision)
+	r := &commitRecord{
+		hash:        commit.Hash,
+		time:        commit.Time.Unix(),
+		author:      author{commit.Author, who.Kind},
+		cluster:     commit.Cluster,
+		directories: map[string]bool{},
+		tool:        strings.Join(who.Tools, ", "),
+		message:     cutMessage(commit.Message),
+		footprint:   footprintOf(commit.Touched, in),
+	}
+	r.searched = searchedPart(r.message, commit.Cluster != "", in.Locators)
+	// A file may have one object twice.
+	repeats := map[int64]int{}
+	for i, change := range in.Changes {
+		c := changeRecord{Locator: in.Locators[i], summary: summary.Of(change, sensitive)}
+		c.key = keyOf(folder, c.Locator)
+		repeats[c.key]++
+		c.key += int64(repeats[c.key])
+		c.containers = containersWithNewImage(change, sensitive)
+		text := lineOf(c.ID.Namespace, c.summary, r.tool)
+		if i == 0 {
+			text += " " + r.searched
+		}
+		c.terms = termsOf(text)
+		r.changes = append(r.changes, c)
+		if r.cluster != "" {
+			r.directories[directoryOf(r.cluster, commit.MirrorDir, c.Place, c.ID)] = true
+		}
+	}
+	return r
+}
+
+func cutMessage(message string) string {
+	message = strings.TrimSpace(message)
+	if len(message) > maxMessageSize {
+		return strings.ToValidUTF8(message[:maxMessageSize], "") + "…"
+	}
+	return message
+}
+
+func keyOf(folder Folder, l history.Locator) int64 {
+	parts := []string{
+		folder.Branch, folder.Path, l.Commit.String(), l.ID.Group, l.ID.Kind, l.ID.Namespace, l.ID.Name, l.Place,
+	}
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return int64(binary.BigEndian.Uint64(sum[:]))
+}
+
+func formatKey(key int64) string { return strconv.FormatUint(uint64(key), 16) }
+
+// sectionOf leaves out the section's folder.
+func sectionOf(cluster string, l history.Locator) section {
+	s := section{cluster: cluster, kind: objects.KindOf(l.ID), namespace: l.ID.Namespace}
+	if cluster == "" {
+		s.directory = path.Dir(l.Place)
+	}
+	if objects.IsNamespace(l.ID) {
+		s.defines = l.ID.Name
+	}
+	return s
+}
+
+// containersWithNewImage returns the names of those whose image a change set.
+func containersWithNewImage(change history.Change, sensitive catalog.Names) []string {
+	switch {
+	case change.After == nil || change.Action == history.Moved || !strings.Contains(change.After.Text, "image"):
+		return nil
+	case change.Before == nil:
+		return []string{anyContainer}
+	case catalog.Sensitive(sensitive...).HasKind(objects.KindOf(change.After.ID)):
+		return nil
+	}
+	before, after := inventory.ContainersIn(change.Before.AsWritten()), inventory.ContainersIn(change.After.AsWritten())
+	var names []string
+	for _, container := range after {
+		if !slices.Contains(before, container) {
+			names = append(names, container.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,63 @@
+package index
+
+import (
+	"time"
+
+	"github.com/backflow-hub/backflow/engine/git"
+	"github.com/backflow-hub/backflow/engine/history"
+)
+
+// eachRow reads columns of each entry's change and commit, and of further joins, in the order of the entries.
+func (s snapshot) eachRow(entries []entry, columns, joins string, found func(entry), into ...any) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	// CROSS JOIN keeps SQLite from changing the order of the loops, and so of the rows.
+	query := sqlOf(`SELECT changes.id, `+columns+` FROM json_each(?) AS wanted
+		CROSS JOIN changes ON changes.id = wanted.value CROSS JOIN commits ON commits.id = commit_id `+joins,
+		idList(entries, idOf))
+	var id int64
+	err := query.each(s.tx, func() error {
+		if len(entries) == 0 || int64(entries[0].id) != id {
+			return errDamaged
+		}
+		found(entries[0])
+		entries = entries[1:]
+		return nil
+	}, append([]any{&id}, into...)...)
+	if err == nil && len(entries) > 0 {
+		return errDamaged
+	}
+	return err
+}
+
+// changesOf reads the rows of some entries that match.
+func (s *selection) changesOf(entries []entry) ([]Change, error) {
+	changes := make([]Change, 0, len(entries))
+	var row Change
+	var key int64
+	var hash []byte
+	var action, containers, touched, namespaces string
+	const columns = `changes.key, action, version, moved_from, indirect, summary, containers, name, place,
+		hash, tool, message, touched, namespaces, merged`
+	err := s.eachRow(entries, columns, `CROSS JOIN objects ON objects.id = object`, func(e entry) {
+		c, section, author := row, &s.sections[e.section], s.authors[e.author]
+		c.Key, c.Time, c.containers = formatKey(key), time.Unix(e.time, 0), splitNames(containers)
+		c.Folder, c.Area = s.names[section.folder], int(s.area[e.section])
+		c.Path, c.Commit, c.Action = c.Folder.Path, hashOf(hash), history.Action(action)
+		c.ID.Group, c.ID.Kind, c.ID.Namespace = section.kind.Group, section.kind.Kind, section.namespace
+		c.Cluster, c.Author, c.Actor = s.clusterOf(section, c.Area), author.Person, author.actor
+		c.SeesCommit = s.seesCommit(c.Folder, footprint{splitNames(touched), splitNames(namespaces)})
+		if !c.SeesCommit {
+			c.Message = ""
+		}
+		changes = append(changes, c)
+	}, &key, &action, &row.ID.Version, &row.MovedFrom, &row.Indirect, &row.Summary, &containers, &row.ID.Name,
+		&row.Place, &hash, &row.Tool, &row.Message, &touched, &namespaces, &row.merged)
+	return changes, err
+}
+
+func hashOf(stored []byte) (hash git.Hash) {
+	copy(hash[:], stored)
+	return hash
+}

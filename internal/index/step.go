@@ -1,0 +1,185 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/engine/git"
+	"github.com/backflow-hub/backflow/engine/history"
+	"github.com/backflow-hub/backflow/internal/clonecache"
+)
+
+// step is one piece of a follower's work, with what the index and the branch had when it began.
+type step struct {
+	*Follower
+	// clone is nil if the branch has no commit.
+	clone     *git.Clone
+	sensitive map[string]catalog.Names
+	// rows are those of the wanted folders, sorted by path. missing are the paths that have none.
+	rows    []*folderRow
+	missing []string
+}
+
+// step does the most urgent piece of work, and reports whether there was none. Filling ends early once interrupt is
+// closed. The error is git.ErrShallow if nothing can be done without earlier commits.
+func (f *Follower) step(ctx context.Context, interrupt <-chan struct{}) (done bool, _ error) {
+	s := &step{Follower: f, sensitive: f.wanted()}
+	f.readers.keepOnly(s.sensitive)
+	if len(s.sensitive) == 0 {
+		return true, nil
+	}
+	clone, release, err := f.branch.Clone()
+	if err == nil {
+		defer release()
+		s.clone = clone
+	} else if !errors.Is(err, clonecache.ErrNoBranch) {
+		return false, err
+	}
+	if err := f.index.read(ctx, s.readRows); err != nil {
+		return false, err
+	}
+	done, err = s.run(ctx, interrupt)
+	if errors.Is(err, errOvertaken) {
+		return false, nil
+	}
+	return done, err
+}
+
+func (s *step) readRows(in snapshot) error {
+	s.rows, s.missing = nil, nil
+	for _, path := range slices.Sorted(maps.Keys(s.sensitive)) {
+		if row := in.folders[Folder{s.name, path}]; row != nil {
+			s.rows = append(s.rows, row)
+		} else {
+			s.missing = append(s.missing, path)
+		}
+	}
+	return nil
+}
+
+func (s *step) run(ctx context.Context, interrupt <-chan struct{}) (done bool, _ error) {
+	// Summaries may have values of a type that has become sensitive.
+	if stale := s.where(func(f *folderRow) bool { return !s.masksEnough(f) }); len(stale) > 0 {
+		return false, s.drop(ctx, stale)
+	}
+	if len(s.missing) > 0 {
+		return false, s.addFolders(ctx)
+	}
+	if behind := s.where(func(f *folderRow) bool { return git.Hash(f.Tip) != s.tip() }); len(behind) > 0 {
+		return false, s.follow(ctx, s.where(func(f *folderRow) bool { return f.Tip == behind[0].Tip }))
+	}
+	s.suspected = nil
+	if filling := s.where(func(f *folderRow) bool { return len(f.Pending) > 0 }); len(filling) > 0 {
+		return false, s.fill(ctx, filling, interrupt)
+	}
+	if s.clone != nil && s.clone != s.retriedIn {
+		err := s.retry(ctx)
+		if err == nil {
+			s.retriedIn = s.clone
+		}
+		return false, err
+	}
+	// Another process may have done the work, and this one's readers must hear of it too.
+	if version := s.lastVersion(); version != s.announced {
+		s.announced = version
+		s.index.changed.send()
+	}
+	s.deepest, s.walker = false, history.Walker{}
+	s.readers.keepFirst()
+	return true, nil
+}
+
+func (s *step) where(test func(*folderRow) bool) []*folderRow {
+	return slices.DeleteFunc(slices.Clone(s.rows), func(f *folderRow) bool { return !test(f) })
+}
+
+func (s *step) tip() git.Hash {
+	if s.clone == nil {
+		return git.Hash{}
+	}
+	return s.clone.Tip
+}
+
+func (s *step) lastVersion() int64 {
+	return slices.MaxFunc(s.rows, func(a, b *folderRow) int { return cmp.Compare(a.version, b.version) }).version
+}
+
+// masksEnough reports whether a folder's summaries leave out all the types that are sensitive now. They may leave out
+// more, or else two commands with different settings would rebuild the folder in turn.
+func (s *step) masksEnough(f *folderRow) bool {
+	masked := splitNames(f.sensitive)
+	return !slices.ContainsFunc(s.sensitive[f.Path], func(name string) bool { return !slices.Contains(masked, name) })
+}
+
+func (s *step) drop(ctx context.Context, rows []*folderRow) error {
+	s.deepest = false
+	for _, f := range rows {
+		s.masked[f.Path] = splitNames(f.sensitive)
+	}
+	return s.index.write(ctx, func(w *writer) error { return w.drop(rows) })
+}
+
+func (s *step) addFolders(ctx context.Context) error {
+	var start progress
+	if s.clone != nil {
+		tip, err := s.clone.Revision(s.clone.Tip)
+		if err != nil {
+			return fmt.Errorf("cannot read the branch's last commit: %w", err)
+		}
+		start.Tip, start.TipTime = storedHash(tip.Hash), tip.Committed.Unix()
+		start.Pending = []storedHash{start.Tip}
+	}
+	return s.index.write(ctx, func(w *writer) error {
+		for _, path := range s.missing {
+			types := slices.Concat(s.masked[path], []string(s.sensitive[path]))
+			slices.Sort(types)
+			w.addFolder(Folder{s.name, path}, joinNames(slices.Compact(types)), start)
+		}
+		return nil
+	})
+}
+
+// retry goes back to the commits that could not be read, if this clone has what they lacked.
+func (s *step) retry(ctx context.Context) error {
+	mended := s.where(func(f *folderRow) bool { return f.Unread > 0 && s.canRead(git.Hash(f.FirstUnread), f.Path) })
+	if len(mended) > 0 {
+		return s.drop(ctx, mended)
+	}
+	deeper := s.where(func(f *folderRow) bool { return slices.ContainsFunc(f.Edge, s.hasParents) })
+	if len(deeper) == 0 {
+		return nil
+	}
+	return s.index.write(ctx, func(w *writer) error {
+		for _, f := range deeper {
+			if err := w.check(f); err != nil {
+				return err
+			}
+			p := f.progress
+			p.Pending, p.Edge, p.Commits = p.Edge, nil, p.Commits-len(p.Edge)
+			w.setProgress(f, p)
+		}
+		return nil
+	})
+}
+
+func (s *step) hasParents(hash storedHash) bool {
+	commit, err := s.clone.Revision(git.Hash(hash))
+	return err == nil && !slices.ContainsFunc(commit.Parents, func(parent git.Hash) bool {
+		_, err := s.clone.Revision(parent)
+		return err != nil
+	})
+}
+
+func (s *step) canRead(hash git.Hash, path string) bool {
+	commit, err := s.clone.Revision(hash)
+	if err != nil {
+		return false
+	}
+	reading, err := s.readers.first().Read(s.clone, commit, []string{path}, true)
+	return err == nil && (len(reading.Folders) == 0 || len(reading.Folders[0].Problems) == 0)
+}

@@ -1,0 +1,125 @@
+package index
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/backflow-hub/backflow/engine/history"
+)
+
+// The terms of a text are its trigrams, and its words that are shorter than that. They only narrow a search: a text
+// with all the terms of a word may still lack the word.
+const (
+	trigram = 3
+	// maxQueryTerms bounds the work for a long word.
+	maxQueryTerms = 12
+)
+
+// lineOf is the text of a change that is searched through terms. The summary starts with the object's name.
+func lineOf(namespace, summary, tool string) string {
+	return strings.ToLower(namespace + "/" + summary + " " + tool)
+}
+
+// mirrorLine matches the lines of a mirror's message that only repeat what its changes show.
+var mirrorLine = regexp.MustCompile(`^((create|update|delete) \S+/\S+/\S+|(cluster|field-manager|mirror-source): .*)$`)
+
+// searchedPart returns a message in lower case. That of a mirror loses the names of its objects, so that a search for
+// one object does not find all the others in its commit.
+func searchedPart(message string, byMirror bool, changes []history.Locator) string {
+	message = strings.ToLower(message)
+	if !byMirror {
+		return message
+	}
+	names := map[string]bool{}
+	for _, l := range changes {
+		names[strings.ToLower(l.ID.Name)] = true
+		names[strings.ToLower(l.ID.Namespace+"/"+l.ID.Name)] = true
+	}
+	var kept []string
+	for line := range strings.Lines(message) {
+		if mirrorLine.MatchString(strings.TrimSpace(line)) {
+			continue
+		}
+		for word := range strings.FieldsSeq(strings.TrimPrefix(line, "git-target: ")) {
+			if !names[strings.TrimRight(word, ",;:")] {
+				kept = append(kept, word)
+			}
+		}
+	}
+	return strings.Join(kept, " ")
+}
+
+// termsOf takes a text in lower case, and returns its terms with spaces between them.
+func termsOf(text string) string {
+	var terms []string
+	for word := range strings.FieldsSeq(text) {
+		terms = appendShortWords(appendTrigrams(terms, word), word)
+	}
+	slices.Sort(terms)
+	return strings.Join(slices.Compact(terms), " ")
+}
+
+// matchOf returns the FTS5 query for the texts that may have a word. It is empty if any text may.
+func matchOf(word string) string {
+	terms := appendTrigrams(nil, word)
+	if len(terms) == 0 {
+		terms = appendShortWords(nil, word)
+	}
+	if len(terms) == 0 {
+		return ""
+	}
+	// The ends of names and tags tell them apart best.
+	if len(terms) > maxQueryTerms {
+		terms = slices.Delete(terms, maxQueryTerms/2, len(terms)-maxQueryTerms/2)
+	}
+	return `"` + strings.Join(terms, `" "`) + `"`
+}
+
+func appendTrigrams(terms []string, word string) []string {
+	// The tokenizer would split a term at punctuation.
+	word = strings.Map(func(r rune) rune {
+		if isPunctuation(r) {
+			return '_'
+		}
+		return r
+	}, word)
+	var starts [trigram]int
+	count := 0
+	for offset := range word + " " {
+		if count >= trigram {
+			terms = append(terms, word[starts[count%trigram]:offset])
+		}
+		starts[count%trigram] = offset
+		count++
+	}
+	return terms
+}
+
+func appendShortWords(terms []string, word string) []string {
+	for part := range strings.FieldsFuncSeq(word, isPunctuation) {
+		if isShort(part) {
+			terms = append(terms, part)
+		}
+	}
+	return terms
+}
+
+func isShort(word string) bool { return len([]rune(word)) < trigram }
+
+func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+// hasWord takes both in lower case. A short word must not be part of a longer one, since it has no trigram.
+func hasWord(text, word string) bool {
+	if !strings.Contains(text, word) {
+		return false
+	}
+	if !isShort(word) {
+		return true
+	}
+	parts := strings.FieldsFunc(text, isPunctuation)
+	return !slices.ContainsFunc(appendShortWords(nil, word), func(part string) bool {
+		return !slices.Contains(parts, part)
+	})
+}

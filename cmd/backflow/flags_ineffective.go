@@ -40,6 +40,10 @@ func ineffectiveFlagsOf(command string) []ineffectiveFlags {
 		}...)
 	case "ui":
 		return repo
+	case "mcp":
+		// The hub's flags add a tool, with or without a target.
+		return append(repo[1:], ineffectiveFlags{[]string{"hub-namespace"},
+			without("target", "hub-kubeconfig", "hub-context"), "without --target, --hub-kubeconfig or --hub-context"})
 	case "show":
 		return append(repo, []ineffectiveFlags{
 			{[]string{"kubeconfig", "context"}, nil, "on show, which reads only Git" + findTarget},

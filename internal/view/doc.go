@@ -13,7 +13,19 @@
 //	restore.go  what a restore did or would do           [Restore]
 //	status.go   the health of each cluster               [Fleet], [ReadFleet]
 //
-// A new view of history is a new file here. It gets its commits from internal/repository, and walks them with
-// history.Log, as log_read.go does. It passes all content through a history.Viewer, which masks Secrets. The command
-// that prints it goes in cmd/backflow, and is added in main.go there.
+// The page, its API and the MCP server share the views below. Each is read from the index by a function that takes the
+// reader's [Access], and its query comes from a URL's parameters (parse.go):
+//
+//	timeline.go        a page of changes, and new ones   [ReadTimeline], [WaitForArrivals]
+//	histogram.go       how many changes there were       [ReadHistogram]
+//	suggestions.go     the values of a filter            [ReadSuggestions]
+//	change.go          one change, with its diff         [ReadChange]
+//	object_history.go  an object's versions and peers    [ReadObjectHistory]
+//	compare.go         two clusters, or two times        [ReadComparison]
+//	outliers.go        the clusters that differ          [ReadOutliers]
+//	images.go          which image runs where            [ReadImages]
+//
+// No answer depends on a change that the Access hides, and what is hidden is not found, in the same words. A commit's
+// message and its link are given only to a reader who sees all that it touched. All content passes through a
+// history.Viewer, which masks sensitive values, and has no key here.
 package view

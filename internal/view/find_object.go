@@ -94,6 +94,22 @@ func placeWithoutCluster(row index.Change) string {
 	return row.Place
 }
 
+// placesReached returns a place, and those that moves join to it.
+func placesReached(start string, moves []index.Change) []string {
+	places := []string{start}
+	for i := 0; i < len(places); i++ {
+		for _, move := range moves {
+			if move.Place == places[i] && !slices.Contains(places, move.MovedFrom) {
+				places = append(places, move.MovedFrom)
+			}
+			if move.MovedFrom == places[i] && !slices.Contains(places, move.Place) {
+				places = append(places, move.Place)
+			}
+		}
+	}
+	return places
+}
+
 // oneCommit refuses the start of a hash that several of the rows' commits have.
 func oneCommit(parameter, prefix string, rows []index.Change) error {
 	if slices.ContainsFunc(rows, func(row index.Change) bool { return row.Commit != rows[0].Commit }) {

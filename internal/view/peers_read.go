@@ -18,9 +18,9 @@ const (
 	maxPeerDiffBytes = 1 << 20
 )
 
-// readPeers compares a version with the same object on other clusters. The rows are the last change of each namesake.
-func (r *objectReader) readPeers(shown *history.Version, rows []index.Change) (_ []Peer, cut bool, _ error) {
-	rows = r.choosePeers(rows)
+// readPeers compares a version with the same object on other clusters.
+func (r *objectReader) readPeers(shown *history.Version) (_ []Peer, cut bool, _ error) {
+	rows := r.choosePeers()
 	peers := []Peer{}
 	comparer := &peerComparer{shown: namedVersion{cmp.Or(r.latest.Cluster, "here"), shown}}
 	for _, row := range rows[:min(len(rows), maxPeers)] {
@@ -54,8 +54,8 @@ func (r *objectReader) readPeers(shown *history.Version, rows []index.Change) (_
 
 // choosePeers returns one row for each other cluster, in order of name. Of a cluster's two targets, the one that
 // changed last counts.
-func (r *objectReader) choosePeers(rows []index.Change) []index.Change {
-	rows = keepRows(rows, func(row index.Change) bool {
+func (r *objectReader) choosePeers() []index.Change {
+	rows := keepRows(r.namesakes, func(row index.Change) bool {
 		isOwn := row.Cluster == r.latest.Cluster && (row.Cluster != "" || slices.Contains(r.filter.Places, row.Place))
 		return hasIdentity(row, r.latest.ID) && !isOwn
 	})

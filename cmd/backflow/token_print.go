@@ -2,9 +2,9 @@ package main
 
 import (
 	"cmp"
-	"strings"
 
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 // printInstructions leaves the token out, because stderr often ends in a log.
@@ -21,8 +21,8 @@ func (c *tokenCreateCommand) printInstructions(name string, spec fleetapi.Cluste
 	notef("With the token in the variable TOKEN, run this against the cluster:")
 	notef("")
 	notef(`  helm install backflow-agent charts/backflow-agent -n backflow-agent --create-namespace \`)
-	notef(`    --set-string name=%s --set-literal hub.url=%s \`, name, shellQuote(cmp.Or(c.hubURL, "https://HUB")))
-	notef(`    --set-literal image.repository=%s \`, shellQuote(cmp.Or(c.image, "REGISTRY/backflow")))
+	notef(`    --set-string name=%s --set-literal hub.url=%s \`, name, escape.Shell(cmp.Or(c.hubURL, "https://HUB")))
+	notef(`    --set-literal image.repository=%s \`, escape.Shell(cmp.Or(c.image, "REGISTRY/backflow")))
 	if c.allResources {
 		notef(`    --set allResources=true \`)
 	}
@@ -36,6 +36,3 @@ func (c *tokenCreateCommand) printInstructions(name string, spec fleetapi.Cluste
 	}
 	notef("If a private CA signed the hub's certificate, add --set-file hub.ca=ca.crt.")
 }
-
-// shellQuote makes one word of a text, for a POSIX shell.
-func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -19,8 +19,11 @@ const (
 // ReadTimeline returns one page of the changes that match.
 func ReadTimeline(ctx context.Context, access Access, query TimelineQuery) (Timeline, error) {
 	filter, progress, err := access.prepare(ctx, query.Filter)
-	if err != nil || access.Empty() {
-		return Timeline{Items: []Change{}, Progress: progress}, err
+	switch {
+	case err != nil:
+		return Timeline{}, err
+	case access.Empty():
+		return Timeline{Items: []Change{}, Progress: progress}, nil
 	}
 	page, err := access.Index.List(ctx,
 		index.Query{Filter: filter, Limit: cmp.Or(query.Limit, DefaultLimit), Cursor: query.Cursor})
@@ -34,9 +37,12 @@ func ReadTimeline(ctx context.Context, access Access, query TimelineQuery) (Time
 // ReadArrivals returns the changes that match, and were pushed since a position.
 func ReadArrivals(ctx context.Context, access Access, query ArrivalsQuery) (Arrivals, error) {
 	filter, progress, err := access.prepare(ctx, query.Filter)
-	if err != nil || access.Empty() {
+	switch {
+	case err != nil:
+		return Arrivals{}, err
+	case access.Empty():
 		// Only a reader who once saw something has a position.
-		return Arrivals{Items: []Change{}, Reload: query.Position != "", Progress: progress}, err
+		return Arrivals{Items: []Change{}, Reload: query.Position != "", Progress: progress}, nil
 	}
 	found, err := access.Index.Arrivals(ctx, filter, query.Position, maxArrivals)
 	if err != nil {

@@ -88,8 +88,8 @@ func NewManager(
 			return nil, err
 		}
 	}
-	cacheDir := branches.NewCacheDir(options.CacheDir)
-	deps.branches = newBranches(local, cacheDir, deps.repositories)
+	deps.cacheDir = branches.NewCacheDir(options.CacheDir)
+	deps.branches = newBranches(local, deps.cacheDir, deps.repositories)
 	options.Commit.Pushed = deps.branches.Pushed
 	deps.engine, err = addEngine(ctx, mgr, options, deps.coordinator, deps.authors, &deps.queues.gitTargets)
 	if err != nil {

@@ -48,6 +48,8 @@ type Options struct {
 	CacheDir string
 	// UIURL is where people reach the page, with no slash at its end. It may be empty.
 	UIURL string
+	// UI is nil if the hub serves no page.
+	UI *UI
 
 	// Attribution is nil if the committer is the author of every commit.
 	Attribution *Attribution

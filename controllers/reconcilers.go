@@ -44,6 +44,7 @@ type dependencies struct {
 	// repositories has each GitProvider's credentials, and branches fetches with them.
 	repositories *gitprovider.Repositories
 	branches     *branches.Set
+	cacheDir     *branches.CacheDir
 	// Each of these is nil if its feature is off.
 	coordinator   *lease.Coordinator
 	authors       *author.Resolver
@@ -191,6 +192,13 @@ func addReconcilers(ctx context.Context, mgr manager.Manager, options Options, d
 			Targets:     targetStates,
 			SinkHosts:   options.SinkHosts,
 		},
+	}
+	if options.UI != nil {
+		server, err := newPage(mgr, options, deps, secretReader)
+		if err != nil {
+			return err
+		}
+		reconcilers = append(reconcilers, server)
 	}
 	for _, kind := range reconcilers {
 		if err := kind.SetupWithManager(ctx, mgr); err != nil {

@@ -96,6 +96,8 @@ func ineffectiveFlagsOf(command string) []ineffectiveFlags {
 			{[]string{"redis-username", "redis-db", "redis-key-prefix", "redis-insecure"}, without("redis-addr"),
 				"without --redis-addr"},
 			{[]string{"metrics-insecure"}, without("metrics-bind-address"), "without --metrics-bind-address"},
+			{[]string{"ui-cert-path", "oidc-*"}, without("ui-bind-address"), "without --ui-bind-address"},
+			{[]string{"oidc-*"}, without("oidc-issuer-url"), "without --oidc-issuer-url"},
 		}
 	}
 	return nil

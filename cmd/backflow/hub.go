@@ -36,6 +36,7 @@ type hubCommand struct {
 	webhook  hubWebhookFlags
 	replicas replicaFlags
 	identity identityFlags
+	ui       hubUIFlags
 	log      logger.Options
 
 	kubeconfig      string
@@ -98,6 +99,7 @@ Its own namespace, which holds kubeconfigs and checkpoints, is POD_NAMESPACE, or
 	c.webhook.bind(flags)
 	c.replicas.bind(flags)
 	c.identity.bind(flags)
+	c.ui.bind(flags)
 	c.log.BindFlags(flags)
 	return cmd
 }
@@ -157,6 +159,9 @@ func (c *hubCommand) parseFlags() (err error) {
 		return fmt.Errorf("--kms-allowed-keys: %w", err)
 	}
 	if err := c.identity.parse(options); err != nil {
+		return err
+	}
+	if err := c.ui.parse(options); err != nil {
 		return err
 	}
 	options.SinkHosts, err = sink.ParseHosts(c.sinkHosts)

@@ -39,11 +39,15 @@ func (f *agentListenerFlags) newAgents() (*controllers.Agents, error) {
 	if _, _, err := net.SplitHostPort(f.address); err != nil {
 		return nil, fmt.Errorf("--agent-bind-address: %q is not host:port", f.address)
 	}
-	certificate, err := certwatcher.New(filepath.Join(f.certPath, "tls.crt"), filepath.Join(f.certPath, "tls.key"))
+	certificate, err := watchCertificate(f.certPath)
 	if err != nil {
 		return nil, fmt.Errorf("--agent-cert-path: %w", err)
 	}
 	return &controllers.Agents{Address: f.address, Certificate: certificate, PodIP: podIP()}, nil
+}
+
+func watchCertificate(dir string) (*certwatcher.CertWatcher, error) {
+	return certwatcher.New(filepath.Join(dir, "tls.crt"), filepath.Join(dir, "tls.key"))
 }
 
 // podIP returns POD_IP, or else the address of the interface with the default route, or else "".

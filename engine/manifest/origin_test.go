@@ -63,6 +63,7 @@ func TestOrigin(t *testing.T) {
 		},
 		{name: "an agent's CA", groupKind: "/Secret", metadata: `{name: backflow-agent-webhook}`, want: Noise},
 		{name: "a hub's CA", groupKind: "/Secret", metadata: `{name: backflow-author-webhook}`, want: Noise},
+		{name: "the page's key", groupKind: "/Secret", metadata: `{name: backflow-ui-sessions}`, want: Noise},
 		{name: "a user's key", groupKind: "/Secret", metadata: `{name: backflow-key-git}`, want: Authored},
 		{
 			name:      "provisioned",

@@ -19,6 +19,11 @@ func (b *Branch) Update(ctx context.Context) error { return b.follower.update(ct
 
 // Deepen implements clonecache.Branch.
 func (b *Branch) Deepen(ctx context.Context) (more bool, _ error) {
+	deepens := b.follower.limits.deepens
+	if err := deepens.Acquire(ctx, 1); err != nil {
+		return true, err
+	}
+	defer deepens.Release(1)
 	return b.follower.clones.Deepen(ctx)
 }
 

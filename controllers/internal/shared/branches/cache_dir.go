@@ -16,7 +16,8 @@ type CacheDir struct {
 	path        string
 	isTemporary bool
 	// lock is nil until the folder is used.
-	lock *flock.Flock
+	lock  *flock.Flock
+	holds sync.WaitGroup
 }
 
 // NewCacheDir returns the folder at path. The empty path stands for a temporary folder, which Close removes.
@@ -61,8 +62,15 @@ func (c *CacheDir) acquire() (err error) {
 	return nil
 }
 
+// Hold makes Close wait until release is called.
+func (c *CacheDir) Hold() (release func()) {
+	c.holds.Add(1)
+	return sync.OnceFunc(c.holds.Done)
+}
+
 // Close gives the folder up.
 func (c *CacheDir) Close() error {
+	c.holds.Wait()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.lock == nil {

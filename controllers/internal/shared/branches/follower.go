@@ -19,6 +19,7 @@ type follower struct {
 	key     Key
 	clones  clonecache.Branch
 	log     logr.Logger
+	limits  *providerLimits
 	metrics *metrics
 	stop    func()
 	wake    chan struct{}
@@ -46,6 +47,7 @@ func (f *follower) run(ctx context.Context) {
 			took:       now.Sub(started),
 			hostsPause: remote.RetryAt(err).Sub(now),
 			watched:    f.isWatched(now),
+			branches:   int(f.limits.branches.Load()),
 		})
 		latest := time.After(wait.Jitter(next.latest, 0.1))
 		select {
@@ -62,16 +64,23 @@ func (f *follower) run(ctx context.Context) {
 
 // update fetches once, and records the result.
 func (f *follower) update(ctx context.Context) error {
+	if err := f.limits.updates.Acquire(ctx, 1); err != nil {
+		return err
+	}
 	err := f.clones.Update(ctx)
+	f.limits.updates.Release(1)
 	if ctx.Err() != nil {
 		return err
 	}
-	f.metrics.countFetch(isFailure(err))
 	f.mu.Lock()
 	previous := f.err
 	f.fetched, f.err = true, err
 	f.mu.Unlock()
-	if isFailure(err) && !errors.Is(err, ErrNotLoaded) && !cause.Same(previous, err) {
+	if errors.Is(err, ErrNotLoaded) {
+		return err
+	}
+	f.metrics.countFetch(isFailure(err))
+	if isFailure(err) && !cause.Same(previous, err) {
 		f.log.Error(err, "cannot fetch the branch's history")
 	}
 	return err
@@ -87,6 +96,16 @@ func (f *follower) lastError() error {
 		return clonecache.ErrNotFetched
 	}
 	return f.err
+}
+
+// hasTip is true after the fetch that this replica's own push asked for, so that the push's status asks for no other.
+func (f *follower) hasTip(commit string) bool {
+	clone, release, err := f.clones.Clone()
+	if err != nil {
+		return false
+	}
+	defer release()
+	return clone.Tip.String() == commit
 }
 
 // refresh asks for a fetch. If one is under way, another follows it, because that one may have read the ref already.

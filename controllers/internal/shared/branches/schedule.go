@@ -6,6 +6,8 @@ const (
 	// The hub learns of its own pushes at once. Polls find those of people and of other hubs.
 	idleInterval    = 30 * time.Second
 	watchedInterval = 5 * time.Second
+	// pollGap keeps the polls of all of a provider's branches to five a second.
+	pollGap = 200 * time.Millisecond
 	// watchLasts is longer than an open page takes to ask for its reader's access again.
 	watchLasts = 30 * time.Second
 	// leastGap joins the fetches that a burst of pushes asks for.
@@ -22,6 +24,8 @@ type fetchResult struct {
 	// hostsPause is how long the host has asked to be left alone. It may be negative.
 	hostsPause time.Duration
 	watched    bool
+	// branches counts those of the provider that are in use.
+	branches int
 }
 
 // delays say when the next fetch starts: at the earliest if one is asked for, and at the latest if none is.
@@ -36,5 +40,6 @@ func nextFetch(last fetchResult) delays {
 	case last.watched:
 		next.latest = watchedInterval
 	}
+	next.latest = max(next.latest, time.Duration(last.branches)*pollGap)
 	return delays{earliest: max(next.earliest, last.hostsPause), latest: max(next.latest, last.hostsPause)}
 }

@@ -88,6 +88,7 @@ func (s *Set) Open(key Key) (*Branch, error) {
 			return nil, err
 		}
 		s.inUse[key] = shared
+		shared.limits.branches.Add(1)
 		s.metrics.branches.Inc()
 	}
 	shared.users++
@@ -110,7 +111,8 @@ func (s *Set) startFollower(key Key) (*follower, error) {
 	}
 	ctx, cancel := context.WithCancel(s.ctx)
 	started := &follower{
-		key: key, clones: clones, metrics: s.metrics, stop: cancel, wake: make(chan struct{}, 1),
+		key: key, clones: clones, limits: s.limitsOf(key), metrics: s.metrics,
+		stop: cancel, wake: make(chan struct{}, 1),
 		log: s.options.Log.WithValues("gitProvider", key.Provider, "branch", key.Branch),
 	}
 	s.running.Go(func() {
@@ -126,6 +128,7 @@ func (s *Set) release(shared *follower) {
 	shared.users--
 	if shared.users == 0 {
 		delete(s.inUse, shared.key)
+		shared.limits.branches.Add(-1)
 		s.metrics.branches.Dec()
 		shared.stop()
 	}
@@ -153,7 +156,8 @@ func (s *Set) refresh(matches func(Key) bool) {
 	}
 }
 
-// Start implements manager.Runnable. It removes unused folders until ctx ends, and then stops all fetches.
+// Start implements manager.Runnable. It removes unused folders until ctx ends, and then stops all fetches and
+// closes the cache folder.
 func (s *Set) Start(ctx context.Context) error {
 	ticks := time.NewTicker(sweepInterval)
 	defer ticks.Stop()
@@ -168,7 +172,7 @@ func (s *Set) Start(ctx context.Context) error {
 			s.cancel()
 			s.mu.Unlock()
 			s.running.Wait()
-			return nil
+			return s.options.Cache.Close()
 		}
 	}
 }

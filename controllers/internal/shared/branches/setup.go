@@ -48,6 +48,7 @@ func (s *Set) targetChanged(before, after *api.GitTarget) {
 		return
 	}
 	s.refresh(func(key Key) bool {
-		return key.Provider == index.GitProviderOf(after) && key.Branch == after.Spec.Branch
+		isTargets := key.Provider == index.GitProviderOf(after) && key.Branch == after.Spec.Branch
+		return isTargets && !s.inUse[key].hasTip(commit)
 	})
 }

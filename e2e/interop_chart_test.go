@@ -119,6 +119,12 @@ func TestInteropChartRefusesBadValues(t *testing.T) {
 		"authors: {enabled: true, port: 9445}":        "another of the hub's listeners",
 		"azureDevOpsAllowedURLs: {shop: [dev.azure]}": "azureDevOpsAllowedURLs",
 
+		"ui: {ingress: {enabled: true}}":                                   "needs ui.enabled and ui.ingress.host",
+		"ui: {enabled: true, oidc: null}":                                  "--reset-then-reuse-values",
+		"ui: {url: 'https://example.com/history'}":                         "url",
+		"ui: {enabled: true}, authors: {enabled: true, port: 8090}":        "the port of the page",
+		"ui: {enabled: true, oidc: {issuerURL: 'https://a', clientID: a}}": "ui.url or an Ingress",
+
 		sharedAuthors + withDefaultProvider:          "need redis.address",
 		sharedAuthors + "admission: {enabled: true}": "need redis.address",
 	})
@@ -128,7 +134,7 @@ func TestInteropChartRefusesBadValues(t *testing.T) {
 func TestInteropChartNeedsNoValueThatTheFirstReleaseLacked(t *testing.T) {
 	r := hubRelease(newScenario(t))
 	const released = "audit: {enabled: true, secretName: tls}\n"
-	const without = released + "agents: null\nauthors: null\nazureDevOpsAllowedURLs: null"
+	const without = released + "ui: null\ncache: null\nagents: null\nauthors: null\nazureDevOpsAllowedURLs: null"
 	r.Expect(r.mustHelm(without, "template", chartDir)).To(Equal(r.mustHelm(released, "template", chartDir)))
 }
 

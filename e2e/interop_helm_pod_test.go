@@ -87,6 +87,12 @@ func (r chartRelease) preparePod(spec corev1.PodSpec) chartPod {
 	r.Expect(pod.args).NotTo(ContainElement(ContainSubstring("=:")), "a listener has no port in the container")
 	for _, mount := range container.VolumeMounts {
 		at := slices.IndexFunc(spec.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })
+		if spec.Volumes[at].EmptyDir != nil {
+			// A kubelet lets every user write one.
+			r.writeVolume(pod.files+mount.MountPath, nil)
+			r.Expect(os.Chmod(pod.files+mount.MountPath, 0o777)).To(Succeed())
+			continue
+		}
 		r.writeVolume(pod.files+mount.MountPath, r.volumeFiles(spec.Volumes[at].Secret))
 	}
 	pod.env = r.environment(container, pod.name)

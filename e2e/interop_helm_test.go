@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -17,6 +18,7 @@ import (
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/e2e/fleet"
+	"github.com/backflow-hub/backflow/internal/view"
 )
 
 const withDefaultProvider = "defaultClusterProvider: {enabled: true, allowedNamespaces: {names: [$ns]}}\n"
@@ -36,6 +38,7 @@ func TestInteropHelm(t *testing.T) {
 	r.withNoValues()
 	r.withTheDefaultProvider()
 	r.withListeners()
+	r.withThePage()
 	r.withReplicas()
 	r.uninstall()
 	r.overAnotherToolsCRDs()
@@ -81,6 +84,32 @@ spec: {limits: [{type: Pod, max: {cpu: 1}}]}`)
 	r.target("own", "clusterProviderRef: null")
 	r.rule("own", "{resources: [limitranges]}")
 	r.awaitFile("own/$ns/limitranges/small.yaml", "kind: LimitRange")
+	r.stopPod(pod)
+}
+
+// withThePage has a user of the chart's viewer role read the page, over TLS and through its Service.
+func (r chartRelease) withThePage() {
+	values, trust := r.listenerValues()
+	r.Expect(r.upgrade(values + "ui: {enabled: true, secretName: serving}")).
+		To(ContainSubstring("port-forward service/backflow-ui 8090:8090"))
+	r.expectRestricted()
+	pod := r.startPod()
+	token, err := r.hub.ServiceAccountToken(r.ctx, r.ns, "reader")
+	r.Expect(err).NotTo(HaveOccurred())
+	r.apply(r.hub, `
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: reader, namespace: $ns}
+roleRef: {kind: ClusterRole, name: backflow-viewer}
+subjects: [{kind: ServiceAccount, name: reader, namespace: $ns}]`)
+	transport := &http.Transport{TLSClientConfig: trust, ForceAttemptHTTP2: true}
+	defer transport.CloseIdleConnections()
+	page := fleet.Page{
+		URL: "https://" + r.addressBehind("backflow-ui", pod), Token: token, Client: &http.Client{Transport: transport},
+	}
+	r.Eventually(fleet.ReadJSON[view.Timeline]).WithArguments(r.ctx, page, "/api/v1/changes?kind=LimitRange").
+		Should(HaveField("Items", ContainElement(HaveField("Name", "small"))))
+	r.Expect(pod.files + "/var/cache/backflow/hub/index").To(BeADirectory())
 	r.stopPod(pod)
 }
 

@@ -94,8 +94,13 @@ func (r chartRelease) containerConfig(spec corev1.PodSpec, pod chartPod) runtime
 		return mount.Destination != "/proc" && mount.Destination != "/dev"
 	})
 	for _, mount := range append(container.VolumeMounts, corev1.VolumeMount{MountPath: accountMountPath}) {
+		mode := "ro"
+		isEmptyDir := func(volume corev1.Volume) bool { return volume.Name == mount.Name && volume.EmptyDir != nil }
+		if !mount.ReadOnly && slices.ContainsFunc(spec.Volumes, isEmptyDir) {
+			mode = "rw"
+		}
 		config.Mounts = append(config.Mounts,
-			runtimeMount{mount.MountPath, "bind", pod.files + mount.MountPath, []string{"bind", "ro"}})
+			runtimeMount{mount.MountPath, "bind", pod.files + mount.MountPath, []string{"bind", mode}})
 	}
 	return config
 }

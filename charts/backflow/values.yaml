@@ -44,6 +44,50 @@ defaultClusterProvider:
   # With authors.enabled, registers the hub's webhook on this cluster.
   authors: true
 
+# Serves the page of the fleet's history. See docs/ui-hub.md.
+ui:
+  enabled: false
+  # Where people reach the page, as https://HOST. If empty, the host of the Ingress.
+  url: ""
+  # A Secret with tls.crt and tls.key. If empty, the page speaks plain HTTP, and the Ingress ends TLS.
+  secretName: ""
+  service:
+    type: ClusterIP
+    port: 8090
+    annotations: {}
+  ingress:
+    enabled: false
+    className: ""
+    host: ""
+    # A Secret with the host's certificate. If empty, the controller's default.
+    secretName: ""
+    annotations:
+      # The cookies of a user with many groups need more than the usual 4k.
+      nginx.ingress.kubernetes.io/proxy-buffer-size: 32k
+  # With no issuer, people sign in with a Kubernetes token. Give the claims and prefixes that the API server has.
+  oidc:
+    issuerURL: ""
+    clientID: ""
+    # Leave the name empty for a public client.
+    clientSecret:
+      name: ""
+      key: client-secret
+    # A ConfigMap whose ca.crt signs the issuer's certificate. If empty, the system's CAs.
+    caConfigMapName: ""
+    # If empty, email and profile, and groups if they are used and offered.
+    scopes: []
+    usernameClaim: sub
+    usernamePrefix: ""
+    groupsClaim: ""
+    groupsPrefix: ""
+    # As {NAME: VALUE}.
+    requiredClaims: {}
+
+# Each replica's copies of the branches, and their index. Only the page and ChangeAlerts use it.
+cache:
+  # A volume's source, such as {emptyDir: {sizeLimit: 20Gi}} or {ephemeral: ...}. If empty, an emptyDir.
+  volume: {}
+
 # Takes connections from agents. See the chart backflow-agent.
 agents:
   enabled: false

@@ -14,6 +14,23 @@ defaultClusterProvider:
   grants: [{namespaces: {names: [pay]}, sourceNamespaces: {selector: {matchLabels: {team: pay}}}}]
   read: [{apiGroups: [apps], resources: [deployments]}]
   authors: true
+ui:
+  enabled: true
+  url: https://history.example.com/
+  service: {type: NodePort, port: 80, annotations: {example.com/internal: "true"}}
+  ingress: {enabled: true, className: nginx, host: history.example.com, annotations: {example.com/timeout: "60"}}
+  oidc:
+    issuerURL: https://login.example.com
+    clientID: backflow
+    clientSecret: {name: oidc, key: secret}
+    caConfigMapName: login-ca
+    scopes: [email, roles]
+    usernameClaim: email
+    usernamePrefix: "-"
+    groupsClaim: roles
+    groupsPrefix: "oidc:"
+    requiredClaims: {hd: example.com}
+cache: {volume: {emptyDir: {sizeLimit: 20Gi}}}
 agents:
   enabled: true
   service: {type: NodePort, port: 8443, annotations: {example.com/internal: "true"}}

@@ -13,6 +13,19 @@
 - --metrics-insecure
 {{- end }}
 {{- end }}
+- --cache-dir=/var/cache/backflow/hub
+{{- with include "backflow.uiURL" $ }}
+- {{ printf "--ui-url=%s" . | quote }}
+{{- end }}
+{{- if include "backflow.ui" $ }}
+- --ui-bind-address=:8090
+{{- if .ui.secretName }}
+- --ui-cert-path=/etc/backflow/ui
+{{- end }}
+{{- if (.ui.oidc).issuerURL }}
+{{- include "backflow.oidcArgs" .ui.oidc }}
+{{- end }}
+{{- end }}
 {{- if include "backflow.agents" $ }}
 - --agent-bind-address=:9445
 - --agent-cert-path=/etc/backflow/agents
@@ -58,5 +71,22 @@
 {{- range .extraArgs }}
 - {{ quote . }}
 {{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "backflow.oidcArgs" -}}
+{{- $values := dict "issuer-url" .issuerURL "client-id" .clientID "scopes" (join "," .scopes) }}
+{{- $values = merge $values (dict "username-claim" .usernameClaim "username-prefix" .usernamePrefix) }}
+{{- $values = merge $values (dict "groups-claim" .groupsClaim "groups-prefix" .groupsPrefix) }}
+{{- range $flag, $value := $values }}
+{{- if $value }}
+- {{ printf "--oidc-%s=%s" $flag $value | quote }}
+{{- end }}
+{{- end }}
+{{- range $claim, $value := .requiredClaims }}
+- {{ printf "--oidc-required-claim=%s=%s" $claim $value | quote }}
+{{- end }}
+{{- if .caConfigMapName }}
+- --oidc-ca-file=/etc/backflow/oidc/ca.crt
 {{- end }}
 {{- end }}

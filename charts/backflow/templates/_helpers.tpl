@@ -61,9 +61,13 @@ subjects:
 {{- end }}
 
 {{/*
-Each of the next three is "true" or empty. After helm upgrade --reuse-values of an earlier release, the values lack
-agents and authors, and the parentheses allow that.
+Each of the next four is "true" or empty. After helm upgrade --reuse-values of an earlier release, the values lack
+ui, agents and authors, and the parentheses allow that.
 */}}
+{{- define "backflow.ui" -}}
+{{ if (.Values.ui).enabled }}true{{ end }}
+{{- end }}
+
 {{- define "backflow.agents" -}}
 {{ if (.Values.agents).enabled }}true{{ end }}
 {{- end }}
@@ -94,6 +98,46 @@ spec:
     {{- include "backflow.selector" $ | nindent 4 }}
   ports:
   - {{ toJson (last .) }}
+{{- end }}
+
+{{/* An Ingress for the Service of the same name. Takes (list $ suffix values portName). */}}
+{{- define "backflow.ingress" -}}
+{{- $root := first . -}}
+{{- $suffix := index . 1 -}}
+{{- $values := index . 2 -}}
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+{{ include "backflow.metadata" (list $root $suffix) }}
+  {{- with $values.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  {{- with $values.className }}
+  ingressClassName: {{ quote . }}
+  {{- end }}
+  tls:
+  - hosts: [{{ quote $values.host }}]
+    {{- with $values.secretName }}
+    secretName: {{ quote . }}
+    {{- end }}
+  rules:
+  - host: {{ quote $values.host }}
+    http:
+      paths:
+      - path: /
+        pathType: Prefix
+        backend:
+          service:
+            name: {{ include "backflow.name" $root }}{{ $suffix }}
+            port: {name: {{ last . }}}
+{{- end }}
+
+{{/* Where people reach the page. It is empty if that is not known. */}}
+{{- define "backflow.uiURL" -}}
+{{- with .Values.ui -}}
+{{ if .url }}{{ trimSuffix "/" .url }}{{ else if (.ingress).enabled }}https://{{ .ingress.host }}{{ end }}
+{{- end }}
 {{- end }}
 
 {{- define "backflow.agentsSecret" -}}

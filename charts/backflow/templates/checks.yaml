@@ -3,6 +3,20 @@
 {{- if or (and .agents (not (and .agents.service .agents.ingress))) (and .authors (not (and .authors.port .authors.service))) }}
   {{- fail "the defaults of agents and authors are missing: upgrade with --reset-then-reuse-values, not --reuse-values" }}
 {{- end }}
+{{- if and (.ui).enabled (not (and (.ui.service).port (.ui.oidc).usernameClaim .ui.ingress)) }}
+  {{- fail "the defaults of ui are missing: upgrade with --reset-then-reuse-values, not --reuse-values" }}
+{{- end }}
+{{- if and ((.ui).ingress).enabled (not (and .ui.enabled .ui.ingress.host)) }}
+  {{- fail "ui.ingress.enabled needs ui.enabled and ui.ingress.host" }}
+{{- end }}
+{{- if or ((.ui).oidc).issuerURL ((.ui).oidc).clientID }}
+{{- if not (and .ui.enabled .ui.oidc.issuerURL .ui.oidc.clientID (include "backflow.uiURL" $)) }}
+  {{- fail "ui.oidc needs ui.enabled, ui.oidc.issuerURL and ui.oidc.clientID, and ui.url or an Ingress that the issuer can send people back to" }}
+{{- end }}
+{{- end }}
+{{- if and (.ui).enabled (.authors).enabled (eq (int .authors.port) 8090) }}
+  {{- fail "authors.port is the port of the page" }}
+{{- end }}
 {{- if and (.agents).enabled (not .agents.secretName) (not .certManager.enabled) }}
   {{- fail "agents.enabled needs a certificate: set agents.secretName or certManager.enabled" }}
 {{- end }}

@@ -1,4 +1,5 @@
 {{- $mode := include "backflow.mode" . }}
+{{- $oidc := and (include "backflow.ui" .) (.Values.ui.oidc).issuerURL .Values.ui.oidc | default dict }}
 {{- $running := lookup "apps/v1" "Deployment" .Release.Namespace (include "backflow.name" .) }}
 {{- $runningMode := dig "metadata" "annotations" "backflow.dev/mode" $mode $running -}}
 apiVersion: apps/v1
@@ -25,10 +26,10 @@ spec:
     metadata:
       labels:
         {{- merge (include "backflow.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
-      {{- with .Values.podAnnotations }}
       annotations:
-        {{- toYaml . | nindent 8 }}
-      {{- end }}
+        {{- /* Without this, the cache would keep the cluster autoscaler from removing the node. */}}
+        {{- $evictable := dict "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes" "backflow-cache" }}
+        {{- merge dict (.Values.podAnnotations | default dict) $evictable | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ include "backflow.name" . }}
       # The last push and the checkpoints take up to 25 s.
@@ -73,6 +74,10 @@ spec:
         - name: REDIS_PASSWORD
           valueFrom: {secretKeyRef: {{ toJson .Values.redis.passwordSecret }}}
         {{- end }}
+        {{- if ($oidc.clientSecret).name }}
+        - name: OIDC_CLIENT_SECRET
+          valueFrom: {secretKeyRef: {{ toJson $oidc.clientSecret }}}
+        {{- end }}
         {{- with .Values.extraEnv }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
@@ -88,6 +93,9 @@ spec:
         {{- end }}
         {{- if include "backflow.authorWebhook" . }}
         - {name: authors, containerPort: {{ .Values.authors.port }}}
+        {{- end }}
+        {{- if include "backflow.ui" . }}
+        - {name: ui, containerPort: 8090}
         {{- end }}
         livenessProbe:
           httpGet: {path: /healthz, port: probes}
@@ -115,8 +123,14 @@ spec:
       {{- if include "backflow.agents" . }}
       {{- $_ := set $secrets "agents" (include "backflow.agentsSecret" .) }}
       {{- end }}
-      {{- if or $secrets .Values.extraVolumes }}
+      {{- if and (include "backflow.ui" .) .Values.ui.secretName }}
+      {{- $_ := set $secrets "ui" .Values.ui.secretName }}
+      {{- end }}
         volumeMounts:
+        - {name: backflow-cache, mountPath: /var/cache/backflow}
+        {{- if $oidc.caConfigMapName }}
+        - {name: oidc, mountPath: /etc/backflow/oidc, readOnly: true}
+        {{- end }}
         {{- range $volume, $_ := $secrets }}
         - {name: {{ $volume }}, mountPath: /etc/backflow/{{ $volume }}, readOnly: true}
         {{- end }}
@@ -124,6 +138,13 @@ spec:
         {{- toYaml . | nindent 8 }}
         {{- end }}
       volumes:
+      - name: backflow-cache
+        {{- (.Values.cache).volume | default (dict "emptyDir" dict) | toYaml | nindent 8 }}
+      {{- with $oidc.caConfigMapName }}
+      - name: oidc
+        configMap:
+          name: {{ quote . }}
+      {{- end }}
       {{- range $volume, $secret := $secrets }}
       - name: {{ $volume }}
         secret:
@@ -134,5 +155,4 @@ spec:
       {{- end }}
       {{- with .Values.extraVolumes }}
       {{- toYaml . | nindent 6 }}
-      {{- end }}
       {{- end }}

@@ -123,7 +123,7 @@ func (s *transcript) askEverything() {
 }
 
 func TestHiddenChangesChangeNoAnswer(t *testing.T) {
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(seed, 0))

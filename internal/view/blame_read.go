@@ -12,7 +12,7 @@ import (
 // The most changes, and the most YAML, that are read to find who set a version's lines.
 const (
 	maxBlamedChanges = 1000
-	maxBlamedBytes   = 4 << 20
+	maxBlamedBytes   = 2 << 20
 )
 
 // readLines returns the lines of a version, and a note on what they lack. The rows are the change that made or deleted
@@ -29,10 +29,7 @@ func (r *objectReader) readLines(
 		return nil, "", err
 	}
 	b := newBlame(shown, strings.Count(cutText(strings.Join(shown.texts, "\n")+"\n"), "\n"))
-	searched, err := r.searchChanges(ctx, b, parser, rows)
-	if err != nil {
-		return nil, "", err
-	}
+	searched, searchErr := r.searchChanges(b, parser, rows)
 
 	var notes []string
 	if len(b.origins) < len(shown.texts) {
@@ -40,6 +37,9 @@ func (r *objectReader) readLines(
 			len(b.origins), len(shown.texts)))
 	}
 	switch {
+	case searchErr != nil:
+		// The index may know of commits that a new clone has not fetched yet.
+		notes = append(notes, "Some lines have no author, because an earlier change cannot be read at the moment.")
 	case len(b.open) > 0 && searched < len(rows):
 		notes = append(notes, fmt.Sprintf(
 			"Only %d change(s) were searched. A line with no author was set before them.", searched))
@@ -49,19 +49,18 @@ func (r *objectReader) readLines(
 	if b.encrypted {
 		notes = append(notes, "A value that was encrypted again has no author, because it may not have changed.")
 	}
-	return b.lines(), strings.Join(notes, " "), nil
+	return b.lines(), strings.Join(notes, " "), ctx.Err()
 }
 
 // searchChanges returns how many of the rows it has read.
-func (r *objectReader) searchChanges(
-	ctx context.Context, b *blame, parser *lineParser, rows []index.Change,
-) (int, error) {
+func (r *objectReader) searchChanges(b *blame, parser *lineParser, rows []index.Change) (int, error) {
 	// A repair is compared with what was there before the document broke.
 	var repair *Origin
 	var after yamlLines
 	for i, row := range rows {
-		if len(b.open) == 0 || i == maxBlamedChanges || parser.bytes > maxBlamedBytes || ctx.Err() != nil {
-			return i, ctx.Err()
+		isSpent := i == maxBlamedChanges || parser.bytes > maxBlamedBytes || r.content.buildTime > maxBuildTime
+		if len(b.open) == 0 || i > 0 && isSpent {
+			return i, nil
 		}
 		if row.Action == history.Moved || row.Action == history.Deleted {
 			continue

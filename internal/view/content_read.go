@@ -3,6 +3,7 @@ package view
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/backflow-hub/backflow/engine/git"
 	"github.com/backflow-hub/backflow/engine/history"
@@ -14,7 +15,16 @@ type contentReader struct {
 	ctx      context.Context
 	access   Access
 	branches map[string]openBranch
+
+	// last is the change with the key lastKey. A version's change is read for its diff, and again for its lines.
+	lastKey string
+	last    history.Change
+	// buildTime is spent on changes that take a Kustomize build, whose cost no size tells in advance.
+	buildTime time.Duration
 }
+
+// maxBuildTime is how long a search of many changes may spend on Kustomize builds.
+const maxBuildTime = 3 * time.Second
 
 type openBranch struct {
 	clone    *git.Clone
@@ -51,5 +61,16 @@ func (r *contentReader) read(row index.Change) (history.Change, error) {
 	if err != nil {
 		return history.Change{}, err
 	}
-	return branch.rereader.Change(row.Locator)
+	if row.Key == r.lastKey {
+		return r.last, nil
+	}
+	started := time.Now()
+	change, err := branch.rereader.Change(row.Locator)
+	if row.Indirect {
+		r.buildTime += time.Since(started)
+	}
+	if err == nil {
+		r.lastKey, r.last = row.Key, change
+	}
+	return change, err
 }

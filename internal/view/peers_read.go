@@ -14,7 +14,7 @@ import (
 const (
 	maxPeers = 500
 	// maxPeerBytes is the most YAML that is decoded to compare them, and maxPeerDiffBytes the size of all their diffs.
-	maxPeerBytes     = 8 << 20
+	maxPeerBytes     = 4 << 20
 	maxPeerDiffBytes = 1 << 20
 )
 
@@ -23,26 +23,11 @@ func (r *objectReader) readPeers(shown *history.Version) (_ []Peer, cut bool, _ 
 	rows := r.choosePeers()
 	peers := []Peer{}
 	comparer := &peerComparer{shown: namedVersion{cmp.Or(r.latest.Cluster, "here"), shown}}
+	r.content.buildTime = 0
 	for _, row := range rows[:min(len(rows), maxPeers)] {
-		source := r.access.Sources[row.Area]
-		peer := Peer{Latest: r.access.newChange(row), State: PeerUnknown}
+		peer := Peer{Latest: r.access.newChange(row)}
 		peer.File = peer.Latest.Ref.File
-		switch row.Action {
-		case history.Deleted:
-			peer.State = PeerDeleted
-		case history.Unreadable:
-			peer.Diff.Note = "Its document or its kustomization is broken."
-		default:
-			// One branch that cannot be read costs only its own clusters.
-			change, err := r.content.read(row)
-			if err == nil {
-				other := namedVersion{cmp.Or(row.Cluster, "there"), change.After}
-				peer.State, peer.Diff, err = comparer.compare(viewerOf(r.source, source), other)
-			}
-			if err != nil {
-				peer.Diff.Note = "It cannot be read at the moment."
-			}
-		}
+		peer.State, peer.Diff = r.readPeer(comparer, row)
 		peers = append(peers, peer)
 	}
 	order := []PeerState{PeerDiffers, PeerDeleted, PeerUnknown, PeerSame}
@@ -50,6 +35,29 @@ func (r *objectReader) readPeers(shown *history.Version) (_ []Peer, cut bool, _ 
 		return cmp.Compare(slices.Index(order, a.State), slices.Index(order, b.State))
 	})
 	return peers, len(rows) > maxPeers, r.content.ctx.Err()
+}
+
+func (r *objectReader) readPeer(comparer *peerComparer, row index.Change) (PeerState, TextDiff) {
+	switch {
+	case row.Action == history.Deleted:
+		return PeerDeleted, TextDiff{}
+	case row.Action == history.Unreadable:
+		return PeerUnknown, TextDiff{Note: "Its document or its kustomization is broken."}
+	case comparer.bytes > maxPeerBytes, row.Indirect && r.content.buildTime > maxBuildTime:
+		return PeerUnknown, TextDiff{Note: "It takes too long to compare with so many clusters. Compare these two."}
+	}
+	// One branch that cannot be read costs only its own clusters.
+	unread := TextDiff{Note: "It cannot be read at the moment."}
+	change, err := r.content.read(row)
+	if err != nil {
+		return PeerUnknown, unread
+	}
+	viewer := viewerOf(r.source, r.access.Sources[row.Area])
+	state, diff, err := comparer.compare(viewer, namedVersion{cmp.Or(row.Cluster, "there"), change.After})
+	if err != nil {
+		return PeerUnknown, unread
+	}
+	return state, diff
 }
 
 // choosePeers returns one row for each other cluster, in order of name. Of a cluster's two targets, the one that
@@ -75,13 +83,14 @@ type peerComparer struct {
 // compare decides as backflow diff does, so that a stated default or another spelling is no difference.
 func (c *peerComparer) compare(viewer history.Viewer, other namedVersion) (PeerState, TextDiff, error) {
 	ours, theirs := c.shown.version, other.version
-	if ours.Text == theirs.Text {
+	c.bytes += len(theirs.Text)
+	switch {
+	case ours.Text == theirs.Text:
 		return PeerSame, TextDiff{}, nil
+	case isTooLarge(ours) || isTooLarge(theirs):
+		return PeerUnknown, TextDiff{Note: tooLargeNote}, nil
 	}
-	c.bytes += len(ours.Text) + len(theirs.Text)
-	if c.bytes > maxPeerBytes {
-		return PeerUnknown, TextDiff{Note: "The object is too large to compare with this many clusters."}, nil
-	}
+	c.bytes += len(ours.Text)
 	state := PeerUnknown
 	ourSet, theirSet := []*objects.Object{{Document: ours.Document}}, []*objects.Object{{Document: theirs.Document}}
 	for d := range compare.Sets(ourSet, theirSet, compare.Options{ControllerFields: true}) {

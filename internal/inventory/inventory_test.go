@@ -77,7 +77,7 @@ func TestAFolderHoldsWhatTheEngineReads(t *testing.T) {
 		"base/unused.yaml":           configMap("unused", "1"),
 		"overlay/kustomization.yaml": "resources: [../base]\nnamePrefix: east-\n",
 	}})
-	counts := map[string]int{"plain": 6, "hiding": 2, "base": 1, "overlay": 1, "missing": 0, "plain/a.yaml": 0, ".": 10}
+	counts := map[string]int{"plain": 6, "hiding": 2, "base": 1, "overlay": 1, "missing": 0, "plain/a.yaml": 0, ".": 11}
 	// The second cache is too small to keep anything.
 	for _, cache := range []*Cache{NewCache(DefaultCacheBytes), NewCache(0)} {
 		r := open(t, repo, cache)

@@ -97,13 +97,9 @@ func (o *held) link() string {
 	if o == nil {
 		return ""
 	}
-	return link.Object(o.fullRef())
-}
-
-func (o *held) fullRef() link.Ref {
 	ref := o.ref
 	ref.Group, ref.Kind, ref.Namespace, ref.Name = o.ID.Group, o.ID.Kind, o.ID.Namespace, o.ID.Name
-	return ref
+	return link.Object(ref)
 }
 
 // sensitiveKinds returns whether a kind's values must be masked. As in backflow diff, a kind that is sensitive on one

@@ -11,7 +11,6 @@ import (
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
 	"github.com/backflow-hub/backflow/internal/index"
-	"github.com/backflow-hub/backflow/internal/web/link"
 )
 
 // ReadImages returns which image runs where. With no choice, the columns are all clusters.
@@ -22,7 +21,8 @@ func ReadImages(ctx context.Context, access Access, query ImagesQuery) (Images, 
 			return Images{}, err
 		}
 		rows, rowNotes := imageMatrix(group, query.ObjectFilter)
-		images := Images{Clusters: []string{}, Items: []ImageRow{}, Notes: append(notes, rowNotes...), Progress: r.progress}
+		images := Images{Clusters: []string{}, Items: []ImageRow{}, Progress: r.progress}
+		images.Notes = slices.Concat(notes, rowNotes)
 		for _, h := range group {
 			images.Clusters = append(images.Clusters, h.cluster)
 		}
@@ -32,20 +32,25 @@ func ReadImages(ctx context.Context, access Access, query ImagesQuery) (Images, 
 		}
 		images.Total, images.Differing = len(rows), len(differing)
 
-		rows, images.Next, err = pageAfter(rows, (*matrixRow).order, query.Cursor, cmp.Or(query.Limit, DefaultImageRows))
+		limit := cmp.Or(query.Limit, DefaultImageRows)
+		rows, images.Next, err = pageAfter(rows, (*matrixRow).order, query.Cursor, limit)
 		if err != nil {
 			return Images{}, err
 		}
 		changes, err := access.readImageChanges(ctx, rows)
 		for _, row := range rows {
-			images.Items = append(images.Items, row.view(changes.originOf))
+			images.Items = append(images.Items, row.view(changes.find))
 		}
 		return images, err
 	})
 }
 
-// imageChanges are the changes that set the images of workloads, newest first.
-type imageChanges map[workloadKey][]*index.Change
+// imageChanges are the changes that set the images of workloads.
+type imageChanges struct {
+	access Access
+	// byWorkload has each workload's changes newest first.
+	byWorkload map[workloadKey][]*index.Change
+}
 
 // workloadKey names a workload as the index does.
 type workloadKey struct {
@@ -58,8 +63,9 @@ type workloadKey struct {
 const maxNamespacesAsked = MaxValues
 
 func (a Access) readImageChanges(ctx context.Context, rows []*matrixRow) (imageChanges, error) {
+	changes := imageChanges{access: a, byWorkload: map[workloadKey][]*index.Change{}}
 	if len(rows) == 0 {
-		return nil, nil
+		return changes, nil
 	}
 	namespaces, kinds := map[string]bool{}, map[schema.GroupKind]bool{}
 	for _, row := range rows {
@@ -70,24 +76,19 @@ func (a Access) readImageChanges(ctx context.Context, rows []*matrixRow) (imageC
 		filter.Namespaces = slices.Collect(maps.Keys(namespaces))
 	}
 	found, err := a.Index.ImageChanges(ctx, filter)
-	changes := imageChanges{}
 	for i := range found {
 		key := workloadKey{folder: found[i].Folder, cluster: found[i].Cluster, id: objects.Key(found[i].ID)}
-		changes[key] = append(changes[key], &found[i])
+		changes.byWorkload[key] = append(changes.byWorkload[key], &found[i])
 	}
 	return changes, err
 }
 
-// originOf returns nil if the index has not read the change yet.
-func (c imageChanges) originOf(workload *held, container string) *Origin {
+// find returns the change that last set a container's image, or nil if the index has not read it yet.
+func (c imageChanges) find(workload *held, container string) *Origin {
 	key := workloadKey{folder: workload.folder, cluster: workload.ref.Cluster, id: objects.Key(workload.ID)}
-	for _, change := range c[key] {
+	for _, change := range c.byWorkload[key] {
 		if change.SetsImage(container) {
-			commit := change.Commit.String()
-			return &Origin{
-				Commit: commit, Time: change.Time.UTC(), Author: change.Author.Name, Tool: change.Tool,
-				Link: link.Change(workload.fullRef(), commit),
-			}
+			return originOf(c.access.newChange(*change))
 		}
 	}
 	return nil

@@ -38,7 +38,7 @@ func ineffectiveFlagsOf(command string) []ineffectiveFlags {
 			{connectionFlagsExcept("cluster"), nil, "on log, which reads only Git"},
 			{[]string{"show-secrets"}, without("patch"), "without --patch"},
 		}...)
-	case "ui":
+	case "images", "ui":
 		return repo
 	case "mcp":
 		// The hub's flags add a tool, with or without a target.

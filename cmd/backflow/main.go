@@ -46,7 +46,7 @@ func newRootCommand() *cobra.Command {
 		newHubCommand(), newAgentCommand(), newCRDsCommand(), newAuditConfigCommand(), newVersionCommand(),
 		newJoinCommand(), newTokenCommand(), newLeaveCommand(), newStatusCommand(),
 		newMirrorCommand(), newLogCommand(), newShowCommand(), newDiffCommand(), newRestoreCommand(),
-		newProposeCommand(), newUICommand(), newMCPCommand(),
+		newProposeCommand(), newUICommand(), newImagesCommand(), newMCPCommand(),
 	)
 	explainIneffectiveFlags(root)
 	return root

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/backflow-hub/backflow/internal/historytest"
+	"github.com/backflow-hub/backflow/internal/view"
+)
+
+func TestImagesOfARepository(t *testing.T) {
+	g := NewWithT(t)
+	fleet, cache := historytest.NewFleet(t), t.TempDir()
+	run := func(args ...string) (string, error) {
+		var stdout strings.Builder
+		cmd := newImagesCommand()
+		cmd.SilenceUsage, cmd.SilenceErrors = true, true
+		cmd.SetOut(&stdout)
+		cmd.SetArgs(append(args, "--repo", fleet.Dir, "--cache-dir", cache))
+		err := cmd.ExecuteContext(t.Context())
+		return stdout.String(), err
+	}
+
+	// The first run has no index yet, and its answer must be complete.
+	printed, err := run("-o", "json")
+	g.Expect(err).NotTo(HaveOccurred())
+	var images view.Images
+	g.Expect(json.Unmarshal([]byte(printed), &images)).To(Succeed())
+	g.Expect(images.Clusters).To(Equal([]string{"east", "north", "west"}))
+	g.Expect(images.Items[1].Cells[2].Changed.Commit).To(Equal(fleet.Commits[1]))
+
+	g.Expect(run("-n", "shop")).To(MatchRegexp(`^NAMESPACE +WORKLOAD +CONTAINER +east +north +west\n` +
+		`shop +Deployment/api +api +example.com/api:1.1 \* \(\w+\)( +example.com/api:1.0 \(\w+\)){2}\n$`))
+	g.Expect(run("LEDGER", "--list", "--cluster", "west")).To(MatchRegexp(
+		`AUTHOR\npay +Deployment/ledger +ledger +west +example.com/ledger:2.2 +2026-01-0.* dave\n$`))
+	g.Expect(run("--cluster", "north,west", "--differing")).To(BeEmpty())
+
+	g.Expect(run("--cluster", "south")).Error().To(MatchError(HaveSuffix("the folder has east, north, west")))
+	g.Expect(run("--list", "-o", "json")).Error().To(MatchError(ContainSubstring("cannot be combined")))
+	g.Expect(run(strings.Repeat("a", 300))).Error().To(MatchError("TEXT: it is longer than 256 bytes"))
+}
+
+func TestTheMatrixEscapesWhatAClusterWrote(t *testing.T) {
+	now := time.Now()
+	images := view.Images{Clusters: []string{"a\tb", "c"}, Items: []view.ImageRow{{
+		Kind: "Job", Namespace: "shop", Name: "x\ny", Container: "z", Init: true,
+		Cells: []view.ImageCell{{Cluster: "c", Image: "\x1b[2J", Changed: &view.Origin{Time: now.Add(time.Hour)}}},
+	}}}
+	var stdout strings.Builder
+	NewWithT(t).Expect(printImageMatrix(&stdout, images, now)).To(Succeed())
+	NewWithT(t).Expect(stdout.String()).To(Equal(`NAMESPACE   WORKLOAD   CONTAINER   a\tb   c
+shop        Job/x\ny   z (init)    -      \x1b[2J (0s)
+`))
+}

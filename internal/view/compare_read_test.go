@@ -186,10 +186,11 @@ func TestWhatCannotBeComparedOrShown(t *testing.T) {
 	}})
 	r := newReader(t, viewtest.Local(t, repo))
 
+	// The same are the quota, and the Secret that differs only in an annotation that cleaning removes.
 	comparison := r.comparison("cluster=east&against=west")
-	r.Expect(comparison.Counts).To(Equal(view.CompareCounts{Different: 6, NotCompared: 3, Same: 1}))
+	r.Expect(comparison.Counts).To(Equal(view.CompareCounts{Different: 5, NotCompared: 3, Same: 2}))
 	var notes []string
-	for _, item := range comparison.Items[6:] {
+	for _, item := range comparison.Items[5:] {
 		notes = append(notes, item.Name+": "+item.Diff.Note)
 	}
 	r.Expect(notes).To(Equal([]string{
@@ -202,7 +203,7 @@ func TestWhatCannotBeComparedOrShown(t *testing.T) {
 	r.Expect(comparison.Notes).To(ConsistOf(unreadable, encrypted))
 
 	outliers := r.outliers("")
-	r.Expect(outliers.Counts).To(Equal(view.OutlierCounts{NoMajority: 6, NotCompared: 3, Same: 1}))
+	r.Expect(outliers.Counts).To(Equal(view.OutlierCounts{NoMajority: 5, NotCompared: 3, Same: 2}))
 	r.Expect(outliers.Notes).To(ConsistOf(stray, unreadable, encrypted, ContainSubstring("Deployment shop/twice")))
 
 	images := r.images("")

@@ -70,7 +70,11 @@ func readHoldings[T any](
 		}
 	}
 	r.clusters = clustersOf(access.Sources, r.directories)
-	return read(r)
+	result, err := read(r)
+	if err != nil {
+		return none, err
+	}
+	return result, nil
 }
 
 func (r *holdingsReader) open(source Source) error {

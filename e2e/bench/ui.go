@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
-	"path/filepath"
+	"os"
 	"time"
 
 	"github.com/backflow-hub/backflow/e2e/bench/internal/fleethistory"
@@ -30,6 +30,9 @@ type pastFleet struct {
 // benchUI measures the page on a long history, first with backflow ui and then on a hub.
 func benchUI(b *bench) {
 	commits := size("COMMITS", 100_000)
+	if least := 10 * fleethistory.MinCommits; commits < least {
+		must(fmt.Errorf("COMMITS must be at least %d, and not %d", least, commits))
+	}
 	long := b.makePastFleet(b.repo, commits)
 	short := b.makePastFleet(mustGet(b.fleet.Git.NewRepo("short")), commits/10)
 
@@ -54,7 +57,7 @@ func benchUI(b *bench) {
 }
 
 func (b *bench) makePastFleet(repo *fleet.Repo, commits int) *pastFleet {
-	past := &pastFleet{repo: repo, commits: commits, cacheDir: filepath.Join(b.fleet.Dir, fmt.Sprint("cache-", commits))}
+	past := &pastFleet{repo: repo, commits: commits, cacheDir: mustGet(os.MkdirTemp(b.fleet.Dir, "cache-"))}
 	reader, writer := io.Pipe()
 	go func() {
 		var err error
@@ -78,7 +81,7 @@ func (b *bench) startUI(past *pastFleet) *site {
 func (b *bench) idleUIMemory() float64 {
 	repo := mustGet(b.fleet.Git.NewRepo("one"))
 	must(repo.Commit("main", map[string]string{"app.yaml": deployment(0)}))
-	site := b.startUI(&pastFleet{repo: repo, commits: 1, cacheDir: filepath.Join(b.fleet.Dir, "cache-1")})
+	site := b.startUI(&pastFleet{repo: repo, commits: 1, cacheDir: mustGet(os.MkdirTemp(b.fleet.Dir, "cache-"))})
 	defer site.process.Terminate()
 	site.awaitIndex()
 	return readMemory(site.process, "VmHWM")
@@ -109,8 +112,8 @@ func (b *bench) reportIndexedLog(past *pastFleet) {
 	gitTook, want := b.timeLog("commit ", "git", "-C", past.repo.Dir, "log", "main", "--",
 		folder+"/shop/apps/deployments/api.yaml")
 	for _, choice := range [][]string{{"--cluster", clusterName(cluster)}, {"--path", folder}} {
-		args := append([]string{"log", "deploy/api", "-n", "shop", "--repo", past.repo.Dir, "--cache-dir", past.cacheDir},
-			choice...)
+		args := []string{"log", "deploy/api", "-n", "shop", "--repo", past.repo.Dir, "--cache-dir", past.cacheDir}
+		args = append(args, choice...)
 		first := b.timeCommand(b.binary, args...)
 		took, got := b.timeLog(" Deployment shop/api", b.binary, args...)
 		if got != want || want == 0 {

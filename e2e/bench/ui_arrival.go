@@ -57,7 +57,8 @@ func (b *bench) reportArrivalFromHub(site *site) {
 	var created time.Time
 	b.reportArrival("hub: from its push to an open page", site, func(name string) {
 		created = time.Now()
-		must(b.cluster.Create(b.ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}))
+		meta := metav1.ObjectMeta{Namespace: namespace, Name: name}
+		must(b.cluster.Create(b.ctx, &corev1.ConfigMap{ObjectMeta: meta}))
 	}, func() time.Time { return created.Add(b.awaitPush(created)) })
 }
 

@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/backflow-hub/backflow/engine/history"
@@ -75,20 +74,6 @@ type diff struct {
 
 func newDiff(d view.TextDiff, most int) diff {
 	return diff{Unified: cutText(d.Unified, most), Masked: d.Masked, Note: d.Note}
-}
-
-// cutText keeps about the first most bytes of a text, and says how many it left out.
-func cutText(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	kept := text[:most]
-	// The end of a line is the best place, unless the last line is most of the text.
-	if end := strings.LastIndexByte(kept, '\n'); end >= most/2 {
-		kept = kept[:end+1]
-	}
-	kept = strings.ToValidUTF8(kept, "")
-	return fmt.Sprintf("%s[cut: %d more bytes]", kept, len(text)-len(kept))
 }
 
 // first returns the first items of a list, and how many follow them.

@@ -67,7 +67,9 @@ func (s *server) compare(ctx context.Context, _ compareArguments, values url.Val
 	return comparison{
 		remarks: newRemarks(c.Progress, c.Notes...), Here: c.Here, There: c.There, Counts: c.Counts,
 		Items: convert(c.Items, func(o view.ComparedObject) comparedObject {
-			return comparedObject{Object: o.Object, State: o.State, Summary: o.Summary, Diff: newDiff(o.Diff, diffBytes)}
+			return comparedObject{
+				Object: o.Object, State: o.State, Summary: o.Summary, Diff: newDiff(o.Diff, diffBytes),
+			}
 		}),
 		nextPage: nextPage{c.Next},
 	}, err
@@ -95,7 +97,7 @@ type outlierObject struct {
 	view.Object
 	Majority     bool      `json:"majority" jsonschema:"True if most of the clusters have the first variant."`
 	Variants     []variant `json:"variants" jsonschema:"The most common first. Diffs lead from that to each other."`
-	MoreClusters int       `json:"moreClusters,omitempty" jsonschema:"How many clusters have variants that are not listed."`
+	MoreClusters int       `json:"moreClusters,omitempty" jsonschema:"Those whose variants are not listed."`
 }
 
 type variant struct {

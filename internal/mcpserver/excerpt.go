@@ -35,13 +35,16 @@ type lineRange struct {
 func newExcerpt(lines []view.Line, firstLine int) excerpt {
 	e := excerpt{SetBy: []lineRange{}}
 	var text strings.Builder
+	size := 0
 	for number := firstLine; number <= len(lines); number++ {
-		if text.Len()+len(e.SetBy)*lineRangeBytes >= maxManifestBytes {
+		if size+len(e.SetBy)*lineRangeBytes >= maxManifestBytes {
 			e.NextLine = number
 			break
 		}
 		line := lines[number-1]
-		fmt.Fprintf(&text, "%d|%s\n", number, cutText(line.Text, maxLineBytes))
+		numbered := fmt.Sprintf("%d|%s\n", number, cutText(line.Text, maxLineBytes))
+		text.WriteString(numbered)
+		size += textSizeInJSON(numbered)
 		by, last := line.SetBy, len(e.SetBy)-1
 		switch {
 		case by == nil:

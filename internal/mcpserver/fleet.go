@@ -1,7 +1,6 @@
 package mcpserver
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,7 +50,7 @@ func newFleet(whole view.Fleet, limit int) fleet {
 	var notes []string
 	noteMore := func(more int, what string) {
 		if more > 0 {
-			notes = append(notes, fmt.Sprintf("Not listed: %d more %s.", more, what))
+			notes = append(notes, fmt.Sprintf("This leaves out %d of the %s.", more, what))
 		}
 	}
 	answer := fleet{Total: len(whole.Clusters)}
@@ -61,7 +60,7 @@ func newFleet(whole view.Fleet, limit int) fleet {
 			answer.Ready++
 		}
 	}
-	slices.SortStableFunc(clusters, func(a, b view.Cluster) int { return cmp.Compare(len(b.Problems), len(a.Problems)) })
+	slices.SortStableFunc(clusters, func(a, b view.Cluster) int { return len(b.Problems) - len(a.Problems) })
 
 	var more int
 	answer.Clusters, more = first(clusters, limit)

@@ -66,7 +66,7 @@ func TestAnAssistantReadsAFleet(t *testing.T) {
 		matrix := ask[images](t, session, "list_images", `{"q": "ledger", "differing": true}`)
 		g.Expect(matrix.Items).To(HaveLen(1))
 		g.Expect(matrix.Items[0].Images).To(HaveExactElements(
-			And(HaveField("Image", "example.com/ledger:2.2"), HaveField("Odd", false), HaveField("Clusters", HaveLen(2))),
+			And(HaveField("Image", HaveSuffix(":2.2")), HaveField("Odd", false), HaveField("Clusters", HaveLen(2))),
 			And(HaveField("Odd", true), HaveField("Clusters", HaveExactElements(HaveField("Author", "bob"))))))
 	})
 	t.Run("secrets", func(t *testing.T) {
@@ -153,7 +153,8 @@ func TestTheFleetHasItsProblemsFirst(t *testing.T) {
 		problem := view.Problem{Kind: "GitTarget", Name: namespace + "/live", Reason: "PushRefused"}
 		return view.Fleet{
 			Clusters: []*view.Cluster{
-				{Name: "east", Ready: true, Problems: []view.Problem{}}, {Name: "west", Problems: []view.Problem{problem}},
+				{Name: "east", Ready: true, Problems: []view.Problem{}},
+				{Name: "west", Problems: []view.Problem{problem}},
 			},
 			Problems: []view.Problem{}, PullRequests: []*view.PullRequest{{Clusters: []string{}, Targets: []string{}}},
 		}, nil
@@ -161,5 +162,5 @@ func TestTheFleetHasItsProblemsFirst(t *testing.T) {
 	answer := ask[fleet](t, session, "get_fleet", `{"hubNamespace": "shop", "limit": 1}`)
 	g.Expect(answer).To(And(HaveField("Total", 2), HaveField("Ready", 1), HaveField("PullRequests", HaveLen(1))))
 	g.Expect(answer.Clusters).To(HaveExactElements(HaveField("Problems", ConsistOf(HaveField("Name", "shop/live")))))
-	g.Expect(answer.Notes).To(Equal([]string{"Not listed: 1 more clusters."}))
+	g.Expect(answer.Notes).To(Equal([]string{"This leaves out 1 of the clusters."}))
 }

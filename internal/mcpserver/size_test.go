@@ -14,10 +14,11 @@ import (
 
 // call checks the size of each answer.
 func TestALargeAnswerIsCutAndTheRestCanBeRead(t *testing.T) {
-	const count, keys = 150, 1000
+	const count, keys = 150, 600
+	// These values are twice as long in JSON.
 	var body strings.Builder
 	for i := range keys {
-		fmt.Fprintf(&body, "  key%04d: a value that makes the manifest long\n", i)
+		fmt.Fprintf(&body, "  key%04d: %q\n", i, strings.Repeat(`"\`, 10))
 	}
 	objects := []historytest.Object{historytest.NewObject("v1", "ConfigMap", "shop", "long", "data:\n"+body.String())}
 	for i := range count - 1 {
@@ -46,7 +47,7 @@ func TestALargeAnswerIsCutAndTheRestCanBeRead(t *testing.T) {
 	t.Run("a diff", func(t *testing.T) {
 		arguments := fmt.Sprintf(`{"kind": "ConfigMap", "name": "long", "commit": %q}`, commit)
 		NewWithT(t).Expect(ask[changeDetail](t, session, "get_change", arguments).Diff.Unified).
-			To(MatchRegexp(`long\n\[cut: \d+ more bytes\]$`))
+			To(MatchRegexp(`key\d+: .*\n\[cut: \d+ more bytes\]$`))
 	})
 	t.Run("a manifest", func(t *testing.T) {
 		manifest := ""
@@ -63,7 +64,9 @@ func TestCutText(t *testing.T) {
 	for text, want := range map[string]string{
 		"12345678":      "12345678",
 		"12345\n789":    "12345\n[cut: 3 more bytes]",
-		"1\n3456789":    "1\n345678[cut: 1 more bytes]",
+		"1\n3456789":    "1\n34567[cut: 2 more bytes]",
+		`"""""`:         `""""[cut: 1 more bytes]`,
+		"12\x1b4":       "12\x1b[cut: 1 more bytes]",
 		"1234567\u00e9": "1234567[cut: 2 more bytes]",
 	} {
 		NewWithT(t).Expect(cutText(text, 8)).To(Equal(want))
@@ -90,5 +93,6 @@ func TestAContainerOnManyClustersIsCounted(t *testing.T) {
 func TestAnAnswerSaysFirstThatTheIndexIsFilling(t *testing.T) {
 	g := NewWithT(t)
 	r := newRemarks(view.Progress{Filling: true, Warnings: []string{"the host is down"}}, "", "one file is broken")
-	g.Expect(r).To(Equal(remarks{Filling: true, Notes: []string{fillingNote, "the host is down", "one file is broken"}}))
+	g.Expect(r.Filling).To(BeTrue())
+	g.Expect(r.Notes).To(Equal([]string{fillingNote, "the host is down", "one file is broken"}))
 }

@@ -39,7 +39,9 @@ type timeline struct {
 
 func (s *server) listChanges(ctx context.Context, _ timelineArguments, values url.Values) (timeline, error) {
 	t, err := readView(ctx, s, values, view.ParseTimelineQuery, view.ReadTimeline)
-	return timeline{remarks: newRemarks(t.Progress), Items: convert(t.Items, newChange), nextPage: nextPage{t.Next}}, err
+	return timeline{
+		remarks: newRemarks(t.Progress), Items: convert(t.Items, newChange), nextPage: nextPage{t.Next},
+	}, err
 }
 
 type histogramArguments struct {

@@ -45,7 +45,8 @@ func testItem(t *testing.T, c client, fleet historytest.Fleet) {
 	g.Expect(items).To(HaveLen(1))
 	for field, value := range map[string]string{
 		"commit": fleet.Commits[3], "time": "2026-01-05T09:03:00Z", "author": "bob", "cluster": "east",
-		"action": "changed", "kind": "Deployment", "namespace": "shop", "name": "api", "summary": "api: image 1.0 → 1.1",
+		"action": "changed", "kind": "Deployment", "namespace": "shop", "name": "api",
+		"summary": "api: image 1.0 → 1.1",
 	} {
 		g.Expect(items[0]).To(HaveKeyWithValue(field, value))
 	}

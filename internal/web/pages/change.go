@@ -35,3 +35,11 @@ func readChange(r request) (view.ChangeDetail, error) {
 func wordsOf(change view.Change) string {
 	return cmp.Or(strings.TrimPrefix(change.Summary, change.Name+": "), string(change.Action))
 }
+
+// shortAuthor names a service account as NAMESPACE/NAME, because its prefix would fill a column.
+func shortAuthor(name string) string {
+	if account, isAccount := strings.CutPrefix(name, "system:serviceaccount:"); isAccount {
+		return strings.Replace(account, ":", "/", 1)
+	}
+	return cmp.Or(name, "unknown")
+}

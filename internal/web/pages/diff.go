@@ -132,20 +132,24 @@ func changedSpans(a, b string) (inA, inB span) {
 	for start < min(len(a), len(b)) && a[start] == b[start] {
 		start++
 	}
-	for start > 0 && isWordByte(a[start-1]) {
+	for splitsWord(a, start) || splitsWord(b, start) {
 		start--
 	}
 	rest := 0
 	for rest < min(len(a), len(b))-start && a[len(a)-1-rest] == b[len(b)-1-rest] {
 		rest++
 	}
-	for rest > 0 && isWordByte(a[len(a)-rest]) {
+	for splitsWord(a, len(a)-rest) || splitsWord(b, len(b)-rest) {
 		rest--
 	}
 	if strings.Trim(a[:start]+a[len(a)-rest:], " -") == "" {
 		return span{}, span{}
 	}
 	return span{start, len(a) - rest}, span{start, len(b) - rest}
+}
+
+func splitsWord(line string, at int) bool {
+	return 0 < at && at < len(line) && isWordByte(line[at-1]) && isWordByte(line[at])
 }
 
 // isWordByte is true of every byte of a longer character, so that a span never splits one. A version is one word.

@@ -20,9 +20,8 @@ const (
 	// changesEvent has new rows, and progressEvent the notices about the index.
 	changesEvent  eventName = "changes"
 	progressEvent eventName = "progress"
-	// accessEvent says that the reader may now see more or less.
+	// These end the stream: the reader may now see more or less, too much has changed, or the reader may see nothing.
 	accessEvent eventName = "access"
-	// These end the stream: the page must be read again, or the reader may see nothing more.
 	reloadEvent eventName = "reload"
 	endedEvent  eventName = "ended"
 )

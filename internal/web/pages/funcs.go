@@ -25,6 +25,8 @@ func templateFuncs() template.FuncMap {
 
 		"layOutDiff": layOutDiff,
 		"splitDiff":  splitDiff,
+		"author":     shortAuthor,
+		"pathParts":  func(path string) []string { return strings.SplitAfter(path, "/") },
 		"words":      wordsOf,
 		"narrow":     narrowTo,
 	}

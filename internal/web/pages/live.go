@@ -36,14 +36,14 @@ type stream struct {
 	query   view.ArrivalsQuery
 
 	access view.Access
-	// key is the Key of the Access that the page knows of.
+	// key is the Key of the Access with which the page was read.
 	key string
 	// progress is what the page was last told, at toldAt.
 	progress view.Progress
 	toldAt   time.Time
 }
 
-// ServeLive answers LivePath. It returns when the request's context ends, or when the reader may see nothing more.
+// ServeLive answers LivePath. It returns when the request's context ends, or after one of the last events.
 func (s *Site) ServeLive(w http.ResponseWriter, r *http.Request) {
 	live := &stream{site: s, request: r, events: eventWriter{w}}
 	if err := live.start(); err != nil {
@@ -87,7 +87,7 @@ func (s *stream) identify() error {
 // run returns errStreamOver, or a failure.
 func (s *stream) run(ctx context.Context) error {
 	for greeting := readyEvent; ; greeting = aliveEvent {
-		if err := s.tellOfAccess(); err != nil {
+		if err := s.endIfAccessChanged(); err != nil {
 			return err
 		}
 		if err := s.followUntilRecheck(ctx, greeting); err != nil {
@@ -102,16 +102,16 @@ func (s *stream) run(ctx context.Context) error {
 	}
 }
 
-func (s *stream) tellOfAccess() error {
-	known := s.key
-	s.key = s.access.Key()
+// endIfAccessChanged leaves it to the page to be read again. Its list, its counts and its position all depend on what
+// the reader may see.
+func (s *stream) endIfAccessChanged() error {
 	switch {
-	case s.key == known:
+	case s.access.Key() == s.key:
 		return nil
 	case s.access.Empty():
 		return s.events.sendLast(endedEvent, event{})
 	}
-	return s.events.send(accessEvent, event{})
+	return s.events.sendLast(accessEvent, event{})
 }
 
 // followUntilRecheck sends what arrives until it is time to ask again what the reader may see.

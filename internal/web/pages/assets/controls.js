@@ -8,7 +8,7 @@ function go(path, parameters) {
     // The browser allows no storage, which costs only the focus.
   }
   document.querySelector("main").ariaBusy = "true";
-  location.assign(parameters.size ? `${path}?${parameters}` : path);
+  location.assign(String(parameters) ? `${path}?${parameters}` : path);
 }
 
 addEventListener("pageshow", (event) => {

@@ -2,8 +2,17 @@
 
 const minute = 60_000, hour = 60 * minute, day = 24 * hour;
 
+function monthTicks(start, end, most) {
+  const step = Math.ceil((end - start) / most / (30 * day));
+  const names = new Intl.DateTimeFormat("en", { month: "short", year: "numeric" });
+  return Array.from({ length: most + 1 }, (_, i) => new Date(start.getFullYear(), start.getMonth() + 1 + i * step))
+    .filter((time) => time < end)
+    .map((time) => ({ time, text: names.format(time) }));
+}
+
 // ticks returns round times in the reader's zone, at most so many.
 function ticks(start, end, most) {
+  if (end - start > 120 * day) return monthTicks(start, end, most);
   const steps = [1000, 5000, 15_000, minute, 5 * minute, 15 * minute, 30 * minute, hour, 3 * hour, 6 * hour, 12 * hour];
   const step = steps.find((step) => (end - start) / step <= most) ?? Math.ceil((end - start) / most / day) * day;
   const found = [];
@@ -13,7 +22,7 @@ function ticks(start, end, most) {
     // Counting from midnight on the clock keeps the times round when clocks change.
     const time = new Date(year, month, date, 0, 0, (i * step) / 1000);
     let text = step < minute ? localClock(time) : localMinute(time);
-    if (localClock(time) === "00:00:00") text = end - start > 300 * day ? localDate(time) : dayAndMonth.format(time);
+    if (localClock(time) === "00:00:00") text = dayAndMonth.format(time);
     if (time < end) found.push({ time, text });
   }
   return found;
@@ -22,10 +31,10 @@ function ticks(start, end, most) {
 function drawAxis(chart, bars) {
   const start = new Date(bars[0].dataset.start), end = new Date(bars.at(-1).dataset.end);
   const labels = [];
-  for (const { time, text } of ticks(start, end, Math.max(3, Math.floor(chart.clientWidth / 90)))) {
+  for (const { time, text } of ticks(start, end, Math.max(4, Math.floor(chart.clientWidth / 80)))) {
     const at = (time - start) / (end - start);
     // A label at an end would reach out of the card.
-    if (Math.min(at, 1 - at) * chart.clientWidth < 22) continue;
+    if (Math.min(at, 1 - at) * chart.clientWidth < text.length * 3.5) continue;
     const label = element("span", "tick", text);
     label.style.left = `${at * 100}%`;
     labels.push(label);

@@ -23,13 +23,6 @@ function showState(state, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-function showNotice(name, paragraph) {
-  byID("live-notice").querySelector(`[data-about=${name}]`)?.remove();
-  if (!paragraph) return;
-  paragraph.dataset.about = name;
-  byID("live-notice").append(paragraph);
-}
-
 function isReading() {
   return changeList.getBoundingClientRect().top < 0
     || changeList.querySelector("details[open], :focus-visible") !== null
@@ -70,11 +63,11 @@ function end(state, paragraph) {
   live.ended = true;
   disconnect();
   showState("ended", state);
-  showNotice("stream", paragraph);
+  byID("live-notice").replaceChildren(paragraph);
 }
 
-function outdate() {
-  end("Out of date", notice("warn", "The history has changed too much to follow here.", "Reload"));
+function outdate(why = "This list is out of date.") {
+  end("Out of date", notice("warn", why, "Reload"));
   // Waiting keeps a history that changes all the time from reloading the page all the time.
   setTimeout(() => (live.outdated = true), 3000);
 }
@@ -111,7 +104,7 @@ const liveEvents = {
   ready() {
     live.failures = 0;
     showState("live", new URLSearchParams(location.search).has("until") ? "Live, within the range" : "Live");
-    showNotice("stream", null);
+    byID("live-notice").replaceChildren();
   },
   changes({ html }) {
     hold(parsePart(html).querySelector(".changes").children);
@@ -128,17 +121,14 @@ const liveEvents = {
     }
     timeline.toggleAttribute("data-filling", filling === true);
   },
-  reload: outdate,
-  access() {
-    showNotice("access", notice("warn", "What you may see has changed since this page was read.", "Reload"));
-  },
+  reload: () => outdate(),
+  access: () => outdate("What you may see has changed since this page was read."),
   ended({ signedOut }) {
     // What the reader may no longer see does not stay on the screen.
     for (const node of [changeList, byID("histogram"), byID("progress")]) node.replaceChildren();
     timeline.hidden = true;
     byID("total").textContent = "No changes";
     live.held.clear();
-    showNotice("access", null);
     if (signedOut) end("Signed out", notice("bad", "Your session has ended.", "Sign in again"));
     else end("No access", notice("bad", "You may no longer see this history. Ask your administrator.", "Reload"));
   },
@@ -157,8 +147,8 @@ function lose() {
   disconnect();
   showState("lost", "Reconnecting");
   // One failure is usual when a server restarts, and needs no more than the state.
-  if (live.failures > 0) {
-    showNotice("stream", notice("warn", "The connection is lost. New changes will show when it is back."));
+  if (live.failures === 1) {
+    byID("live-notice").replaceChildren(notice("warn", "The connection is lost. Changes will show when it is back."));
   }
   live.timer = setTimeout(connect, Math.min(500 * 2 ** live.failures++, 15_000));
 }

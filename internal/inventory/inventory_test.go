@@ -135,7 +135,7 @@ func TestATimeGivesWhatTheCommandsGive(t *testing.T) {
 func TestOnlyWhatWouldDifferInAClusterCounts(t *testing.T) {
 	g := NewWithT(t)
 	quota := func(memory string) string {
-		return historytest.NewObject("v1", "ResourceQuota", "shop", "a", "spec:\n  hard:\n    memory: "+memory+"\n").YAML
+		return historytest.NewObject("v1", "ResourceQuota", "shop", "a", "spec: {hard: {memory: "+memory+"}}").YAML
 	}
 	repo := historytest.NewRepo(t)
 	repo.Commit(historytest.Commit{Files: historytest.Files{

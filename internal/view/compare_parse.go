@@ -90,20 +90,12 @@ func (p *params) side(cluster, name string) Side {
 	}
 	asTime := &params{values: p.values, now: p.now}
 	if when := asTime.time(name); asTime.err == nil {
-		// Git's times are in seconds. The zero time would stand for now.
-		return Side{Cluster: cluster, Time: laterOf(when.Truncate(time.Second), time.Unix(0, 0))}
+		return Side{Cluster: cluster, Time: timeAt(when.Unix())}
 	}
 	if !commitPattern.MatchString(text) {
 		p.failf(name, "%.40q is no time (2026-01-31 14:00), age (2h, 3d) or commit's hash", text)
 	}
 	return Side{Cluster: cluster, Commit: text}
-}
-
-func laterOf(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }
 
 // compareStates are in the order in which a comparison lists them.

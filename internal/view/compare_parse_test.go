@@ -21,7 +21,7 @@ func TestTheSidesOfAComparison(t *testing.T) {
 		"cluster=east&at=2H":                 {{Cluster: "east", Time: now.Add(-2 * time.Hour)}, east},
 		"cluster=east&againstAt=ABCDEF1":     {east, {Cluster: "east", Commit: "abcdef1"}},
 		"cluster=east&against=west&at=1000d": {{Cluster: "east", Time: now.AddDate(0, 0, -1000)}, west},
-		"cluster=east&at=0001-01-01":         {{Cluster: "east", Time: time.Unix(0, 0)}, east},
+		"cluster=east&at=0001-01-01":         {{Cluster: "east", Time: time.Unix(0, 0).UTC()}, east},
 	} {
 		got, err := parse(query)
 		NewWithT(t).Expect([2]Side{got.Here, got.There}, err).To(Equal(want), query)

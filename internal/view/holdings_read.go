@@ -136,7 +136,7 @@ func (r *holdingsReader) readGroup(
 func (r *holdingsReader) fillingNotes() []string {
 	for i := range r.directories {
 		if r.statuses[i].Filling {
-			return []string{"Older commits are still being read, and may tell of more clusters and more of their files."}
+			return []string{"Older commits are still being read, so some clusters or their files may be missing."}
 		}
 	}
 	return nil

@@ -106,7 +106,9 @@ func TestAGroupWithManyVariants(t *testing.T) {
 	r := newReader(t, viewtest.Local(t, repo))
 
 	outliers := r.outliers("")
-	r.Expect(variantLines(outliers)).To(Equal([]string{"usual c0,c1,c2,c3,c4,c5,c6,c7,c8,c9* c10", "own c0 c1 c2 c3 c4"}))
+	r.Expect(variantLines(outliers)).To(Equal([]string{
+		"usual c0,c1,c2,c3,c4,c5,c6,c7,c8,c9* c10", "own c0 c1 c2 c3 c4",
+	}))
 	r.Expect(outliers.Items[1].OtherClusters).To(Equal([]string{"c5", "c6", "c7", "c8", "c9", "c10"}))
 	r.Expect(outliers.Notes).To(ConsistOf("Left out, with no object that you can see: left."))
 }

@@ -56,7 +56,7 @@ func (s *Site) compare(r request) (page, error) {
 // withFixedMoments puts times in the place of ages, so that an address shows the same when it is opened later.
 func withFixedMoments(values url.Values, query view.CompareQuery) url.Values {
 	for name, side := range map[string]view.Side{"at": query.Here, "againstAt": query.There} {
-		if !side.Time.IsZero() && side.Time.UTC().Year() <= 9999 {
+		if !side.Time.IsZero() {
 			values = with(values, name, rfc3339(side.Time))
 		}
 	}

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/backflow-hub/backflow/engine/git"
@@ -17,7 +18,15 @@ func (d *differ) diffCommit(commit *node, older []*node) ([]Change, error) {
 	case len(commit.parents) == 1:
 		return d.diff(commit.parents[0].Tree, commit.Tree)
 	}
-	return d.diffMerge(commit, mergeBase(commit, older))
+	base := mergeBase(commit, older)
+	if base == nil {
+		// A search of a period has not read a base that is older than that.
+		var err error
+		if base, err = findMergeBase(d.clone, commit); err != nil && !errors.Is(err, git.ErrShallow) {
+			return nil, err
+		}
+	}
+	return d.diffMerge(commit, base)
 }
 
 // skipCommit passes over a commit that is not wanted. It may still tell where kustomizations and symlinks are.

@@ -19,11 +19,11 @@ import (
 	"github.com/backflow-hub/backflow/engine/internal/gittest/realgit"
 )
 
-// newRepoOfVersions has 200 commits of a growing text, which Git packs as long chains of deltas.
-func newRepoOfVersions(t testing.TB) *realgit.Repo {
+// newRepoOfVersions has commits of a growing text, which Git packs as long chains of deltas.
+func newRepoOfVersions(t testing.TB, commits int) *realgit.Repo {
 	repo := realgit.NewRepo(t)
 	var stream, text strings.Builder
-	for i := range 200 {
+	for i := range commits {
 		for line := range 30 {
 			fmt.Fprintln(&text, gitpack.HashObject(plumbing.BlobObject, fmt.Append(nil, i, line)))
 		}
@@ -44,7 +44,7 @@ func open(t testing.TB, packFile string) *Reader {
 }
 
 func TestEveryObjectThatGitPackedIsRead(t *testing.T) {
-	g, repo := NewWithT(t), newRepoOfVersions(t)
+	g, repo := NewWithT(t), newRepoOfVersions(t, 200)
 	objects := repo.Objects()
 	g.Expect(objects).To(HaveLen(600))
 	for _, byOffset := range []string{"true", "false"} {
@@ -56,6 +56,33 @@ func TestEveryObjectThatGitPackedIsRead(t *testing.T) {
 		}
 		reader.Close()
 	}
+}
+
+func TestOffsetsAreReadFromTheTableOfLargeOnes(t *testing.T) {
+	g, repo := NewWithT(t), newRepoOfVersions(t, 10)
+	pack := repo.Repack()
+	g.Expect(os.Remove(strings.TrimSuffix(pack, ".pack") + ".idx")).To(Succeed())
+	// Git puts each offset above the given one into the table that it has for those beyond 2 GiB.
+	repo.Run("index-pack", "--index-version=2,1000", pack)
+	reader := open(t, pack)
+	defer reader.Close()
+	for hash := range repo.Objects() {
+		object, _ := reader.Read(hash)
+		g.Expect(gitpack.HashObject(object.Kind, object.Data)).To(Equal(hash))
+	}
+}
+
+func TestAnIndexThatIsTruncatedWhileOpenFindsNothing(t *testing.T) {
+	g, repo := NewWithT(t), newRepoOfVersions(t, 10)
+	pack, tip := repo.Repack(), repo.Tip("main")
+	reader := open(t, pack)
+	defer reader.Close()
+	index := strings.TrimSuffix(pack, ".pack") + ".idx"
+	g.Expect(os.Chmod(index, 0o600)).To(Succeed())
+	g.Expect(os.Truncate(index, 0)).To(Succeed())
+	_, ok := reader.Read(tip)
+	g.Expect(ok).To(BeFalse())
+	g.Expect(reader.HashesWithPrefix(tip[:2])).To(BeEmpty())
 }
 
 // Whatever a pack holds, the result is a whole object within the limit.
@@ -91,7 +118,7 @@ func FuzzRead(f *testing.F) {
 
 // BenchmarkRead reads every commit and tree of a pack, as a log does, with this package and with go-git.
 func BenchmarkRead(b *testing.B) {
-	repo := newRepoOfVersions(b)
+	repo := newRepoOfVersions(b, 200)
 	pack := repo.Repack()
 	var hashes []plumbing.Hash
 	for name := range strings.FieldsSeq(repo.Run("log", "--format=%H %T", "main")) {

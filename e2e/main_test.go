@@ -53,6 +53,15 @@ func run(m *testing.M) error {
 	if err != nil {
 		return err
 	}
+	// No command may write to the cache folder of whoever runs the tests.
+	cacheDir, err := os.MkdirTemp("", "backflow-cache-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(cacheDir) }()
+	if err := os.Setenv("BACKFLOW_CACHE_DIR", cacheDir); err != nil {
+		return err
+	}
 	world.Fleet, err = fleet.Start(ctx, os.Stderr)
 	if err != nil {
 		return err

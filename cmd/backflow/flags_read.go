@@ -95,8 +95,8 @@ func withFlagName(flag string, err error) error {
 }
 
 // noteLag tells the user if a local clone lacks commits that it has fetched.
-func noteLag(reader *repository.Reader) {
-	if warning := repository.LagWarning(reader.Lag()); warning != "" {
+func noteLag(clone interface{ Lag() (history.Lag, error) }) {
+	if warning := repository.LagWarning(clone.Lag()); warning != "" {
 		notef("%s.", warning)
 	}
 }

@@ -12,11 +12,13 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/history"
 	"github.com/backflow-hub/backflow/engine/scope"
+	"github.com/backflow-hub/backflow/internal/repository"
 	"github.com/backflow-hub/backflow/internal/view"
 )
 
 type logCommand struct {
 	historyFlags
+	cache   cacheFlag
 	since   string
 	until   momentFlag
 	author  string
@@ -31,7 +33,10 @@ func newLogCommand() *cobra.Command {
 		Use:   "log [TYPE[/NAME]...]",
 		Short: "List who changed what, and when",
 		Long: `List the commits that changed an object, a type, a namespace or anything under
---path, newest first. It follows the object and not its file, and needs no cluster.`,
+--path, newest first. It follows the object and not its file, and needs no cluster.
+
+The first run on a folder prints its list, and then indexes the history in your
+cache folder. Later runs read only the commits that are new.`,
 		Example: `  # Each change to one Deployment, with its diff
   backflow log deploy/api -n shop --repo . -p
 
@@ -49,6 +54,7 @@ func newLogCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error { return withKeyHint(c.run(cmd.Context(), args)) },
 	}
 	c.bind(cmd)
+	c.cache.bind(cmd)
 	flags := cmd.Flags()
 	// kubectl's flags include a --cluster. This command connects to none, so it gives the flag another meaning.
 	flags.Lookup("cluster").Usage = "only commits of this cluster, as their Cluster trailer names it; " +
@@ -73,31 +79,32 @@ func (c *logCommand) run(ctx context.Context, args []string) error {
 	}
 
 	stop := c.repo.showActivity("Reading the repository")
-	commits, err := repo.ReadHistory(ctx, string(c.at))
+	options := repository.HistoryOptions{At: string(c.at), CacheDir: c.cache.dir, Note: func(warning string) {
+		stop()
+		notef("%s.", warning)
+	}}
+	commits, err := repo.ReadHistory(ctx, options)
 	stop()
 	if err != nil {
 		return withFlagName("--at", err)
 	}
 	defer commits.Close()
-	noteLag(commits.Reader)
+	noteLag(commits)
 
 	// A search allocates much and keeps little, so collecting less often is faster at a small cost in memory.
 	debug.SetGCPercent(400)
-	search := view.NewLogSearch(repo, commits, query)
-	if c.out.isJSON() {
-		entries, err := collectLog(ctx, search)
-		if err != nil {
-			return err
-		}
-		if err := c.reportSummary(search.Summary(ctx), args, repo.Path); err != nil {
-			return err
-		}
-		return c.out.printJSON(entries)
+	index, err := view.OpenLogIndex(ctx, repo, commits)
+	noteCacheFailure(ctx, err)
+	if index != nil {
+		defer index.Close()
 	}
-	if err := c.printLog(ctx, search); err != nil {
+	if err := c.print(ctx, view.NewLogSearch(repo, commits, index, query), args, repo.Path); err != nil {
 		return err
 	}
-	return c.reportSummary(search.Summary(ctx), args, repo.Path)
+	if index != nil {
+		c.finishIndex(ctx, index)
+	}
+	return nil
 }
 
 func (c *logCommand) newQuery(ctx context.Context, args []string) (view.LogQuery, error) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -44,11 +43,14 @@ func (f folder) locked(ctx context.Context, use func(state) error) error {
 	if err := os.MkdirAll(f.path("packs"), 0o700); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, lockTimeout, errors.New("another process holds it"))
+	waiting, cancel := context.WithTimeoutCause(ctx, lockTimeout, errors.New("another process holds it"))
 	defer cancel()
 	lock := flock.New(f.path("lock"))
-	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
-		return fmt.Errorf("locking %s: %w", lock.Path(), cmp.Or(context.Cause(ctx), err))
+	if _, err := lock.TryLockContext(waiting, lockRetry); err != nil {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		return &fs.PathError{Op: "lock", Path: lock.Path(), Err: cmp.Or(context.Cause(waiting), err)}
 	}
 	defer func() { _ = lock.Close() }()
 	current, err := f.readState()

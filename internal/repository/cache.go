@@ -48,6 +48,7 @@ func (r *Repository) OpenCache(root string) (Cache, error) {
 	if err != nil {
 		return Cache{}, err
 	}
+	pruneCache(filepath.Dir(dir))
 	return Cache{Dir: dir}, errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
@@ -122,6 +123,8 @@ func chooseCacheRoot(root string) (string, error) {
 	return root, nil
 }
 
+const cacheNameBytes = 12
+
 // cacheName is a hash, because neither a URL nor a branch is a safe name for a folder.
 func (r *Repository) cacheName() string {
 	place := r.LocalDir
@@ -133,5 +136,5 @@ func (r *Repository) cacheName() string {
 		place = location.GitDir
 	}
 	sum := sha256.Sum256([]byte(place + "\x00" + r.Branch))
-	return fmt.Sprintf("%x", sum[:12])
+	return fmt.Sprintf("%x", sum[:cacheNameBytes])
 }

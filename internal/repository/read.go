@@ -86,32 +86,6 @@ func (r *Repository) ReadCommit(ctx context.Context, at string) (git.Commit, err
 	return state.Commit, nil
 }
 
-// History is a commit and its ancestors.
-type History struct {
-	*Reader
-	Clone *git.Clone
-	// Head is the newest commit to read.
-	Head *git.Revision
-	// Until, unless it is zero, leaves out the commits before Head whose changes happened later.
-	Until time.Time
-}
-
-// ReadHistory returns the branch's history up to a revision, a time or an age. If at is empty, it returns all of it.
-// The caller must close it.
-func (r *Repository) ReadHistory(ctx context.Context, at string) (*History, error) {
-	reader := r.NewReader()
-	moment, err := reader.findMoment(ctx, at, []int{wholeHistory})
-	if err != nil {
-		reader.Close()
-		return nil, err
-	}
-	commits := &History{Reader: reader, Clone: reader.clone, Head: moment.Newest()}
-	if moment.IsOutOfOrder() {
-		commits.Until = moment.Time
-	}
-	return commits, nil
-}
-
 // Lag says how far a local clone is behind its remote-tracking branch. It is zero until something has been read.
 func (r *Reader) Lag() (history.Lag, error) {
 	if r.clone == nil {

@@ -2,7 +2,7 @@
 //
 // [Open] checks the options and gets the credentials, but sends nothing to the Git host. A [Reader] then gives
 // the folder's [State] at any moment, and a State answers questions about the folder's history.
-// [Repository.OpenForWriting] prepares to write.
+// [Repository.ReadHistory] gives all commits, through a [Cache]. [Repository.OpenForWriting] prepares to write.
 package repository
 
 import (

@@ -75,7 +75,8 @@ type LogSummary struct {
 	Outcome LogOutcome
 	// WithoutCluster counts the commits that a query for a cluster left out because they have no Cluster trailer.
 	WithoutCluster int
-	// OtherClusters are the names in the trailers of the other commits that such a query left out, sorted.
+	// OtherClusters are the names in the trailers of the other commits that such a query left out, sorted. They
+	// are complete only for LogNeverChanged.
 	OtherClusters []string
 }
 

@@ -12,11 +12,11 @@ import (
 
 func searchLog(t *testing.T, repo *repository.Repository, query LogQuery) ([]LogEntry, LogSummary) {
 	g := NewWithT(t)
-	commits, err := repo.ReadHistory(t.Context(), "")
+	commits, err := repo.ReadHistory(t.Context(), repository.HistoryOptions{CacheDir: repository.NoCache})
 	g.Expect(err).NotTo(HaveOccurred())
 	defer commits.Close()
 
-	search := NewLogSearch(repo, commits, query)
+	search := NewLogSearch(repo, commits, nil, query)
 	var entries []LogEntry
 	g.Expect(search.Run(t.Context(), func(entry LogEntry) { entries = append(entries, entry) })).To(Succeed())
 	return entries, search.Summary(t.Context())

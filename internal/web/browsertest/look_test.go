@@ -139,6 +139,7 @@ func TestInteropHostileTextStaysText(t *testing.T) {
 	repo.CommitAll(hostileCommits()...)
 	b.Eventually(b.count(".changes > li")).Should(Equal(3))
 	staysText("arrived")
+	b.Expect(b.text(".what > :last-child")()).To(Equal("rules.verbs changed"))
 
 	b.open("/")
 	b.openRow(1)

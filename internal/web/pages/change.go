@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/backflow-hub/backflow/internal/escape"
 	"github.com/backflow-hub/backflow/internal/view"
 	"github.com/backflow-hub/backflow/internal/web/link"
 )
@@ -33,7 +34,7 @@ func readChange(r request) (view.ChangeDetail, error) {
 
 // wordsOf returns a change's summary without the object's name, which the pages show by itself.
 func wordsOf(change view.Change) string {
-	return cmp.Or(strings.TrimPrefix(change.Summary, change.Name+": "), string(change.Action))
+	return cmp.Or(strings.TrimPrefix(change.Summary, escape.Line(change.Name)+": "), string(change.Action))
 }
 
 // shortAuthor names a service account as NAMESPACE/NAME, because its prefix would fill a column.

@@ -11,6 +11,8 @@ import (
 	yamlv3 "go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
+
+	"github.com/backflow-hub/backflow/engine/manifest/internal/plainyaml"
 )
 
 var (
@@ -43,6 +45,9 @@ func HasMarker(text string) bool {
 // Decode reads one YAML document as kubectl does. It returns nil for a document
 // that is blank or is not a map.
 func Decode(doc string) (Map, error) {
+	if plain, ok := plainyaml.Decode(doc); ok {
+		return plain, nil
+	}
 	if err := CheckAliases(doc); err != nil {
 		return nil, err
 	}

@@ -13,7 +13,8 @@ var ErrRewritten = errors.New("the branch has been rewritten")
 
 // CommitsAfter returns the commits that a clone has gained since its tip was another, in the order of a Log. That tip
 // is zero for a branch that had no commit, and was committed at the given time. Where dates are far off, the result may
-// also have commits that the old tip reaches. The error may be ErrRewritten, or git.ErrShallow if more commits may tell.
+// also have commits that the old tip reaches. The error may be ErrRewritten, or git.ErrShallow if earlier commits
+// may tell.
 func CommitsAfter(clone *git.Clone, old git.Hash, committed time.Time, limit int) ([]*git.Revision, error) {
 	var commits []*git.Revision
 	for hash := clone.Tip; hash != old; {

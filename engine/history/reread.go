@@ -100,10 +100,17 @@ func (r *Rereader) Changes(locators []Locator) ([]Change, error) {
 	changes := make([]Change, len(locators))
 	for i, l := range locators {
 		l.Indirect = false
-		if len(found[l]) == 0 {
+		switch {
+		case len(found[l]) > 0:
+			changes[i], found[l] = found[l][0], found[l][1:]
+		case len(locators) == 1:
 			return nil, fmt.Errorf("cannot find the change to %s in the commit %.10s", l.ID, commit.Hash)
+		default:
+			// Among only some of a commit's files, two documents of one name may pair differently.
+			if changes[i], err = r.Change(locators[i]); err != nil {
+				return nil, err
+			}
 		}
-		changes[i], found[l] = found[l][0], found[l][1:]
 	}
 	return changes, nil
 }

@@ -3,8 +3,6 @@ package index
 import (
 	"context"
 	"errors"
-	"maps"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -21,8 +19,7 @@ const (
 	maxBatchChanges = 1024
 	maxBatchTime    = 250 * time.Millisecond
 	// chunkSize keeps neighbouring commits, which share trees, with one reader.
-	chunkSize  = 16
-	maxWorkers = 4
+	chunkSize = 16
 )
 
 // batch is some commits that have been read, newest first.
@@ -41,58 +38,37 @@ type readCommit struct {
 	problems map[string][]error
 }
 
-// readers has a history.Reader for each worker.
-type readers struct {
-	all []*history.Reader
-	// paths are those that the readers may know.
-	paths []string
+// batchRequest says what to read.
+type batchRequest struct {
+	rows    []*folderRow
+	steps   []history.Step
+	readers []*history.Reader
+	// deepest is true if the clone will get no earlier commits.
+	deepest bool
+	// interrupt ends the batch early once it is closed.
+	interrupt <-chan struct{}
 }
 
-func (r *readers) first() *history.Reader { return r.take(1)[0] }
-
-func (r *readers) take(count int) []*history.Reader {
-	for len(r.all) < count {
-		r.all = append(r.all, history.NewReader())
+// readBatch reads the first of some steps, and at least one, with a goroutine for each reader. Unless the clone is as
+// deep as it gets, the batch ends before a commit that needs earlier ones. If that is the first, the error is
+// git.ErrShallow.
+func (s *step) readBatch(ctx context.Context, request batchRequest) (batch, error) {
+	job := &batchJob{
+		batchRequest: request, step: s, masks: map[string]catalog.Names{},
+		deadline: time.Now().Add(maxBatchTime), commits: make([]readCommit, len(request.steps)),
 	}
-	return r.all[:count]
-}
-
-func (r *readers) keepFirst() { r.all = slices.Clone(r.all[:min(1, len(r.all))]) }
-
-// keepOnly frees what the readers know, if some of it is about other folders.
-func (r *readers) keepOnly(wanted map[string]catalog.Names) {
-	if slices.ContainsFunc(r.paths, func(path string) bool { _, found := wanted[path]; return !found }) {
-		r.all = nil
-	}
-	r.paths = slices.AppendSeq(r.paths[:0], maps.Keys(wanted))
-}
-
-// readBatch reads the first of some steps, and at least one, on all cores. Unless the clone is as deep as it gets, the
-// batch ends before a commit that needs earlier ones. If that is the first, the error is git.ErrShallow.
-func (s *step) readBatch(
-	ctx context.Context, rows []*folderRow, steps []history.Step, deepest bool, interrupt <-chan struct{},
-) (batch, error) {
-	job := &batchJob{step: s, deepest: deepest, masks: map[string]catalog.Names{}}
-	for _, f := range rows {
+	for _, f := range request.rows {
 		job.paths, job.masks[f.Path] = append(job.paths, f.Path), splitNames(f.sensitive)
 	}
-	workers := min(runtime.GOMAXPROCS(0), maxWorkers, (len(steps)+chunkSize-1)/chunkSize)
-	if s.readers.first().ReadsWholeFolders() {
-		// Each reader would keep the repository's files in memory.
-		workers = 1
-		s.readers.keepFirst()
-	}
-	job.steps, job.commits = steps, make([]readCommit, len(steps))
-	job.interrupt, job.deadline = interrupt, time.Now().Add(maxBatchTime)
 	var running sync.WaitGroup
-	for _, reader := range s.readers.take(workers) {
+	for _, reader := range request.readers {
 		running.Go(func() { job.work(ctx, reader) })
 	}
 	running.Wait()
 	commits := job.commits
 	// What comes after a gap is read again with the next batch.
 	end := slices.IndexFunc(commits, func(c readCommit) bool {
-		return c.hash.IsZero() || !deepest && errors.Is(c.err, git.ErrShallow)
+		return c.hash.IsZero() || !request.deepest && errors.Is(c.err, git.ErrShallow)
 	})
 	switch {
 	case end == 0:
@@ -105,16 +81,13 @@ func (s *step) readBatch(
 
 // batchJob is what the workers of a batch share.
 type batchJob struct {
-	step    *step
-	paths   []string
-	masks   map[string]catalog.Names
-	deepest bool
-
-	interrupt <-chan struct{}
-	deadline  time.Time
+	batchRequest
+	step     *step
+	paths    []string
+	masks    map[string]catalog.Names
+	deadline time.Time
 
 	// commits has the result of each step. taken counts the steps that workers have taken, and changes what they found.
-	steps          []history.Step
 	commits        []readCommit
 	taken, changes atomic.Int64
 }
@@ -133,12 +106,7 @@ func (j *batchJob) work(ctx context.Context, reader *history.Reader) {
 }
 
 func (j *batchJob) mustStop(ctx context.Context) bool {
-	select {
-	case <-j.interrupt:
-		return true
-	default:
-		return ctx.Err() != nil || j.changes.Load() > chunkSize*maxBatchChanges
-	}
+	return isClosed(j.interrupt) || ctx.Err() != nil || j.changes.Load() > chunkSize*maxBatchChanges
 }
 
 func (j *batchJob) read(reader *history.Reader, at history.Step) readCommit {

@@ -36,8 +36,6 @@ type Change struct {
 
 	// containers are those whose image the change set.
 	containers []string
-	// merged is true if the commit arrived with a merge.
-	merged bool
 }
 
 // anyContainer stands for all the containers of a new object.

@@ -26,8 +26,9 @@ type Directories []Directory
 
 // ClusterOf returns the cluster of the innermost directory that has a file, or the empty text.
 func (d Directories) ClusterOf(file string) string {
+	byPath := func(d Directory, path string) int { return cmp.Compare(d.Path, path) }
 	for dir := file; ; dir = path.Dir(dir) {
-		at, found := slices.BinarySearchFunc(d, dir, func(d Directory, dir string) int { return cmp.Compare(d.Path, dir) })
+		at, found := slices.BinarySearchFunc(d, dir, byPath)
 		if found {
 			return d[at].Cluster
 		}

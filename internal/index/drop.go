@@ -25,13 +25,24 @@ func (x *Index) Retain(ctx context.Context, keep func(Folder) bool) error {
 		if err != nil || len(unwanted) == 0 {
 			return err
 		}
-		if err := x.write(ctx, func(w *writer) error { return w.drop(unwanted) }); !errors.Is(err, errOvertaken) {
+		if err := x.drop(ctx, unwanted); !errors.Is(err, errOvertaken) {
 			return err
 		}
 	}
 }
 
-// drop removes some folders with all their rows, and gives the space back.
+// drop removes some folders with all their rows, and gives the space back. It leaves nothing of them in the files,
+// since their summaries may have values of a type that has become sensitive.
+func (x *Index) drop(ctx context.Context, folders []*folderRow) error {
+	if err := x.write(ctx, func(w *writer) error { return w.drop(folders) }); err != nil {
+		return err
+	}
+	return x.use(ctx, func(db *database) error {
+		_, err := db.writer.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
+		return err
+	})
+}
+
 func (w *writer) drop(folders []*folderRow) error {
 	for _, f := range folders {
 		if err := w.check(f); err != nil {
@@ -51,8 +62,9 @@ func (w *writer) drop(folders []*folderRow) error {
 		for _, name := range []string{"changes", "commits", "objects", "authors"} {
 			w.exec(`DELETE FROM ` + name)
 		}
-	} else {
+	} else if len(dropped) > 0 {
 		w.exec(`DELETE FROM terms WHERE rowid IN (SELECT value FROM json_each(?))`, idList(dropped, idOf))
+		w.exec(`INSERT INTO terms (terms) VALUES ('optimize')`)
 		w.exec(`DELETE FROM changes WHERE id IN (SELECT value FROM json_each(?))`, idList(dropped, idOf))
 		w.exec(`DELETE FROM commits`+ofFolders, ids)
 		w.exec(`DELETE FROM objects WHERE section IN (SELECT id FROM sections`+ofFolders+`)`, ids)

@@ -13,9 +13,25 @@ type entry struct {
 	time int64
 	// These are the ids of rows.
 	id, commit, section, object, author int32
-	// images is zero unless the change set an image. It is the same for changes that set those of the same containers.
-	images uint32
+	// traits has movedBit. Its other bits are a hash of the containers whose images the change set, if it set any.
+	traits uint32
 }
+
+// movedBit is set for a change that put its object into another place.
+const movedBit = 1
+
+func traitsOf(c changeRecord) (traits uint32) {
+	if len(c.containers) > 0 {
+		traits = (crc32.ChecksumIEEE([]byte(joinNames(c.containers))) | 1) << 1
+	}
+	if c.MovedFrom != "" {
+		traits |= movedBit
+	}
+	return traits
+}
+
+// images is zero unless the change set an image. It is the same for changes that set those of the same containers.
+func (e entry) images() uint32 { return e.traits >> 1 }
 
 // newestFirst orders entries by time, and those of one second as the branch does.
 func newestFirst(a, b entry) int { return cmp.Or(cmp.Compare(b.time, a.time), inBranchOrder(a, b)) }
@@ -23,6 +39,8 @@ func newestFirst(a, b entry) int { return cmp.Or(cmp.Compare(b.time, a.time), in
 func inBranchOrder(a, b entry) int { return cmp.Compare(a.id, b.id) }
 
 func idOf(e entry) int32 { return e.id }
+
+func commitOf(e entry) int32 { return e.commit }
 
 const (
 	packedEntrySize = 32
@@ -34,7 +52,7 @@ func pack(entries []entry) []byte {
 	packed := make([]byte, 0, len(entries)*packedEntrySize+checksumSize)
 	for _, e := range entries {
 		packed = binary.LittleEndian.AppendUint64(packed, uint64(e.time))
-		for _, number := range [...]int32{e.id, e.commit, e.section, e.object, e.author, int32(e.images)} {
+		for _, number := range [...]int32{e.id, e.commit, e.section, e.object, e.author, int32(e.traits)} {
 			packed = binary.LittleEndian.AppendUint32(packed, uint32(number))
 		}
 	}
@@ -51,7 +69,7 @@ func unpack(entries []entry, packed []byte) ([]entry, error) {
 		at := func(offset int) int32 { return int32(binary.LittleEndian.Uint32(data[offset:])) }
 		entries = append(entries, entry{
 			time: int64(binary.LittleEndian.Uint64(data)),
-			id:   at(8), commit: at(12), section: at(16), object: at(20), author: at(24), images: uint32(at(28)),
+			id:   at(8), commit: at(12), section: at(16), object: at(20), author: at(24), traits: uint32(at(28)),
 		})
 	}
 	return entries, nil

@@ -117,7 +117,8 @@ func connect(path string) (*database, error) {
 	}
 	// These only parse the address.
 	readers, _ := sql.Open("sqlite", address(path, "query_only(1)"))
-	writer, _ := sql.Open("sqlite", address(path, "cache_size(-8192)", "journal_size_limit(8388608)")+"&_txlock=immediate")
+	writerPragmas := []string{"cache_size(-8192)", "journal_size_limit(8388608)", "secure_delete(FAST)"}
+	writer, _ := sql.Open("sqlite", address(path, writerPragmas...)+"&_txlock=immediate")
 	readers.SetMaxOpenConns(maxReaders)
 	readers.SetMaxIdleConns(maxReaders)
 	writer.SetMaxOpenConns(1)

@@ -74,11 +74,13 @@ func (f *fixture) sync() *fixture {
 	return f
 }
 
-// steps does some pieces of the follower's work.
+// steps does some pieces of the follower's work. Each fills in only one commit.
 func (f *fixture) steps(count int) {
 	f.t.Helper()
+	interrupt := make(chan struct{})
+	close(interrupt)
 	for range count {
-		f.Expect(f.follower.step(f.ctx, nil)).To(BeFalse())
+		f.Expect(f.follower.step(f.ctx, interrupt)).To(BeFalse())
 	}
 }
 

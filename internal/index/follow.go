@@ -31,7 +31,12 @@ func (s *step) follow(ctx context.Context, rows []*folderRow) error {
 	}
 	uncounted := 0
 	for len(steps) > 0 {
-		b, err := s.readBatch(ctx, rows, steps[:min(len(steps), maxBatchCommits)], s.deepest || s.stuck, nil)
+		b, err := s.readBatch(ctx, batchRequest{
+			rows: rows, steps: steps[:min(len(steps), maxBatchCommits)],
+			readers: []*history.Reader{s.readers.forFollowing()},
+			// New commits do not wait for a fetch that fails.
+			deepest: s.deepest || s.stuck,
+		})
 		if err != nil {
 			return err
 		}

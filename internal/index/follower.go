@@ -185,7 +185,7 @@ type backoff struct{ delays wait.Backoff }
 // after returns the pause after an attempt. There is none after a success.
 func (b *backoff) after(err error) time.Duration {
 	if err == nil || b.delays.Duration == 0 {
-		b.delays = wait.Backoff{Duration: 250 * time.Millisecond, Factor: 2, Jitter: 0.2, Steps: 12, Cap: 5 * time.Minute}
+		b.delays = wait.Backoff{Duration: 250 * time.Millisecond, Factor: 2, Jitter: 0.2, Steps: 9, Cap: time.Minute}
 	}
 	if err == nil {
 		return 0

@@ -17,7 +17,13 @@ func (x *Index) Latest(ctx context.Context, filter Filter) ([]Change, error) {
 		if err != nil {
 			return nil, err
 		}
-		changes, err := s.changesOf(lastOfEach(entries, func(e entry) int64 { return int64(e.object) }))
+		changes, err := s.changesOf(lastOfEach(entries, func(e entry) int64 {
+			if e.traits&movedBit != 0 {
+				// Every move is read, since it tells which place no longer has the object.
+				return int64(e.id) << 32
+			}
+			return int64(e.object)
+		}))
 		return withoutEarlier(changes), err
 	})
 }
@@ -30,8 +36,9 @@ func (x *Index) ImageChanges(ctx context.Context, filter Filter) ([]Change, erro
 		if err != nil {
 			return nil, err
 		}
-		entries = slices.DeleteFunc(entries, func(e entry) bool { return e.images == 0 })
-		return s.changesOf(lastOfEach(entries, func(e entry) int64 { return int64(e.object)<<32 | int64(e.images) }))
+		entries = slices.DeleteFunc(entries, func(e entry) bool { return e.images() == 0 })
+		keyOf := func(e entry) int64 { return int64(e.object)<<32 | int64(e.images()) }
+		return s.changesOf(lastOfEach(entries, keyOf))
 	})
 }
 
@@ -58,17 +65,17 @@ func withoutEarlier(changes []Change) []Change {
 		id             manifest.ID
 		cluster, place string
 	}
-	seen := map[object]bool{}
+	// left has the places that an object was moved from, with no cluster.
+	seen, left := map[object]bool{}, map[object]bool{}
 	return slices.DeleteFunc(changes, func(c Change) bool {
-		o := object{folder: c.Folder, id: objects.Key(c.ID), cluster: c.Cluster}
-		if c.Cluster == "" {
-			o.place = c.Place
+		inPlace := object{folder: c.Folder, id: objects.Key(c.ID), place: c.Place}
+		o := inPlace
+		if c.Cluster != "" {
+			o.cluster, o.place = c.Cluster, ""
 		}
-		isEarlier := seen[o]
+		isEarlier := seen[o] || left[inPlace]
 		seen[o] = true
-		if c.MovedFrom != "" {
-			seen[object{folder: o.folder, id: o.id, place: c.MovedFrom}] = true
-		}
+		left[object{folder: o.folder, id: o.id, place: c.MovedFrom}] = true
 		return isEarlier
 	})
 }

@@ -26,10 +26,8 @@ func (x *Index) Entries(
 	ctx context.Context, name string, clone *git.Clone, log *history.Log, withContent bool,
 ) iter.Seq2[history.Entry, error] {
 	return func(yield func(history.Entry, error) bool) {
-		search := &logSearch{
-			index: x, clone: clone, log: log,
-			filter: Filter{Areas: []Area{{Folder: Folder{name, log.Path}, All: true}}, Since: log.Since, Until: log.Until},
-		}
+		filter := Filter{Areas: []Area{{Folder: Folder{name, log.Path}, All: true}}, Since: log.Since, Until: log.Until}
+		search := &logSearch{index: x, clone: clone, log: log, filter: filter}
 		if withContent {
 			search.rereader = history.NewRereader(clone)
 		}
@@ -106,7 +104,8 @@ func (l *logSearch) selectEntries(s *selection) ([]entry, error) {
 		}
 		in := s.sections[at]
 		object := manifest.ID{Group: in.kind.Group, Kind: in.kind.Kind, Namespace: in.namespace, Name: name}
-		s.objects[id] = s.area[at] != hidden && l.log.Scope.MatchesID(object)
+		isOtherCluster := l.log.OtherClusters[in.cluster]
+		s.objects[id] = s.area[at] != hidden && !isOtherCluster && l.log.Scope.MatchesID(object)
 		return nil
 	}, &id, &at, &name)
 	return s.inBranchOrder(), err

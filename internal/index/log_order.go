@@ -15,7 +15,6 @@ import (
 
 // mergedAmong returns which commits of some entries arrived with a merge. If any did, it also returns all their hashes.
 func mergedAmong(s snapshot, entries []entry) (hashes map[int32]git.Hash, merged map[int32]bool, _ error) {
-	commitOf := func(e entry) int32 { return e.commit }
 	const among = ` FROM commits WHERE id IN (SELECT value FROM json_each(?))`
 	arrived := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.id > 0 })
 	merged, err := sqlOf(`SELECT id`+among+` AND merged`, idList(arrived, commitOf)).ids(s.tx)

@@ -34,11 +34,14 @@ func TestQueriesOfAFleet(t *testing.T) {
 	recent := Filter{Areas: whole(root), Since: minute(3)}
 
 	t.Run("filters", func(t *testing.T) {
+		shortHash := strings.ToUpper(fleet.Commits[6][:7])
 		for name, c := range map[string]struct {
 			filter Filter
 			want   []string
 		}{
-			"none": {want: []string{northLedger, westLedger, flagsGone, eastLedger, eastFlags, secret, scaled, newImage}},
+			"none": {want: []string{
+				northLedger, westLedger, flagsGone, eastLedger, eastFlags, secret, scaled, newImage,
+			}},
 
 			"cluster":           {Filter{Clusters: []string{"WEST"}}, []string{westLedger, flagsGone}},
 			"unknown cluster":   {Filter{Clusters: []string{"south"}}, []string{}},
@@ -50,7 +53,7 @@ func TestQueriesOfAFleet(t *testing.T) {
 			"author":            {Filter{Author: "Carol@"}, []string{flagsGone, secret}},
 			"no controllers":    {Filter{HideControllers: true, Name: "api"}, []string{newImage}},
 			"until":             {Filter{Until: minute(4)}, []string{scaled, newImage}},
-			"commit":            {Filter{Commit: strings.ToUpper(fleet.Commits[6][:7])}, []string{eastLedger, eastFlags}},
+			"commit":            {Filter{Commit: shortHash}, []string{eastLedger, eastFlags}},
 			"no commit":         {Filter{Commit: "main"}, []string{}},
 			"no area":           {Filter{OnlyAreas: []int{}}, []string{}},
 			"text of a summary": {Filter{Text: "1.1"}, []string{newImage}},
@@ -89,13 +92,16 @@ func TestQueriesOfAFleet(t *testing.T) {
 		g.Expect(err).NotTo(HaveOccurred())
 		defer release()
 		g.Expect(history.NewRereader(clone).Change(change.Locator)).To(And(
-			HaveField("Before.Text", ContainSubstring("api:1.0")), HaveField("After.Text", ContainSubstring("api:1.1"))))
+			HaveField("Before.Text", ContainSubstring("api:1.0")),
+			HaveField("After.Text", ContainSubstring("api:1.1"))))
 	})
 
 	t.Run("pages", func(t *testing.T) {
 		g := NewWithT(t)
 		other := newFixture(t, fleet.Repo, root).sync()
-		for _, query := range []Query{{Limit: 3}, {Limit: 1, Filter: Filter{Text: "ted"}}, {Limit: 4, InBranchOrder: true}} {
+		for _, query := range []Query{
+			{Limit: 3}, {Limit: 1, Filter: Filter{Text: "ted"}}, {Limit: 4, InBranchOrder: true},
+		} {
 			query.Areas = whole(root)
 			var found []Change
 			// Two indexes answer by turns, as two replicas would.
@@ -120,8 +126,10 @@ func TestQueriesOfAFleet(t *testing.T) {
 		g.Expect(f.Names(f.ctx, shop.Areas, "", 10)).To(Equal([]string{"api", "db", "flags"}))
 		g.Expect(f.Values(f.ctx, only(west, "pay"))).To(Equal(Values{
 			Clusters: []string{"west"}, Namespaces: []string{"pay"},
-			Kinds:   []schema.GroupKind{{Group: "apps", Kind: "Deployment"}},
-			Authors: []git.Person{{Name: "alice", Email: "alice@example.com"}, {Name: "dave", Email: "dave@example.com"}},
+			Kinds: []schema.GroupKind{{Group: "apps", Kind: "Deployment"}},
+			Authors: []git.Person{
+				{Name: "alice", Email: "alice@example.com"}, {Name: "dave", Email: "dave@example.com"},
+			},
 		}))
 		g.Expect(f.lines(Filter{Areas: only(east)})).To(BeEmpty())
 		g.Expect(f.lines(Filter{})).To(BeEmpty())
@@ -186,6 +194,22 @@ func TestAGrantShowsNoNamespaceObject(t *testing.T) {
 
 	f.Expect(f.lines(Filter{Areas: whole(east), Namespaces: []string{"shop"}})).To(ConsistOf("east shop: created"))
 	f.Expect(f.lines(Filter{Areas: only(east, "shop")})).To(BeEmpty())
+}
+
+func TestTheLatestChangeIsNotOfAPlaceThatAnObjectLeft(t *testing.T) {
+	t.Parallel()
+	repo := historytest.NewRepo(t)
+	hashes := repo.CommitAll(
+		historytest.Commit{Files: historytest.Files{"old.yaml": api("1").YAML, "other.yaml": api("7").YAML}},
+		historytest.Commit{Files: historytest.Files{"old.yaml": "", "new.yaml": api("1").YAML}},
+		historytest.Commit{Files: historytest.Files{"new.yaml": api("2").YAML}},
+	)
+	f := newFixture(t, repo, root).sync()
+
+	latest, err := f.Latest(f.ctx, all())
+	f.Expect(err).NotTo(HaveOccurred())
+	f.Expect(latest).To(HaveExactElements(HaveField("Place", "new.yaml"), HaveField("Place", "other.yaml")))
+	f.Expect(commitsOf(latest)).To(Equal([]string{hashes[2], hashes[0]}))
 }
 
 func TestArrivals(t *testing.T) {

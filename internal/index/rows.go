@@ -33,28 +33,48 @@ func (s snapshot) eachRow(entries []entry, columns, joins string, found func(ent
 
 // changesOf reads the rows of some entries that match.
 func (s *selection) changesOf(entries []entry) ([]Change, error) {
+	messages, err := s.shownOfCommits(entries, "message")
+	if err != nil {
+		return nil, err
+	}
 	changes := make([]Change, 0, len(entries))
 	var row Change
 	var key int64
 	var hash []byte
-	var action, containers, touched, namespaces string
-	const columns = `changes.key, action, version, moved_from, indirect, summary, containers, name, place,
-		hash, tool, message, touched, namespaces, merged`
-	err := s.eachRow(entries, columns, `CROSS JOIN objects ON objects.id = object`, func(e entry) {
+	var action, containers string
+	const columns = `changes.key, action, version, moved_from, indirect, summary, containers, name, place, hash, tool`
+	err = s.eachRow(entries, columns, `CROSS JOIN objects ON objects.id = object`, func(e entry) {
 		c, section, author := row, &s.sections[e.section], s.authors[e.author]
 		c.Key, c.Time, c.containers = formatKey(key), time.Unix(e.time, 0), splitNames(containers)
 		c.Folder, c.Area = s.names[section.folder], int(s.area[e.section])
 		c.Path, c.Commit, c.Action = c.Folder.Path, hashOf(hash), history.Action(action)
 		c.ID.Group, c.ID.Kind, c.ID.Namespace = section.kind.Group, section.kind.Kind, section.namespace
 		c.Cluster, c.Author, c.Actor = s.clusterOf(section, c.Area), author.Person, author.actor
-		c.SeesCommit = s.seesCommit(c.Folder, footprint{splitNames(touched), splitNames(namespaces)})
-		if !c.SeesCommit {
-			c.Message = ""
-		}
+		c.Message, c.SeesCommit = messages[e.commit]
 		changes = append(changes, c)
 	}, &key, &action, &row.ID.Version, &row.MovedFrom, &row.Indirect, &row.Summary, &containers, &row.ID.Name,
-		&row.Place, &hash, &row.Tool, &row.Message, &touched, &namespaces, &row.merged)
+		&row.Place, &hash, &row.Tool)
 	return changes, err
+}
+
+// shownOfCommits returns a column of each entry's commit, by the commit's id. It leaves out the commits of which the
+// reader does not see all.
+func (s *selection) shownOfCommits(entries []entry, column string) (map[int32]string, error) {
+	if len(entries) == 0 {
+		return nil, nil
+	}
+	shown := make(map[int32]string, len(entries))
+	var id, folder int64
+	var text, touched, namespaces string
+	query := sqlOf(`SELECT id, folder, `+column+`, touched, namespaces FROM commits
+		WHERE id IN (SELECT value FROM json_each(?))`, idList(entries, commitOf))
+	err := query.each(s.tx, func() error {
+		if s.seesCommit(s.names[int32(folder)], footprint{splitNames(touched), splitNames(namespaces)}) {
+			shown[int32(id)] = text
+		}
+		return nil
+	}, &id, &folder, &text, &touched, &namespaces)
+	return shown, err
 }
 
 func hashOf(stored []byte) (hash git.Hash) {

@@ -98,6 +98,6 @@ CREATE TABLE entries (id INTEGER PRIMARY KEY, packed BLOB NOT NULL) STRICT;
 
 -- Its rowid is a change's id. The first change of a commit also has the terms of the message.
 CREATE VIRTUAL TABLE terms USING fts5 (
-	text, content = '', contentless_delete = 1, detail = none, tokenize = "ascii tokenchars '_'"
+	text, content = '', contentless_delete = 1, detail = none, tokenize = ascii
 );
 `

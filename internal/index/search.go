@@ -107,15 +107,10 @@ func (s idSet) has(id int32) bool { return s.members[id-s.first] }
 // findTerms returns the changes in a range of ids that have a word's terms.
 func (s *selection) findTerms(text string, first, last int32) (idSet, error) {
 	set := idSet{first: first, members: make([]bool, last-first+1)}
-	match := matchOf(text)
-	if match == "" {
-		// The word is only punctuation, so each row must be read.
-		return idSet{first: first, members: slices.Repeat([]bool{true}, len(set.members))}, nil
-	}
 	// One value is far quicker to fetch than a row for each id.
 	var list string
 	query := sqlOf(`SELECT coalesce(group_concat(rowid, ' '), '') FROM terms
-		WHERE terms MATCH ? AND rowid BETWEEN ? AND ?`, match, first, last)
+		WHERE terms MATCH ? AND rowid BETWEEN ? AND ?`, matchOf(text), first, last)
 	return set, query.each(s.tx, func() error {
 		for digits := range strings.FieldsSeq(list) {
 			id, err := strconv.ParseInt(digits, 10, 32)
@@ -133,24 +128,31 @@ func (s *selection) appendChecked(found, candidates []entry) ([]entry, error) {
 	if s.ctx.Err() != nil {
 		return nil, context.Cause(s.ctx)
 	}
-	unsure := slices.DeleteFunc(slices.Clone(candidates), func(e entry) bool {
-		return !slices.ContainsFunc(s.words, func(w word) bool { return !w.isPlainIn(e) })
-	})
-	rejected := map[int32]bool{}
-	var summary, tool, searched, touched, namespaces string
-	const columns = `summary, tool, searched, touched, namespaces`
-	err := s.eachRow(unsure, columns, "", func(e entry) {
-		section := &s.sections[e.section]
-		line := lineOf(section.namespace, summary, tool)
-		seesMessage := func() bool {
-			return s.seesCommit(s.names[section.folder], footprint{splitNames(touched), splitNames(namespaces)})
-		}
-		rejected[e.id] = slices.ContainsFunc(s.words, func(w word) bool {
-			return !w.isPlainIn(e) && !hasWord(line, w.text) && (!hasWord(searched, w.text) || !seesMessage())
-		})
-	}, &summary, &tool, &searched, &touched, &namespaces)
+	// missing has, for each candidate that is still unsure, the words that have not been found in it.
+	missing := map[int32][]*word{}
+	unsure := func() []entry {
+		return slices.DeleteFunc(slices.Clone(candidates), func(e entry) bool { return len(missing[e.id]) == 0 })
+	}
+	findIn := func(e entry, text string) {
+		missing[e.id] = slices.DeleteFunc(missing[e.id], func(w *word) bool { return hasWord(text, w.text) })
+	}
 	for _, e := range candidates {
-		if !rejected[e.id] {
+		for i := range s.words {
+			if w := &s.words[i]; !w.isPlainIn(e) {
+				missing[e.id] = append(missing[e.id], w)
+			}
+		}
+	}
+	var summary, tool string
+	err := s.eachRow(unsure(), `summary, tool`, "", func(e entry) {
+		findIn(e, lineOf(s.sections[e.section].namespace, summary, tool))
+	}, &summary, &tool)
+	if err != nil {
+		return nil, err
+	}
+	messages, err := s.shownOfCommits(unsure(), "searched")
+	for _, e := range candidates {
+		if findIn(e, messages[e.commit]); len(missing[e.id]) == 0 {
 			found = append(found, e)
 		}
 	}

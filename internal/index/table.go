@@ -146,7 +146,8 @@ func (t *loaded) loadDirectories(tx *sql.Tx) error {
 	var folder int32
 	var d Directory
 	var written int64
-	query := sqlOf(`SELECT folder, path, cluster, written FROM directories ORDER BY folder, path, written DESC, cluster`)
+	query := sqlOf(`SELECT folder, path, cluster, written FROM directories
+		ORDER BY folder, path, written DESC, cluster`)
 	return query.each(tx, func() error {
 		d.Written = time.Unix(written, 0)
 		t.directories[folder] = append(t.directories[folder], d)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/backflow-hub/backflow/engine/history"
 )
@@ -61,14 +62,11 @@ func termsOf(text string) string {
 	return strings.Join(slices.Compact(terms), " ")
 }
 
-// matchOf returns the FTS5 query for the texts that may have a word. It is empty if any text may.
+// matchOf returns the FTS5 query for the texts that may have a word.
 func matchOf(word string) string {
 	terms := appendTrigrams(nil, word)
 	if len(terms) == 0 {
 		terms = appendShortWords(nil, word)
-	}
-	if len(terms) == 0 {
-		return ""
 	}
 	// The ends of names and tags tell them apart best.
 	if len(terms) > maxQueryTerms {
@@ -77,14 +75,18 @@ func matchOf(word string) string {
 	return `"` + strings.Join(terms, `" "`) + `"`
 }
 
-func appendTrigrams(terms []string, word string) []string {
-	// The tokenizer would split a term at punctuation.
-	word = strings.Map(func(r rune) rune {
-		if isPunctuation(r) {
-			return '_'
+// asToken replaces the ASCII punctuation in a word, where the tokenizer would split it, with other characters.
+func asToken(word string) string {
+	return strings.Map(func(r rune) rune {
+		if r <= unicode.MaxASCII && isPunctuation(r) {
+			return r + 0x100
 		}
 		return r
 	}, word)
+}
+
+func appendTrigrams(terms []string, word string) []string {
+	word = asToken(word)
 	var starts [trigram]int
 	count := 0
 	for offset := range word + " " {
@@ -97,16 +99,21 @@ func appendTrigrams(terms []string, word string) []string {
 	return terms
 }
 
+// appendShortWords adds the short runs of letters and digits in a word. A short word with none is added whole.
 func appendShortWords(terms []string, word string) []string {
+	hasParts := false
 	for part := range strings.FieldsFuncSeq(word, isPunctuation) {
-		if isShort(part) {
+		if hasParts = true; isShort(part) {
 			terms = append(terms, part)
 		}
+	}
+	if !hasParts && isShort(word) {
+		terms = append(terms, asToken(word))
 	}
 	return terms
 }
 
-func isShort(word string) bool { return len([]rune(word)) < trigram }
+func isShort(word string) bool { return utf8.RuneCountInString(word) < trigram }
 
 func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
@@ -118,7 +125,10 @@ func hasWord(text, word string) bool {
 	if !isShort(word) {
 		return true
 	}
-	parts := strings.FieldsFunc(text, isPunctuation)
+	var parts []string
+	for field := range strings.FieldsSeq(text) {
+		parts = appendShortWords(parts, field)
+	}
 	return !slices.ContainsFunc(appendShortWords(nil, word), func(part string) bool {
 		return !slices.Contains(parts, part)
 	})

@@ -72,7 +72,8 @@ func (x *Index) Names(ctx context.Context, areas []Area, prefix string, limit in
 		prefix := strings.ToLower(prefix)
 		// No character starts with the byte 0xff.
 		query := sqlOf(`SELECT min(name) FROM objects
-			WHERE folded >= ? AND folded < ? AND substr(?, section + 1, 1) = x'01' GROUP BY folded ORDER BY folded LIMIT ?`,
+			WHERE folded >= ? AND folded < ? AND substr(?, section + 1, 1) = x'01'
+			GROUP BY folded ORDER BY folded LIMIT ?`,
 			prefix, prefix+"\xff", shown, max(0, limit))
 		err := query.each(s.tx, func() error { names = append(names, name); return nil }, &name)
 		return names, err

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"hash/crc32"
 	"math"
 	"strings"
 )
@@ -99,7 +98,8 @@ func (w *writer) check(f *folderRow) error {
 
 // addFolder does nothing if another follower has added it.
 func (w *writer) addFolder(folder Folder, sensitive string, p progress) {
-	w.exec(`INSERT OR IGNORE INTO folders (branch, path, sensitive, birth, version, progress) VALUES (?, ?, ?, ?, ?, ?)`,
+	w.exec(`INSERT OR IGNORE INTO folders (branch, path, sensitive, birth, version, progress)
+		VALUES (?, ?, ?, ?, ?, ?)`,
 		folder.Branch, folder.Path, sensitive, rand.Text(), w.version, encodeProgress(p))
 }
 
@@ -140,17 +140,13 @@ func (w *writer) addCommit(folder, first int32, r *commitRecord) bool {
 			folder, dir, r.cluster, r.time)
 	}
 	for i, c := range r.changes {
-		e := entry{time: r.time, id: first + int32(i), commit: first, author: w.authorID(r.author)}
+		e := entry{time: r.time, id: first + int32(i), commit: first, author: w.authorID(r.author), traits: traitsOf(c)}
 		e.section = w.sectionID(folder, sectionOf(r.cluster, c.Locator))
 		e.object = w.findOrAdd(`SELECT id FROM objects WHERE folded = ? AND section = ? AND name = ? AND place = ?`,
 			`INSERT INTO objects (folded, section, name, place) VALUES (?, ?, ?, ?)`,
 			strings.ToLower(c.ID.Name), e.section, c.ID.Name, c.Place)
-		containers := joinNames(c.containers)
-		if containers != "" {
-			e.images = crc32.ChecksumIEEE([]byte(containers)) | 1
-		}
 		w.exec(`INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, e.id, c.key, first, e.object,
-			string(c.Action), c.ID.Version, c.MovedFrom, c.Indirect, c.summary, containers)
+			string(c.Action), c.ID.Version, c.MovedFrom, c.Indirect, c.summary, joinNames(c.containers))
 		w.entries, w.terms = append(w.entries, e), append(w.terms, c.terms)
 	}
 	return true

@@ -6,7 +6,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/git"
 )
 
-// DefaultCacheBytes is enough for some 50,000 files that are all different.
+// DefaultCacheBytes is enough for tens of thousands of files that are all different.
 const DefaultCacheBytes = 28 << 20
 
 // Cache keeps what has been read. It is safe for concurrent use, and may serve several repositories. It holds what

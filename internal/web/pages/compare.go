@@ -136,9 +136,9 @@ func compareExamples(clusters []string, chosen string) (examples []choice) {
 		examples = append(examples, choice{Text: text, Address: address})
 	}
 	if other != cluster {
-		add(cluster+" with "+other, "against", other)
+		add(cluster+" against "+other, "against", other)
 	}
-	add(cluster+" an hour ago with now", "at", "1h")
-	add(cluster+" a day ago with now", "at", "1d")
+	add(cluster+" in the last hour", "at", "1h")
+	add(cluster+" in the last day", "at", "1d")
 	return examples
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"time"
 
@@ -71,9 +72,10 @@ func (b *bench) makePastFleet(repo *fleet.Repo, commits int) *pastFleet {
 }
 
 func (b *bench) startUI(past *pastFleet) *site {
-	s := &site{ctx: b.ctx, address: fleet.FreeAddress(), started: time.Now()}
+	address := fleet.FreeAddress()
+	s := &site{ctx: b.ctx, page: fleet.Page{URL: "http://" + address, Client: http.DefaultClient}, started: time.Now()}
 	s.process = mustGet(b.fleet.Run(fmt.Sprint("ui-", past.commits), nil, b.binary,
-		"ui", "--repo", past.repo.Dir, "--cache-dir", past.cacheDir, "--bind-address", s.address))
+		"ui", "--repo", past.repo.Dir, "--cache-dir", past.cacheDir, "--bind-address", address))
 	return s
 }
 

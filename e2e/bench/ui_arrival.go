@@ -18,9 +18,10 @@ import (
 func (b *bench) reportArrival(work string, site *site, create func(name string), pushed func() time.Time) {
 	ctx, cancel := context.WithTimeout(b.ctx, 2*time.Minute)
 	defer cancel()
-	stream := mustGet(site.open(ctx, "/live"))
-	defer func() { _ = stream.Close() }()
-	lines := bufio.NewReader(stream)
+	stream, err := site.page.Open(ctx, "/live")
+	must(err)
+	defer func() { _ = stream.Body.Close() }()
+	lines := bufio.NewReader(stream.Body)
 	await := func(text string) {
 		for line := ""; !strings.Contains(line, text); {
 			line = mustGet(lines.ReadString('\n'))

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"strings"
 	"time"
 
 	"github.com/backflow-hub/backflow/e2e/bench/internal/fleethistory"
@@ -29,8 +31,8 @@ spec: {providerRef: {name: git}, clusterProviderRef: {name: %[1]s}, branch: main
 	idle := readMemory(b.hub.Process, "VmHWM")
 	b.hub.Terminate()
 
-	site := &site{ctx: b.ctx, address: fleet.FreeAddress(), token: b.cluster.Token(fleet.Admin), started: time.Now()}
-	b.startHub("--ui-bind-address", site.address)
+	site := &site{ctx: b.ctx, started: time.Now()}
+	site.page = mustGet(b.hub.StartWithPage(b.ctx, strings.Fields(os.Getenv("HUB_FLAGS"))...))
 	site.process = b.hub.Process
 	b.reportIndexing("hub", site, past)
 	b.reportPages("hub", site, past)

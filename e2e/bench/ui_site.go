@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"time"
 
@@ -15,9 +13,7 @@ import (
 type site struct {
 	ctx     context.Context
 	process *fleet.Process
-	address string
-	// token is empty with no hub.
-	token   string
+	page    fleet.Page
 	started time.Time
 }
 
@@ -31,41 +27,20 @@ type changeList struct {
 	Warnings []string
 }
 
-// open returns the body of an answer with the status 200.
-func (s *site) open(ctx context.Context, address string) (io.ReadCloser, error) {
-	request := mustGet(http.NewRequestWithContext(ctx, http.MethodGet, "http://"+s.address+address, nil))
-	if s.token != "" {
-		request.Header.Set("Authorization", "Bearer "+s.token)
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	if response.StatusCode != http.StatusOK {
-		defer func() { _ = response.Body.Close() }()
-		text, _ := io.ReadAll(response.Body)
-		return nil, fmt.Errorf("%s: %s: %.2000s", address, response.Status, text)
-	}
-	return response.Body, nil
-}
-
 // timeGet runs from the request to the last byte of its answer.
 func (s *site) timeGet(address string) time.Duration {
 	started := time.Now()
-	body := mustGet(s.open(s.ctx, address))
-	defer func() { _ = body.Close() }()
-	mustGet(io.Copy(io.Discard, body))
-	return time.Since(started)
+	status, body, err := s.page.Get(s.ctx, address)
+	took := time.Since(started)
+	must(err)
+	if status != http.StatusOK {
+		must(fmt.Errorf("%s answers %d: %.4000s", address, status, body))
+	}
+	return took
 }
 
-func (s *site) changes(query string) (list changeList, _ error) {
-	body, err := s.open(s.ctx, "/api/v1/changes?"+query)
-	if err != nil {
-		return list, err
-	}
-	defer func() { _ = body.Close() }()
-	err = json.NewDecoder(body).Decode(&list)
-	return list, err
+func (s *site) changes(query string) (changeList, error) {
+	return fleet.ReadJSON[changeList](s.ctx, s.page, "/api/v1/changes?"+query)
 }
 
 // awaitIndex returns the times from the start until the timeline had a change, and until it had all.

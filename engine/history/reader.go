@@ -48,7 +48,7 @@ func (r *Reader) ReadsWholeFolders() bool { return r.trees.last != nil }
 // Read returns an error if a parent cannot be read. That is git.ErrShallow also where older commits that the clone
 // lacks would tell more, unless the clone is as deep as it gets.
 func (r *Reader) Read(clone *git.Clone, commit *git.Revision, paths []string, deepest bool) (Reading, error) {
-	c := &commitDiff{clone: clone, commit: &node{Revision: commit}, between: map[[2]git.Hash]treeDiff{}}
+	c := newCommitDiff(clone, commit)
 	for _, hash := range commit.Parents {
 		parent, err := clone.Parent(hash)
 		if err != nil {
@@ -80,6 +80,14 @@ func (r *Reader) Read(clone *git.Clone, commit *git.Revision, paths []string, de
 		}
 	}
 	return reading, nil
+}
+
+// Prepare lists the files that some folders have in a commit, as the first Read would. That Read reports any error.
+func (r *Reader) Prepare(clone *git.Clone, commit *git.Revision, paths []string) {
+	c := newCommitDiff(clone, commit)
+	for _, dir := range paths {
+		_ = r.folder(clone, dir).catchUp(c)
+	}
 }
 
 func (r *Reader) folder(clone *git.Clone, dir string) *folderReader {

@@ -14,6 +14,11 @@ type commitDiff struct {
 	between      map[[2]git.Hash]treeDiff
 }
 
+// newCommitDiff leaves the commit's parents and base to its caller.
+func newCommitDiff(clone *git.Clone, commit *git.Revision) *commitDiff {
+	return &commitDiff{clone: clone, commit: &node{Revision: commit}, between: map[[2]git.Hash]treeDiff{}}
+}
+
 type treeDiff struct {
 	git.TreeDiff
 	err error

@@ -60,6 +60,21 @@ func (s *step) follow(ctx context.Context, rows []*folderRow) error {
 	return nil
 }
 
+// prepareToFollow has the reader of new commits list the folders' files, so that the next commit need not wait.
+func (f *Follower) prepareToFollow() {
+	if f.readers.following != nil || len(f.readers.paths) == 0 {
+		return
+	}
+	clone, release, err := f.branch.Clone()
+	if err != nil {
+		return
+	}
+	defer release()
+	if tip, err := clone.Revision(clone.Tip); err == nil {
+		f.readers.forFollowing().Prepare(clone, tip, f.readers.paths)
+	}
+}
+
 func (s *step) newCommits(p progress) ([]*git.Revision, error) {
 	if s.clone == nil {
 		return nil, history.ErrRewritten

@@ -123,11 +123,15 @@ func (f *Follower) Run(ctx context.Context) {
 			return
 		default:
 			f.report(err)
-			if delay := retries.after(err); err != nil {
+			delay := retries.after(err)
+			if err != nil {
 				pause = delay
-			} else if !done {
+				break
+			}
+			if !done {
 				continue
 			}
+			f.prepareToFollow()
 		}
 		select {
 		case result := <-deepening:

@@ -83,7 +83,7 @@ func (s *selection) afterCursor(query Query) ([]entry, error) {
 }
 
 // maxSearchedTimes is the most changes that Times finds by their text, since each takes the reading of a row.
-const maxSearchedTimes = 5000
+const maxSearchedTimes = 2500
 
 // Times are when some changes happened.
 type Times struct {

@@ -64,7 +64,14 @@ func termsOf(text string) string {
 
 // matchOf returns the FTS5 query for the texts that may have a word.
 func matchOf(word string) string {
-	terms := appendTrigrams(nil, word)
+	// Each term costs time, and those that overlap narrow the search little.
+	var terms []string
+	trigrams := appendTrigrams(nil, word)
+	for i, term := range trigrams {
+		if i%trigram == 0 || i == len(trigrams)-1 {
+			terms = append(terms, term)
+		}
+	}
 	if len(terms) == 0 {
 		terms = appendShortWords(nil, word)
 	}

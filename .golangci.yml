@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [interop]
+  build-tags: [interop, kustomize_disable_go_plugin_support]
 linters:
   default: standard
   enable:

@@ -19,17 +19,22 @@ REVISION ?= $(or $(call git,rev-parse HEAD),$(word 1,$(archived)))$(dirty)
 STAMP = -X main.version=$(VERSION) -X main.revision=$(REVISION)
 
 # Backflow loads no Kustomize plugin. If cgo is on and Go's plugin package is linked, the linker keeps all unused code,
-# and the binary is a third larger.
-TAGS := -tags=kustomize_disable_go_plugin_support
+# the binary is a third larger, and each test takes much longer to link. So every go command here gets the tag.
+TAG := kustomize_disable_go_plugin_support
+export GOFLAGS := $(shell go env GOFLAGS) -tags=$(TAG)
+INTEROP := -tags=interop,$(TAG)
+
+# make lint runs go vet. With the race detector, go test would run it over every dependency a second time.
+GO_TEST := go test -vet=off
 
 # $(call need,PROGRAMS) stops before a long build that would fail at its end.
 need = @for program in $(1); do command -v $$program >/dev/null || \
 	{ echo "make $@ needs $$program on PATH. See docs/development.md."; exit 1; }; done
 
-.PHONY: build image release release-check demo test test-interop bench soak fuzz tools generate verify release-api lint
+.PHONY: build image release release-check demo test test-interop test-browser bench soak fuzz tools flux generate verify release-api lint
 
 build: ## Build bin/backflow
-	go build $(TAGS) -ldflags '$(STAMP)' -o bin/backflow ./cmd/backflow
+	go build -ldflags '$(STAMP)' -o bin/backflow ./cmd/backflow
 
 ARCHES ?= amd64 arm64
 IMAGE ?= oci-archive:bin/backflow-image.tar
@@ -44,7 +49,7 @@ image: ## Build the image for ARCHES with buildah, and write it to IMAGE, such a
 		mkdir -p $$stage/etc/ssl/certs; \
 		$(call tool,roots) >$$stage/etc/ssl/certs/ca-certificates.crt; \
 		CGO_ENABLED=0 GOOS=linux GOARCH=$$arch \
-			go build -trimpath $(TAGS) -ldflags '-s -w $(STAMP)' -o $$stage/backflow ./cmd/backflow; \
+			go build -trimpath -ldflags '-s -w $(STAMP)' -o $$stage/backflow ./cmd/backflow; \
 		chmod -R u=rwX,go=rX $$stage; \
 		$(buildah) build --quiet --pull-never --isolation=chroot --platform=linux/$$arch --manifest=backflow \
 			--timestamp=$(or $(call git,log -1 --format=%ct),0) --build-context=build=$$stage \
@@ -65,20 +70,31 @@ release-check: ## Check the release's configuration, and build nothing
 	helm lint --strict charts/backflow
 	helm lint --strict charts/backflow-agent --set=name=east,hub.url=https://backflow.example.com,token=example
 
-demo: ## Mirror two local clusters, and stay up; ONCE=1 exits after the diff
+demo: ## Mirror three local clusters, serve their history, and stay up; ONCE=1 exits after the edits
 	@go build -o bin/demo ./e2e/demo
 	@exec bin/demo $(if $(ONCE),-once)
 
 # The tests of defaults send thousands of requests one by one. The race detector would only slow them down.
 test: tools ## Run the unit and end-to-end tests
-	go test $(if $(RACE),-race) $$(go list ./... | grep -v -e '/e2e$$' -e '/e2e/defaults$$')
-	go test -timeout=20m ./e2e/defaults
+	$(GO_TEST) $(if $(RACE),-race) $$(go list ./... | grep -v -e '/e2e$$' -e '/e2e/defaults$$')
+	$(GO_TEST) -timeout=20m ./e2e/defaults
 	go -C e2e/tools test ./...
-	BACKFLOW_RACE=$(RACE) go test -count=1 -timeout=40m -parallel=6 ./e2e
+	BACKFLOW_RACE=$(RACE) $(GO_TEST) -count=1 -timeout=40m -parallel=6 ./e2e
 
-test-interop: tools ## Test against real programs from PATH, such as sshd, Gitea, Helm and Valkey; .ci/run lists them
-	@go run ./e2e/fleet/prepare -flux
-	go test -count=1 -timeout=20m -parallel=4 -tags=interop -run=Interop ./e2e
+# axe-core checks the page's accessibility. Only the tests use it, so it is fetched and not kept in the repository.
+AXE_VERSION := 4.14.1
+AXE := bin/axe-core-$(AXE_VERSION)/axe.min.js
+$(AXE):
+	$(call need,npm)
+	mkdir -p $(@D)
+	cd $(@D) && npm pack --silent axe-core@$(AXE_VERSION) && \
+		tar -xzmf axe-core-$(AXE_VERSION).tgz --strip-components=1 package/axe.min.js
+
+test-interop: tools flux test-browser ## Test against real programs from PATH, such as sshd, Gitea, Helm and Valkey; .ci/run lists them
+	$(GO_TEST) -count=1 -timeout=20m -parallel=4 $(INTEROP) -run=Interop ./e2e
+
+test-browser: $(AXE) ## Test the page in chromium from PATH
+	BACKFLOW_AXE=$(CURDIR)/$(AXE) $(GO_TEST) -count=1 $(INTEROP) ./internal/web/browsertest
 
 bench: ## Measure the real binary against a real API server and Git server
 	go run ./e2e/bench $(ONLY)
@@ -97,11 +113,14 @@ fuzz: ## Fuzz each parser for FUZZTIME; ONLY=pattern picks some
 tools: ## Build the test servers, once
 	@go run ./e2e/fleet/prepare
 
+flux: ## Build Flux's controllers, once
+	@go run ./e2e/fleet/prepare -flux
+
 generate: ## Regenerate deep copies, CRDs, RBAC, the manual's field tables and the command reference
 	$(call tool,controller-gen) object crd rbac:roleName=backflow paths=./apis/... paths=./controllers/... \
 		output:crd:dir=charts/backflow/crds output:rbac:dir=charts/backflow/files
 	go run ./internal/fieldtables docs
-	WRITE_REFERENCE=1 go test -count=1 -run=CommandReference ./cmd/backflow
+	WRITE_REFERENCE=1 $(GO_TEST) -count=1 -run=CommandReference ./cmd/backflow
 
 verify: ## Fail if a generated file or go.mod is out of date, or the Go API is incompatible with the last release
 	@before=$$(find $(GENERATED) -type f | sort | xargs cksum) && $(MAKE) --no-print-directory generate && \
@@ -115,7 +134,7 @@ release-api: ## Record today's exported Go API as the released one
 
 # A cache shared between checkouts answers with the other checkout's paths, which no exclusion matches.
 lint: ## Run go vet, and golangci-lint from PATH
-	go vet -tags=interop ./...
+	go vet $(INTEROP) ./...
 	GOLANGCI_LINT_CACHE=$(CURDIR)/bin/lint-cache golangci-lint run
 	go -C e2e/tools vet ./...
 	cd e2e/tools && GOLANGCI_LINT_CACHE=$(CURDIR)/bin/lint-cache golangci-lint run

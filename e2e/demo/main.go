@@ -1,4 +1,4 @@
-// Demo mirrors a small application from three local clusters, and edits it.
+// Demo mirrors a small application from three local clusters, edits it, and serves the history's page.
 // With arguments, it runs one step of that for the Tiltfile.
 package main
 
@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/backflow-hub/backflow/e2e/fleet"
+	"github.com/backflow-hub/backflow/internal/escape"
 )
 
 type demo struct {
@@ -26,10 +27,12 @@ type demo struct {
 	shop
 	// north is the source with an agent. The Tiltfile has none.
 	north *fleet.Cluster
+	// localPage is that of backflow ui.
+	localPage, hubPage fleet.Page
 }
 
 func main() {
-	once := flag.Bool("once", false, "exit after the diff")
+	once := flag.Bool("once", false, "exit once the page shows the edits")
 	environmentFile := flag.String("env", "bin/demo.env", "file for a shell to source, to use the demo's clusters")
 	flag.Parse()
 	log.SetLogger(logr.Discard())
@@ -61,7 +64,13 @@ func run(ctx context.Context, once bool, environmentFile string) error {
 	if err := d.start(ctx); err != nil {
 		return err
 	}
+	if err := d.playStory(ctx); err != nil {
+		return err
+	}
 	if err := d.edit(ctx); err != nil {
+		return err
+	}
+	if err := d.startPages(ctx); err != nil {
 		return err
 	}
 	if once {
@@ -83,17 +92,20 @@ Everything stays up until you press Ctrl-C. docs/tutorial.md goes on from here, 
 }
 
 // environment returns shell commands that put backflow and kubectl on PATH, make the hub cluster the current context,
-// add the contexts east, north and west, and name the repository in MIRROR.
+// add the contexts east, north and west, and name the repository in MIRROR and the page's address in PAGE.
 func (d *demo) environment(kubectl string) string {
 	path := filepath.Dir(d.binary) + ":" + filepath.Dir(kubectl)
 	kubeconfigs := strings.Join([]string{
 		d.hubCluster.KubeconfigPath, d.east.KubeconfigPath, d.north.KubeconfigPath, d.west.KubeconfigPath,
 	}, ":")
-	return fmt.Sprintf("export PATH=%s:\"$PATH\"\nexport KUBECONFIG=%s\nexport MIRROR=%s\n",
-		shellQuote(path), shellQuote(kubeconfigs), shellQuote(d.repo.Dir))
+	return fmt.Sprintf("export PATH=%s:\"$PATH\"\nexport KUBECONFIG=%s\nexport MIRROR=%s\nexport PAGE=%s\n"+
+		"export BACKFLOW_CACHE_DIR=%s\n",
+		escape.Shell(path), escape.Shell(kubeconfigs), escape.Shell(d.repo.Dir), escape.Shell(d.localPage.URL),
+		escape.Shell(d.cacheDir()))
 }
 
-func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+// cacheDir holds the history's index. It is deleted with the demo, as the repository is.
+func (d *demo) cacheDir() string { return filepath.Join(d.Dir, "cache") }
 
 // start starts the clusters and the hub, and mirrors the application.
 func (d *demo) start(ctx context.Context) error {
@@ -125,7 +137,8 @@ func (d *demo) start(ctx context.Context) error {
 
 	fmt.Println("Starting backflow hub.")
 	flags := []string{"--default-committer=Backflow <noreply@backflow.dev>"}
-	if err := hub.Start(ctx, slices.Concat(flags, audit.HubFlags, listener.HubFlags)...); err != nil {
+	d.hubPage, err = hub.StartWithPage(ctx, slices.Concat(flags, audit.HubFlags, listener.HubFlags)...)
+	if err != nil {
 		return err
 	}
 	d.binary = binary
@@ -180,5 +193,5 @@ func (d *demo) edit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(d.showGit("log", "--format=%h %an: %s"), d.showGit("diff", "main~3", "main"))
+	return errors.Join(d.showGit("log", "-12", "--format=%h %an: %s"), d.showGit("diff", "main~3", "main"))
 }

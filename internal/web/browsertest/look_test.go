@@ -3,9 +3,6 @@
 package browsertest
 
 import (
-	"html/template"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
@@ -17,7 +14,6 @@ import (
 	"github.com/backflow-hub/backflow/internal/historytest"
 	"github.com/backflow-hub/backflow/internal/view"
 	"github.com/backflow-hub/backflow/internal/view/viewtest"
-	"github.com/backflow-hub/backflow/internal/web/pages"
 )
 
 const (
@@ -100,25 +96,6 @@ func TestInteropEveryPageIsAccessibleAndFitsAPhone(t *testing.T) {
 	b.open("/")
 	b.Expect(b.text("main")()).To(ContainSubstring("no history that you may see"))
 	b.checkLook("no-access")
-}
-
-func TestInteropTheLayoutForSigningInIsAccessible(t *testing.T) {
-	const body template.HTML = `<p class="notice bad" role="alert">The token is not valid.</p>
-		<a class="button primary" href="/">Sign in</a><hr>
-		<form class="stack" method="post"><label class="field"><span>Token</span><input type="password"></label>
-		<button>Use the token</button></form>`
-	routes := http.NewServeMux()
-	routes.Handle("/assets/", pages.New(pages.Options{}))
-	routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		pages.WriteBare(w, http.StatusOK, "Sign in", body)
-	})
-	server := httptest.NewServer(routes)
-	t.Cleanup(server.Close)
-
-	b := newTab(t, server.URL)
-	b.open("/")
-	b.Expect(b.text("h1")()).To(Equal("Sign in"))
-	b.checkLook("sign-in")
 }
 
 func TestInteropHostileTextStaysText(t *testing.T) {

@@ -38,7 +38,8 @@ func follow(t *testing.T, s *site, page answer) liveStream {
 	t.Cleanup(server.Close)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(cancel)
-	address := page.find(t, `data-live="([^"]*)"`) + "&position=" + url.QueryEscape(page.find(t, `data-position="(.*?)"`))
+	position := url.QueryEscape(page.find(t, `data-position="([^"]*)"`))
+	address := page.find(t, `data-live="([^"]*)"`) + "&position=" + position
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, server.URL+address, nil)
 	g.Expect(err).NotTo(HaveOccurred())
 	response, err := server.Client().Do(request) //nolint:bodyclose // The test's end closes it.
@@ -90,11 +91,13 @@ func TestLive(t *testing.T) {
 		repo.Commit(create("east", "shop", "between"))
 		viewtest.Sync(t, access)
 		stream := follow(t, s, page)
-		stream.Expect(stream.expect("changes").HTML).To(And(ContainSubstring("between"), Not(ContainSubstring("first"))))
+		stream.Expect(stream.expect("changes").HTML).
+			To(And(ContainSubstring("between"), Not(ContainSubstring("first"))))
 		stream.expect("ready")
 
 		repo.CommitAll(create("west", "shop", "filtered"), create("east", "shop", "later"))
-		stream.Expect(stream.expect("changes").HTML).To(And(ContainSubstring("later"), Not(ContainSubstring("filtered"))))
+		stream.Expect(stream.expect("changes").HTML).
+			To(And(ContainSubstring("later"), Not(ContainSubstring("filtered"))))
 	})
 
 	t.Run("a right that ends, ends for an open page", func(t *testing.T) {
@@ -105,7 +108,8 @@ func TestLive(t *testing.T) {
 
 		stream = follow(t, s, s.get("/"))
 		stream.expect("ready")
-		repo.CommitAll(create("west", "shop", "revoked"), create("east", "pay", "revoked"), create("east", "shop", "own"))
+		repo.CommitAll(
+			create("west", "shop", "revoked"), create("east", "pay", "revoked"), create("east", "shop", "own"))
 		stream.Expect(stream.expect("changes").HTML).To(And(ContainSubstring("own"), Not(ContainSubstring("revoked"))))
 
 		s.become(view.Access{}, nil)

@@ -25,7 +25,8 @@ func TestPages(t *testing.T) {
 		g := NewWithT(t)
 		page := s.get("/")
 		g.Expect(page.rows()).To(Equal(20))
-		g.Expect(page.text).To(ContainSubstring("09:03:00 UTC Deployment api: image 1.0 → 1.1 east shop bob kubectl-edit"))
+		g.Expect(page.text).
+			To(ContainSubstring("09:03:00 UTC Deployment api: image 1.0 → 1.1 east shop bob kubectl-edit"))
 	})
 
 	t.Run("filters", func(t *testing.T) {

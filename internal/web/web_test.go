@@ -39,7 +39,8 @@ func TestOnlySigningInTakesOtherMethodsThanGetAndHead(t *testing.T) {
 			g.Expect(refusal.header.Get("Allow")).To(Equal("GET, HEAD"))
 		}
 	}
-	g.Expect(ask(s, httptest.NewRequest(http.MethodPost, reader.SignOutPath, nil)).status).To(Equal(http.StatusAccepted))
+	g.Expect(ask(s, httptest.NewRequest(http.MethodPost, reader.SignOutPath, nil)).status).
+		To(Equal(http.StatusAccepted))
 }
 
 func TestAssetsAreCompressedAndKeptAndNeedNoSignIn(t *testing.T) {

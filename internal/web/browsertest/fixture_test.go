@@ -145,7 +145,8 @@ func troubledFleet() view.Fleet {
 		Clusters: []*view.Cluster{broken, drifted, checked, cluster("staging", "staging", 0)},
 		PullRequests: []*view.PullRequest{{
 			PullRequest: api.PullRequest{
-				Number: 128, URL: "https://git.example.com/ops/fleet/pull/128", Author: "bob", State: api.PullRequestOpen,
+				Number: 128, URL: "https://git.example.com/ops/fleet/pull/128", Author: "bob",
+				State: api.PullRequestOpen,
 			},
 			Clusters: []string{"prod-eu"},
 		}},

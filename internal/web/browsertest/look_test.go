@@ -138,7 +138,8 @@ func TestInteropThePolicyStopsAScriptFromWritingMarkup(t *testing.T) {
 	b := newTab(t, newServer(t, view.Access{}).URL)
 	b.open("/")
 
-	b.Expect(script[any](b, `document.body.innerHTML = "<b>x</b>"`)()).Error().To(MatchError(ContainSubstring("Trusted")))
+	b.Expect(script[any](b, `document.body.innerHTML = "<b>x</b>"`)()).Error().
+		To(MatchError(ContainSubstring("Trusted")))
 	evaluate[any](b, `document.body.setAttribute("style", "display: none")`)
 	b.Expect(evaluate[string](b, `getComputedStyle(document.body).display`)).To(Equal("block"))
 	b.Eventually(b.takeFaults).Should(ContainElement(ContainSubstring("style-src")))

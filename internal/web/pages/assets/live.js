@@ -53,7 +53,8 @@ function showHeld() {
 // catchUp does what has been waiting for the reader to stop reading.
 function catchUp() {
   if (isReading()) return;
-  if (live.outdated && !document.activeElement.matches("input")) {
+  const isTyping = [...document.querySelectorAll("input")].some((input) => input.value !== input.defaultValue);
+  if (live.outdated && !isTyping) {
     live.outdated = false;
     location.reload();
   } else if (live.held.size) showHeld();

@@ -1,6 +1,7 @@
 package sink
 
 import (
+	"cmp"
 	"net/url"
 	"strings"
 	"time"
@@ -11,6 +12,10 @@ const (
 	AlertRefresh = time.Minute
 	// alertLifetime outlasts a restart of the hub, and ends the alert of a check that was deleted.
 	alertLifetime = 5 * AlertRefresh
+	// changeLifetime outlasts Alertmanager's default group_interval, within which an alert could end unseen.
+	changeLifetime = 15 * time.Minute
+	// maxAlertBytes is small because Alertmanager keeps each alert in memory, and passes it on to chats and pagers.
+	maxAlertBytes = 12_000
 )
 
 type alert struct {
@@ -19,6 +24,8 @@ type alert struct {
 	// Alertmanager keeps the earliest StartsAt that it is sent. Without one, it would use EndsAt.
 	StartsAt time.Time `json:"startsAt"`
 	EndsAt   time.Time `json:"endsAt"`
+	// GeneratorURL is where Alertmanager links to.
+	GeneratorURL string `json:"generatorURL,omitempty"`
 }
 
 // newAlert keeps whatever may change out of the labels, because they identify the alert.
@@ -41,6 +48,32 @@ func newAlert(message Message, now time.Time) alert {
 		},
 		StartsAt: now,
 		EndsAt:   endsAt,
+	}
+}
+
+// newChangeAlert makes each digest an alert of its own, so that each is passed on.
+func newChangeAlert(digest Digest, now time.Time) alert {
+	var lines []string
+	var firstLink string
+	for _, part := range digest.paragraphs()[1:] {
+		lines = append(lines, part.lines...)
+		for _, link := range part.links {
+			lines = append(lines, link.label+": "+link.address)
+			firstLink = cmp.Or(firstLink, link.address)
+		}
+	}
+	return alert{
+		Labels: map[string]string{
+			"alertname":   "BackflowChange",
+			"severity":    "info",
+			"namespace":   digest.Namespace,
+			"changealert": digest.Name,
+			"digest":      digest.ID,
+		},
+		Annotations:  map[string]string{"summary": digest.headline(), "description": strings.Join(lines, "\n")},
+		StartsAt:     now,
+		EndsAt:       now.Add(changeLifetime),
+		GeneratorURL: firstLink,
 	}
 }
 

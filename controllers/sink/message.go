@@ -1,14 +1,16 @@
 package sink
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	"github.com/backflow-hub/backflow/internal/escape"
 )
 
-// Message is what a sink is sent. Its JSON is also the body of a webhook's request.
+// Message is what a DriftCheck sends. Its JSON is also the body of a webhook's request.
 type Message struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
@@ -38,6 +40,30 @@ func (m Message) escaped() Message {
 		}
 	}
 	return m
+}
+
+// encode returns the body of the request to a type of sink.
+func (m Message) encode(sinkType string, now time.Time) ([]byte, error) {
+	switch sinkType {
+	case slack:
+		return json.Marshal(newSlackMessage(m))
+	case teams:
+		lines := m.describeSample()
+		return encodeMost(len(lines), maxTeamsBytes, func(shown int) teamsMessage {
+			return newTeamsMessage(m, lines[:shown], len(lines)-shown)
+		})
+	case Alertmanager:
+		return json.Marshal([]alert{newAlert(m, now)})
+	}
+	return json.Marshal(m)
+}
+
+func (m Message) title() string {
+	state := "found drift"
+	if m.InSync {
+		state = "is in sync again"
+	}
+	return fmt.Sprintf("DriftCheck %s/%s %s", m.Namespace, m.Name, state)
 }
 
 // describeSample returns a line for each object in the result's sample.

@@ -1,4 +1,5 @@
-// Package sink sends a DriftCheck's result to Slack, Alertmanager or a webhook.
+// Package sink sends a DriftCheck's result or a ChangeAlert's changes to Slack, Microsoft Teams, Alertmanager or a
+// webhook.
 //
 // An address is a credential, so no error of this package quotes one, or anything that a server said.
 package sink
@@ -6,7 +7,6 @@ package sink
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
@@ -19,6 +19,7 @@ const timeout = 15 * time.Second
 // The types of sink.
 const (
 	slack        = "slack"
+	teams        = "teams"
 	Alertmanager = "alertmanager"
 	webhook      = "webhook"
 )
@@ -55,9 +56,26 @@ func isHTTP(address *url.URL) bool {
 
 // Send makes one attempt. With an error, it returns how long the receiver asked the hub to wait, if it did.
 func (s *Sink) Send(ctx context.Context, message Message) (retryAfter time.Duration, _ error) {
+	body, err := message.escaped().encode(s.config.Type, time.Now())
+	if err != nil {
+		return 0, err
+	}
+	return s.post(ctx, body)
+}
+
+// SendDigest is Send for changes. It lists as many as the receiver takes, and counts the rest.
+func (s *Sink) SendDigest(ctx context.Context, digest Digest) (retryAfter time.Duration, _ error) {
+	body, err := digest.escaped().encode(s.config.Type, time.Now())
+	if err != nil {
+		return 0, err
+	}
+	return s.post(ctx, body)
+}
+
+func (s *Sink) post(ctx context.Context, body []byte) (retryAfter time.Duration, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	request, err := s.newRequest(ctx, message.escaped(), time.Now())
+	request, err := s.newRequest(ctx, body, time.Now())
 	if err != nil {
 		return 0, err
 	}
@@ -79,19 +97,10 @@ func (s *Sink) Send(ctx context.Context, message Message) (retryAfter time.Durat
 	return checkResponse(response)
 }
 
-func (s *Sink) newRequest(ctx context.Context, message Message, now time.Time) (*http.Request, error) {
+func (s *Sink) newRequest(ctx context.Context, body []byte, now time.Time) (*http.Request, error) {
 	address := s.url
-	var payload any = message
-	switch s.config.Type {
-	case slack:
-		payload = newSlackMessage(message)
-	case Alertmanager:
+	if s.config.Type == Alertmanager {
 		address = alertsURL(address)
-		payload = []alert{newAlert(message, now)}
-	}
-	body, err := json.Marshal(payload)
-	if err != nil {
-		return nil, err
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
 	if err != nil {

@@ -60,7 +60,7 @@ type Baseline struct {
 	Path string `json:"path"`
 }
 
-// Sink is a receiver of results.
+// Sink is a receiver of messages.
 type Sink struct {
 	// Name identifies the sink in the status.
 	// +kubebuilder:validation:MinLength=1
@@ -68,7 +68,7 @@ type Sink struct {
 	Name string `json:"name"`
 
 	// Type says what kind of receiver it is.
-	// +kubebuilder:validation:Enum=slack;alertmanager;webhook
+	// +kubebuilder:validation:Enum=slack;teams;alertmanager;webhook
 	Type string `json:"type"`
 
 	// SecretRef names a Secret with the sink's `address`.

@@ -112,7 +112,7 @@ spec:
                 description: Sinks are up to eight receivers, which are told when
                   the result changes.
                 items:
-                  description: Sink is a receiver of results.
+                  description: Sink is a receiver of messages.
                   properties:
                     name:
                       description: Name identifies the sink in the status.
@@ -142,6 +142,7 @@ spec:
                       description: Type says what kind of receiver it is.
                       enum:
                       - slack
+                      - teams
                       - alertmanager
                       - webhook
                       type: string

@@ -2,16 +2,11 @@ package driftcheck
 
 import (
 	"context"
-	"fmt"
-	"strings"
 	"time"
 
-	"github.com/fluxcd/pkg/apis/meta"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/types"
-
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
-	"github.com/backflow-hub/backflow/controllers/internal/shared/secrets"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/job"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/sinks"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/controllers/sink"
 )
@@ -38,7 +33,7 @@ func (r *Reconciler) deliverTo(
 	state *checkState,
 ) time.Time {
 	current := state.sinks[spec.Name]
-	finished := current.delivery.result()
+	finished := current.delivery.Result()
 	if finished != nil {
 		current.finishDelivery(*finished, time.Now())
 	}
@@ -66,7 +61,7 @@ func (r *Reconciler) deliverTo(
 		Summary:   state.outcome.inSync.Message,
 		Result:    state.outcome.result,
 	}
-	current.delivery = startJob(ctx, state.enqueue, func(ctx context.Context) deliveryResult {
+	current.delivery = job.Start(ctx, state.enqueue, func(ctx context.Context) deliveryResult {
 		retryAfter, err := receiver.Send(ctx, message)
 		return deliveryResult{hash: next.hash, retryAfter: retryAfter, err: err}
 	})
@@ -80,40 +75,26 @@ func (r *Reconciler) openSink(
 	spec fleetapi.Sink,
 	state *sinkState,
 ) (*sink.Sink, error) {
-	key := types.NamespacedName{Namespace: namespace, Name: spec.SecretRef.Name}
-	secret, err := r.Secrets.Get(ctx, secrets.Secret, key)
-	if apierrors.IsNotFound(err) {
-		return nil, fmt.Errorf("the Secret %s does not exist; create it", key.Name)
-	}
+	config, err := sinks.ReadConfig(ctx, r.Secrets, namespace, spec)
 	if err != nil {
 		return nil, err
-	}
-	config := sink.Config{
-		Type:    spec.Type,
-		Address: secret.Text("address"),
-		Token:   secret.Text("token"),
-		HMACKey: secret.Text("hmacKey"),
 	}
 	state.setConfig(config)
 	return sink.New(config, r.SinkHosts)
 }
 
 // reportSinks sets status.sinks and the SinksReady condition, which never affects Ready.
-func reportSinks(check *fleetapi.DriftCheck, report *status.Report, sinks map[string]*sinkState) {
+func reportSinks(check *fleetapi.DriftCheck, report *status.Report, states map[string]*sinkState) {
 	check.Status.Sinks = nil
 	var failures []string
 	for _, spec := range check.Spec.Sinks {
-		current := sinks[spec.Name].status
+		current := states[spec.Name].status
 		check.Status.Sinks = append(check.Status.Sinks, current)
 		if current.Error != "" {
 			failures = append(failures, current.Name+": "+current.Error)
 		}
 	}
-	switch {
-	case len(failures) > 0:
-		failing := status.False(fleetapi.SinkFailedReason, "%s", strings.Join(failures, ". "))
-		report.Set(fleetapi.SinksReadyCondition, failing)
-	case len(check.Spec.Sinks) > 0:
-		report.Set(fleetapi.SinksReadyCondition, status.True(meta.SucceededReason, "no sink is failing"))
+	if len(check.Spec.Sinks) > 0 {
+		report.Set(fleetapi.SinksReadyCondition, sinks.Ready(failures))
 	}
 }

@@ -19,9 +19,11 @@ import (
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	"github.com/backflow-hub/backflow/controllers/internal/gittarget"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/index"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/job"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/queue"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/replicas"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/secrets"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/sinks"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/controllers/sink"
 	"github.com/backflow-hub/backflow/engine"
@@ -69,11 +71,7 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) err
 }
 
 func secretsOf(check *fleetapi.DriftCheck) []string {
-	var keys []string
-	for _, spec := range check.Spec.Sinks {
-		keys = append(keys, check.Namespace+"/"+spec.SecretRef.Name)
-	}
-	return keys
+	return sinks.SecretKeys(check.Namespace, check.Spec.Sinks)
 }
 
 // Reconcile collects the results of a check's finished jobs, and starts the jobs that are due.
@@ -121,7 +119,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 // forget cancels the jobs of a check that was deleted or replaced, or that another replica has.
 func (r *Reconciler) forget(key types.NamespacedName) {
 	if state := r.states[key]; state != nil {
-		state.comparison.cancel()
+		state.comparison.Cancel()
 		state.updateSinks(nil)
 		delete(r.states, key)
 	}
@@ -144,7 +142,7 @@ func (r *Reconciler) compare(ctx context.Context, check *fleetapi.DriftCheck, st
 		return nil
 	}
 
-	finished := state.comparison.result()
+	finished := state.comparison.Result()
 	if finished != nil {
 		if driftChanged(state.outcome, *finished) {
 			r.recordEvent(check, finished.inSync)
@@ -153,7 +151,7 @@ func (r *Reconciler) compare(ctx context.Context, check *fleetapi.DriftCheck, st
 	}
 	if state.comparison == nil && !time.Now().Before(state.nextComparison) {
 		state.nextComparison = time.Time{}
-		state.comparison = startJob(ctx, state.enqueue, func(ctx context.Context) outcome {
+		state.comparison = job.Start(ctx, state.enqueue, func(ctx context.Context) outcome {
 			drift, err := r.Engine.Compare(ctx, mirror, baseline)
 			return newOutcome(drift, err, time.Now())
 		})

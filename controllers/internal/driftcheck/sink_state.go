@@ -6,6 +6,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/job"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/sinks"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/controllers/sink"
 )
@@ -16,7 +18,7 @@ type sinkState struct {
 	// config is what the sink's Secret held when it was last read.
 	config sink.Config
 	// delivery is nil unless one is running, or has a result that was not collected.
-	delivery *job[deliveryResult]
+	delivery *job.Job[deliveryResult]
 	// failures counts the deliveries in a row that failed.
 	failures int
 }
@@ -49,8 +51,7 @@ func (s *sinkState) finishDelivery(result deliveryResult, now time.Time) {
 	}
 	s.failures++
 	s.status.Error = result.err.Error()
-	// The extra second rounds the time up, so that no retry comes earlier than the receiver asked.
-	s.status.RetryTime = status.Time(now.Add(max(result.retryAfter, backoff(s.failures)) + time.Second))
+	s.status.RetryTime = sinks.RetryTime(now, s.failures, result.retryAfter)
 }
 
 func (s *sinkState) clearError() {

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/job"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/engine"
 )
@@ -23,7 +24,7 @@ type checkState struct {
 	// handledRequest is the reconcile annotation that outcome answers.
 	handledRequest string
 	// comparison is nil unless one is running, or has a result that was not collected.
-	comparison     *job[outcome]
+	comparison     *job.Job[outcome]
 	nextComparison time.Time
 	// failures counts the comparisons in a row that did not finish.
 	failures int
@@ -63,7 +64,7 @@ func (s *checkState) setTrigger(current trigger) {
 		s.outcome = outcome{inSync: status.Pending(meta.ProgressingReason, "the check is running")}
 	}
 	s.trigger = current
-	s.comparison.cancel()
+	s.comparison.Cancel()
 	s.comparison = nil
 	s.nextComparison = time.Time{}
 	s.failures = 0
@@ -78,7 +79,7 @@ func (s *checkState) setOutcome(current outcome) {
 func (s *checkState) finishComparison(finished outcome, interval time.Duration, now time.Time) {
 	if finished.result == nil {
 		s.failures++
-		interval = min(interval, backoff(s.failures))
+		interval = min(interval, job.Backoff(s.failures))
 	} else {
 		s.failures = 0
 	}
@@ -92,7 +93,7 @@ func (s *checkState) updateSinks(specs []fleetapi.Sink) {
 	for name, current := range s.sinks {
 		isSame := func(spec fleetapi.Sink) bool { return spec.Name == name && spec.Type == current.status.Type }
 		if !slices.ContainsFunc(specs, isSame) {
-			current.delivery.cancel()
+			current.delivery.Cancel()
 			delete(s.sinks, name)
 		}
 	}

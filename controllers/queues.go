@@ -12,6 +12,7 @@ type queues struct {
 	watchRules         queue.Queue
 	clusterWatchRules  queue.Queue
 	commitRequests     queue.Queue
+	changeAlerts       queue.Queue
 	clusterGroups      queue.Queue
 	clusterImports     queue.Queue
 	fleetMirrors       queue.Queue
@@ -32,5 +33,6 @@ func (q *queues) ofTargetDependents() []*queue.Queue {
 // ofLeader returns the queues of the kinds that leave some or all of their objects to the leader.
 func (q *queues) ofLeader() []*queue.Queue {
 	return append(q.ofTargetDependents(),
-		&q.gitProviders, &q.gitTargets, &q.clusterGroups, &q.clusterImports, &q.fleetMirrors, &q.registrationTokens)
+		&q.gitProviders, &q.gitTargets, &q.clusterGroups, &q.clusterImports, &q.fleetMirrors, &q.registrationTokens,
+		&q.changeAlerts)
 }

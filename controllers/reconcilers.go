@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
+	"github.com/backflow-hub/backflow/controllers/internal/changealert"
 	"github.com/backflow-hub/backflow/controllers/internal/clustergroup"
 	"github.com/backflow-hub/backflow/controllers/internal/clusterimport"
 	"github.com/backflow-hub/backflow/controllers/internal/clusterprovider"
@@ -192,6 +193,18 @@ func addReconcilers(ctx context.Context, mgr manager.Manager, options Options, d
 			Targets:     targetStates,
 			SinkHosts:   options.SinkHosts,
 		},
+		optionalKind{"ChangeAlert", &changealert.Reconciler{
+			Client:      client,
+			Secrets:     secretReader,
+			Status:      statusWriter,
+			Events:      events,
+			Queue:       &deps.queues.changeAlerts,
+			Coordinator: deps.coordinator,
+			Branches:    deps.branches,
+			SinkHosts:   options.SinkHosts,
+			Sensitive:   options.Sensitive,
+			UIURL:       options.UIURL,
+		}},
 	}
 	if options.UI != nil {
 		server, err := newPage(mgr, options, deps, secretReader)

@@ -48,9 +48,10 @@ func TestInteropATeamNeedsOnlyTheChartsRoles(t *testing.T) {
 
 	r.set("a", "one")
 	for kind, spec := range map[string]string{
-		"GitTarget":  "providerRef: {name: git}, branch: main, path: live, clusterProviderRef: {name: east}",
-		"WatchRule":  "targetRef: {name: live}, rules: [{resources: [configmaps]}]",
-		"DriftCheck": "targetRef: {name: live}",
+		"GitTarget":   "providerRef: {name: git}, branch: main, path: live, clusterProviderRef: {name: east}",
+		"WatchRule":   "targetRef: {name: live}, rules: [{resources: [configmaps]}]",
+		"DriftCheck":  "targetRef: {name: live}",
+		"ChangeAlert": "sinks: [{name: chat, type: slack, secretRef: {name: chat}}]",
 	} {
 		r.Expect(viewer.Create(r.ctx, r.object(kind, "live", spec, ""))).To(forbidden)
 		r.Expect(editor.Create(r.ctx, r.object(kind, "live", spec, ""))).To(Succeed())

@@ -18,6 +18,7 @@ func TestMistakesFailAtApply(t *testing.T) {
 		"WatchRule":        "targetRef: {name: none}, rules: [{resources: [a]}]",
 		"ClusterWatchRule": "targetRef: {name: none, namespace: $ns}, rules: [{resources: [a]}]",
 		"CommitRequest":    "targetRef: {name: none}",
+		"ChangeAlert":      "sinks: [{name: a, type: teams, secretRef: {name: a}}], authors: [people, '!ci-*']",
 	}
 	for kind, spec := range valid {
 		s.put(kind, "$ns", spec, "")
@@ -65,6 +66,12 @@ func TestMistakesFailAtApply(t *testing.T) {
 		{"CommitRequest", "new", `message: "a\tb"`, "message"},
 		{"CommitRequest", "new", "closeDelaySeconds: 301", "closeDelaySeconds"},
 		{"CommitRequest", "$ns", "message: later", "immutable"},
+		{"ChangeAlert", "new", "sinks: []", "sinks"},
+		{"ChangeAlert", "new", "kinds: ['*']", "leave kinds out"},
+		{"ChangeAlert", "new", "namespaces: [Shop]", "lower case"},
+		{"ChangeAlert", "new", "operations: [PATCH]", "operations[0]"},
+		{"ChangeAlert", "new", "authors: ['!']", "write an author"},
+		{"ChangeAlert", "new", "digestInterval: 0s", "from 1s to 24h"},
 	} {
 		s.Expect(s.try(s.object(c.kind, c.name, valid[c.kind], c.spec))).
 			To(MatchError(ContainSubstring(c.want)), c.spec)
@@ -72,6 +79,7 @@ func TestMistakesFailAtApply(t *testing.T) {
 	s.awaitStalled("GitTarget", "$ns", "Validated=False/ProviderNotFound")
 	s.awaitStalled("WatchRule", "$ns", "GitTargetReady=False/GitTargetNotFound")
 	s.awaitStalled("CommitRequest", "$ns", "Ready=False/FinalizeFailed")
+	s.awaitStalled("ChangeAlert", "$ns", "SinksReady=False/SinkFailed")
 }
 
 func TestBadGitCredentialsHeal(t *testing.T) {

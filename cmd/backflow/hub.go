@@ -93,7 +93,7 @@ Its own namespace, which holds kubeconfigs and checkpoints, is POD_NAMESPACE, or
 			"(default: GitOps Reverser <noreply@configbutler.ai>)")
 
 	flags.StringSliceVar(&c.sinkHosts, "sink-allowed-hosts", []string{"hooks.slack.com:443"},
-		"hosts that DriftChecks may send to, as host, host:port, *.domain or *")
+		"hosts that DriftChecks and ChangeAlerts may send to, as host, host:port, *.domain or *")
 	c.agents.bind(flags)
 	c.authors.bind(flags)
 	c.webhook.bind(flags)

@@ -166,7 +166,9 @@ spec:
 func Named(kind, namespace, name string) *unstructured.Unstructured {
 	obj := &unstructured.Unstructured{}
 	obj.SetAPIVersion(api.Group + "/" + api.Version)
-	fleetKinds := []string{"ClusterGroup", "ClusterImport", "ClusterRegistrationToken", "FleetMirror", "DriftCheck"}
+	fleetKinds := []string{
+		"ChangeAlert", "ClusterGroup", "ClusterImport", "ClusterRegistrationToken", "FleetMirror", "DriftCheck",
+	}
 	if slices.Contains(fleetKinds, kind) {
 		obj.SetAPIVersion(fleetapi.Group + "/" + fleetapi.Version)
 	}

@@ -5,6 +5,7 @@
 package actor
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,14 +37,17 @@ type Actor struct {
 	Impersonator string
 	// Tools are the field managers that wrote.
 	Tools []string
-	// Snapshot is true if the mirror found the changes by listing the cluster. It goes by the commit's subject.
-	Snapshot bool
+	// Snapshot is true if the mirror found the changes by listing the cluster. FirstSnapshot is true too if Git
+	// had none of the objects. Both go by the commit's subject.
+	Snapshot, FirstSnapshot bool
+	// Target is the GitTarget that made the commit, as NAMESPACE/NAME. It is empty if the commit does not say.
+	Target string
 	// InGit is true if the commit is an edit of the repository, and does not come from a cluster.
 	InGit bool
 }
 
 // snapshotSubject matches the mirror's subjects for a snapshot, and GitOps Reverser's.
-var snapshotSubject = regexp.MustCompile(`^(\S+: )*((first )?snapshot, |reconciled \d+ )`)
+var snapshotSubject = regexp.MustCompile(`^(?:\S+: )*(?:(first )?snapshot, |reconciled \d+ )`)
 
 // Of reads a commit's author, committer and message.
 func Of(revision *git.Revision) Actor {
@@ -54,10 +58,11 @@ func Of(revision *git.Revision) Actor {
 	if revision.Author != revision.Committer && !strings.EqualFold(revision.Author.Email, commit.Unresolved().Email) {
 		actor.Author = revision.Author
 	}
-	if impersonators := trailers(revision.Message, "Impersonated-By"); len(impersonators) > 0 {
-		actor.Impersonator = impersonators[0]
+	actor.Impersonator = cmp.Or(trailers(revision.Message, "Impersonated-By")...)
+	actor.Target = cmp.Or(trailers(revision.Message, "Git-Target")...)
+	if match := snapshotSubject.FindStringSubmatch(revision.Message); match != nil && actor.Author == (git.Person{}) {
+		actor.Snapshot, actor.FirstSnapshot = true, match[1] != ""
 	}
-	actor.Snapshot = actor.Author == git.Person{} && snapshotSubject.MatchString(revision.Message)
 	actor.Kind = decide(actor)
 	return actor
 }

@@ -80,6 +80,7 @@ func TestKindOfUsersAndTools(t *testing.T) {
 }
 
 func TestOf(t *testing.T) {
+	const target = "shop/live"
 	alice := git.Person{Name: "alice", Email: "someone@noreply.cluster.local"}
 	robot := git.Person{Name: "system:serviceaccount:a:b", Email: alice.Email}
 	renovate := git.Person{Name: "renovate[bot]"}
@@ -93,15 +94,18 @@ func TestOf(t *testing.T) {
 		commit *git.Revision
 		want   Actor
 	}{
-		"an unresolved author": {unresolved, Actor{Kind: Person, Tools: []string{"kubectl-edit"}}},
+		"an unresolved author": {unresolved, Actor{Kind: Person, Tools: []string{"kubectl-edit"}, Target: target}},
 		"a person behind a proxy": {
 			mirrored("alice", "Impersonated-By: "+robot.Name),
-			Actor{Kind: Person, Author: alice, Impersonator: robot.Name},
+			Actor{Kind: Person, Author: alice, Impersonator: robot.Name, Target: target},
 		},
 		"a person as a service account": {
-			mirrored(robot.Name, "Impersonated-By: alice"), Actor{Kind: Person, Author: robot, Impersonator: "alice"},
+			mirrored(robot.Name, "Impersonated-By: alice"),
+			Actor{Kind: Person, Author: robot, Impersonator: "alice", Target: target},
 		},
-		"a first snapshot":       {withMessage("east: first snapshot, 3 objects\n"), Actor{Snapshot: true}},
+		"a first snapshot": {
+			withMessage("east: first snapshot, 3 objects\n"), Actor{Snapshot: true, FirstSnapshot: true},
+		},
 		"a later snapshot":       {withMessage("chore: east: snapshot, delete Job a/b\n"), Actor{Snapshot: true}},
 		"a snapshot of Reverser": {withMessage("reconciled 6 secrets\n"), Actor{Snapshot: true}},
 		"a name like a snapshot": {withMessage("east: create ClusterRole a: snapshot, b\n"), Actor{}},

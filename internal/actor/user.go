@@ -42,7 +42,9 @@ var (
 	)
 
 	// bot matches the name of a program that commits to Git.
-	bot = anyOf(`\[bot\]$`, `(^|[ _-])bot$`, `^(fluxcdbot|flux|renovate|dependabot|github-actions|argocd-image-updater)$`)
+	bot = anyOf(
+		`\[bot\]$`, `(^|[ _-])bot$`, `^(fluxcdbot|flux|renovate|dependabot|github-actions|argocd-image-updater)$`,
+	)
 )
 
 func anyOf(patterns ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) }

@@ -20,6 +20,7 @@ const (
 func AddToScheme(s *runtime.Scheme) error {
 	gv := schema.GroupVersion{Group: Group, Version: Version}
 	s.AddKnownTypes(gv,
+		&ChangeAlert{}, &ChangeAlertList{},
 		&ClusterGroup{}, &ClusterGroupList{},
 		&ClusterImport{}, &ClusterImportList{},
 		&ClusterRegistrationToken{}, &ClusterRegistrationTokenList{},

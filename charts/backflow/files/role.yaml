@@ -38,6 +38,7 @@ rules:
 - apiGroups:
   - backflow.dev
   resources:
+  - changealerts
   - clustergroups
   - clusterimports
   - clusterregistrationtokens
@@ -50,6 +51,7 @@ rules:
 - apiGroups:
   - backflow.dev
   resources:
+  - changealerts/status
   - clustergroups/status
   - clusterimports/status
   - clusterregistrationtokens/status

@@ -16,7 +16,7 @@ rules:
   resources: [clusterproviders, clusterwatchrules, commitrequests, gitproviders, gittargets, watchrules]
   verbs: [get, list, watch]
 - apiGroups: [backflow.dev]
-  resources: [clustergroups, clusterimports, clusterregistrationtokens, driftchecks, fleetmirrors]
+  resources: [changealerts, clustergroups, clusterimports, clusterregistrationtokens, driftchecks, fleetmirrors]
   verbs: [get, list, watch]
 {{- if eq $role "editor" }}
 {{- /* No status and no cluster-scoped kind: those decide who owns a folder, and who may read what. */}}
@@ -24,7 +24,7 @@ rules:
   resources: [commitrequests, gitproviders, gittargets, watchrules]
   verbs: [create, update, patch, delete, deletecollection]
 - apiGroups: [backflow.dev]
-  resources: [driftchecks]
+  resources: [changealerts, driftchecks]
   verbs: [create, update, patch, delete, deletecollection]
 {{- end }}
 {{- end }}

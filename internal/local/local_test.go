@@ -49,8 +49,9 @@ func TestTheFirstCommitOfAnEmptyRepositoryAppears(t *testing.T) {
 	g := NewWithT(t)
 	repo := historytest.NewRepo(t)
 	h := openIndexed(t, repository.Options{Repo: repo.Dir}, repository.NoCache)
+	const noCommit = "The branch has no commit yet. Changes appear here once one is pushed."
 	g.Eventually(func() view.Progress { return timelineOf(t, h).Progress }, time.Minute).Should(
-		Equal(view.Progress{Warnings: []string{"The branch has no commit yet. Changes appear here once one is pushed."}}))
+		Equal(view.Progress{Warnings: []string{noCommit}}))
 
 	repo.Commit(newChange())
 	g.Eventually(func() view.Timeline { return timelineOf(t, h) }, time.Minute).Should(

@@ -187,7 +187,8 @@ func TestAHiddenPushMovesNoCursorAndWakesNobody(t *testing.T) {
 func TestAFileThatNamespacesShareShowsOnlyTheGrantedOne(t *testing.T) {
 	t.Parallel()
 	both := func(value string) ht.Commit {
-		yaml := ht.ConfigMap("shop", "flags", value).YAML + "---\n" + ht.ConfigMap("vault", "flags", "covert"+value).YAML
+		yaml := ht.ConfigMap("shop", "flags", value).YAML + "---\n" +
+			ht.ConfigMap("vault", "flags", "covert"+value).YAML
 		return ht.Commit{Message: "Edit vault", Files: ht.Files{"clusters/east/shop-and-vault.yaml": yaml}}
 	}
 	repo := ht.NewRepo(t)

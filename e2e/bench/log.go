@@ -52,8 +52,14 @@ func benchLog(b *bench) {
 
 		gitTook, want := b.timeLog("commit ", "git", "-C", clone, "log", "main", "--", layout.file(loggedDeployment))
 		for _, path := range layout.paths {
-			took, got := b.timeLog(" Deployment bench/", b.binary, "log", fmt.Sprint("deploy/app-", loggedDeployment),
-				"-n", namespace, "--repo", clone, "--branch", "main", "--path", path)
+			args := []string{
+				"log", fmt.Sprint("deploy/app-", loggedDeployment), "-n", namespace, "--repo", clone,
+				"--branch", "main", "--path", path, "--cache-dir", filepath.Join(repo.Dir, "cache"),
+			}
+			first := b.timeCommand(b.binary, args...)
+			b.report(fmt.Sprintf("log's first run, which indexes: %s, --path %s", layout.name, path),
+				milliseconds(first), figure{})
+			took, got := b.timeLog(" Deployment bench/", b.binary, args...)
 			if got != want || want < 100 {
 				must(fmt.Errorf("backflow log lists %d commits, and git log %d", got, want))
 			}

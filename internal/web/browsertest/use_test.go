@@ -75,6 +75,9 @@ func useTheKeyboard(b *tab) {
 	b.Expect(evaluate[string](b, `location.search`)).To(Equal("?q=flags"))
 	b.Expect(b.text(rows)()).To(ContainSubstring("ConfigMap flags"))
 	b.Eventually(b.hasFocus("#q")).Should(BeTrue())
+	// A search's histogram comes after its list.
+	b.Eventually(b.count("#chart[role=slider]")).Should(Equal(1))
+	b.Expect(b.text("#total")()).To(MatchRegexp(`^\d+ changes$`))
 }
 
 // rangeOfBars returns the since and until that choosing some bars must give.

@@ -26,6 +26,8 @@ type chart struct {
 	Start, End              time.Time
 	Highest                 int
 	Width, Height, BarWidth int
+	// Pending is true if the script is to ask for the chart.
+	Pending bool
 }
 
 type bar struct {

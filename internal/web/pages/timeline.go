@@ -68,14 +68,21 @@ func (d *timelineData) read(r request, query view.TimelineQuery, now time.Time) 
 		timeline, err = view.ReadTimeline(ctx, r.access, query)
 		return err
 	})
-	reads.Go(func() (err error) {
-		histogram, err = view.ReadHistogram(ctx, r.access, histogramQuery(query.Filter, now))
-		return err
-	})
+	// Counting a search's matches reads many rows, so the list does not wait for it.
+	isSearch := query.Text != ""
+	if !isSearch {
+		reads.Go(func() (err error) {
+			histogram, err = view.ReadHistogram(ctx, r.access, histogramQuery(query.Filter, now))
+			return err
+		})
+	}
 	if err := reads.Wait(); err != nil {
 		return err
 	}
 	d.Changes, d.Progress, d.Chart = newChangeList(timeline, r.values), timeline.Progress, newChart(histogram)
+	if isSearch && len(timeline.Items) > 0 {
+		d.Chart = chart{Total: "Search results", Pending: true}
+	}
 	if query.Cursor == "" {
 		d.Live, d.Position = link.To(LivePath, with(r.values, accessParameter, r.access.Key())), timeline.Position
 	}

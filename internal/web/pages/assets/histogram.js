@@ -129,8 +129,8 @@ function setUpChart() {
 
 let histogramTimer = null;
 
-// refreshHistogram counts again, at most every two seconds, and not while the reader is choosing a range.
-function refreshHistogram() {
+// refreshHistogram counts again, after a delay that gathers further calls, and not while the reader is choosing a range.
+function refreshHistogram(delay = 2000) {
   const inUse = () => byID("chart")?.querySelector(".band:not([hidden])");
   histogramTimer ??= setTimeout(async () => {
     const part = inUse() ? null : await fetchPart(`/part/histogram${location.search}`).catch(() => undefined);
@@ -143,10 +143,11 @@ function refreshHistogram() {
     byID("histogram").replaceChildren(part);
     setUpChart();
     if (hadFocus) byID("chart")?.focus({ preventScroll: true });
-  }, 2000);
+  }, delay);
 }
 
 setUpChart();
+if (document.querySelector(".histogram .pending")) refreshHistogram(0);
 addEventListener("resize", () => {
   if (byID("chart")) drawAxis(byID("chart"), [...byID("chart").querySelectorAll("rect")]);
 });

@@ -1,6 +1,8 @@
 package history
 
 import (
+	"slices"
+	"sort"
 	"strings"
 
 	"github.com/backflow-hub/backflow/engine/git"
@@ -24,11 +26,13 @@ type treeDiff struct {
 	err error
 }
 
-// inRepository compares two trees once.
+// inRepository compares two trees once. The files are sorted by path.
 func (c *commitDiff) inRepository(from, to git.Hash) (git.TreeDiff, error) {
 	found, known := c.between[[2]git.Hash{from, to}]
 	if !known {
 		found.TreeDiff, found.err = c.clone.Diff(from, to, ".")
+		// A tree that Git wrote has this order already.
+		slices.SortFunc(found.Files, func(a, b git.FileChange) int { return strings.Compare(a.Path, b.Path) })
 		c.between[[2]git.Hash{from, to}] = found
 	}
 	return found.TreeDiff, found.err
@@ -48,7 +52,12 @@ func (c *commitDiff) inFolder(from, to git.Hash, dir string) (git.TreeDiff, erro
 		return strings.HasPrefix(file, dir) && (len(file) == len(dir) || file[len(dir)] == '/')
 	}
 	var inside git.TreeDiff
-	for _, f := range all.Files {
+	// A commit may touch each of a thousand folders, so each looks only at the files near its own.
+	first := sort.Search(len(all.Files), func(i int) bool { return all.Files[i].Path >= dir })
+	for _, f := range all.Files[first:] {
+		if !strings.HasPrefix(f.Path, dir) {
+			break
+		}
 		if isInside(f.Path) {
 			inside.Files = append(inside.Files, f)
 		}

@@ -70,6 +70,9 @@ func (f *folderReader) readPlain(c *commitDiff, found *FolderReading) (indirect 
 	}
 	f.note(changed)
 	f.noted = from
+	if changed.Len() == 0 && !f.hasIndirectObjects() {
+		return false, nil
+	}
 	inRepository, err := c.inRepository(from, to)
 	changedOutside := err != nil || inRepository.Len() > changed.Len()
 	if !f.hasIndirectObjects() || !changedOutside && !f.isIndirect(changed) {

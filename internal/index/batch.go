@@ -115,12 +115,15 @@ func (j *batchJob) read(reader *history.Reader, at history.Step) readCommit {
 		return read
 	}
 	var commit history.Reading
-	if commit, read.err = reader.Read(j.step.clone, at.Commit, j.paths, j.deepest); len(commit.Folders) > 0 {
-		read.records, read.problems = map[string]*commitRecord{}, map[string][]error{}
+	if commit, read.err = reader.Read(j.step.clone, at.Commit, j.paths, j.deepest); len(commit.Folders) == 0 {
+		return read
 	}
+	read.records, read.problems = map[string]*commitRecord{}, map[string][]error{}
+	touched := joinNames(touchedDirectories(commit.Touched))
 	for _, in := range commit.Folders {
 		if len(in.Changes) > 0 {
-			read.records[in.Path] = recordOf(Folder{j.step.name, in.Path}, j.masks[in.Path], commit, in)
+			record := recordOf(Folder{j.step.name, in.Path}, j.masks[in.Path], commit, in)
+			record.touched, read.records[in.Path] = touched, record
 			j.changes.Add(int64(len(in.Changes)))
 		}
 		if len(in.Problems) > 0 {

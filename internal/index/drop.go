@@ -59,7 +59,7 @@ func (w *writer) drop(folders []*folderRow) error {
 	if len(kept) == 0 {
 		// This is far quicker than deleting each row.
 		w.exec(`INSERT INTO terms (terms) VALUES ('delete-all')`)
-		for _, name := range []string{"changes", "commits", "objects", "authors"} {
+		for _, name := range []string{"changes", "commits", "touched", "objects", "authors"} {
 			w.exec(`DELETE FROM ` + name)
 		}
 	} else if len(dropped) > 0 {
@@ -67,6 +67,7 @@ func (w *writer) drop(folders []*folderRow) error {
 		w.exec(`INSERT INTO terms (terms) VALUES ('optimize')`)
 		w.exec(`DELETE FROM changes WHERE id IN (SELECT value FROM json_each(?))`, idList(dropped, idOf))
 		w.exec(`DELETE FROM commits`+ofFolders, ids)
+		w.exec(`DELETE FROM touched WHERE id NOT IN (SELECT touched FROM commits)`)
 		w.exec(`DELETE FROM objects WHERE section IN (SELECT id FROM sections`+ofFolders+`)`, ids)
 	}
 	w.exec(`DELETE FROM sections`+ofFolders, ids)

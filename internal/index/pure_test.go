@@ -34,17 +34,20 @@ func TestClusterOf(t *testing.T) {
 	}
 }
 
-func TestFootprintOf(t *testing.T) {
+func TestWhatACommitTouched(t *testing.T) {
 	g := NewWithT(t)
 	in := history.FolderReading{Locators: []history.Locator{{ID: manifest.ID{Namespace: "shop"}, Place: "a/x.yaml"}}}
-	g.Expect(footprintOf([]string{"a/x.yaml"}, in)).To(Equal(footprint{[]string{"a"}, []string{"shop"}}))
-	g.Expect(footprintOf([]string{"a/x.yaml", "README.md"}, in)).To(Equal(footprint{touched: []string{".", "a"}}))
+	g.Expect(touchedDirectories([]string{"a/x.yaml"})).To(Equal([]string{"a"}))
+	g.Expect(onlyNamespaces([]string{"a/x.yaml"}, in)).To(Equal([]string{"shop"}))
+	g.Expect(touchedDirectories([]string{"a/x.yaml", "README.md"})).To(Equal([]string{".", "a"}))
+	g.Expect(onlyNamespaces([]string{"a/x.yaml", "README.md"}, in)).To(BeEmpty())
 
 	var many []string
 	for i := range maxTouched + 1 {
 		many = append(many, fmt.Sprintf("%d/%d/x.yaml", i%2, i))
 	}
-	g.Expect(footprintOf(many, in)).To(Equal(footprint{touched: []string{"0", "1"}}))
+	g.Expect(touchedDirectories(many)).To(Equal([]string{"0", "1"}))
+	g.Expect(onlyNamespaces(many, in)).To(BeEmpty())
 }
 
 func TestAMirrorsMessageIsSearchedWithoutItsObjects(t *testing.T) {

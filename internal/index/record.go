@@ -29,7 +29,8 @@ type commitRecord struct {
 	// directories are the cluster's.
 	directories             map[string]bool
 	tool, message, searched string
-	footprint               footprint
+	// touched is the joined result of touchedDirectories, and namespaces that of onlyNamespaces.
+	touched, namespaces string
 	// merged is true if the commit arrived with a merge.
 	merged  bool
 	changes []changeRecord
@@ -43,7 +44,7 @@ type changeRecord struct {
 	terms      string
 }
 
-// recordOf takes a reading of a folder with at least one change.
+// recordOf takes a reading of a folder with at least one change. It leaves out touched, which all folders share.
 func recordOf(folder Folder, sensitive catalog.Names, commit history.Reading, in history.FolderReading) *commitRecord {
 	who := actor.Of(commit.Revision)
 	r := &commitRecord{
@@ -54,7 +55,7 @@ func recordOf(folder Folder, sensitive catalog.Names, commit history.Reading, in
 		directories: map[string]bool{},
 		tool:        strings.Join(who.Tools, ", "),
 		message:     cutMessage(commit.Message),
-		footprint:   footprintOf(commit.Touched, in),
+		namespaces:  joinNames(onlyNamespaces(commit.Touched, in)),
 	}
 	r.searched = searchedPart(r.message, commit.Cluster != "", in.Locators)
 	// A file may have one object twice.

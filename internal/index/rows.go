@@ -1,6 +1,8 @@
 package index
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/backflow-hub/backflow/engine/git"
@@ -63,18 +65,41 @@ func (s *selection) shownOfCommits(entries []entry, column string) (map[int32]st
 	if len(entries) == 0 {
 		return nil, nil
 	}
+	type row struct {
+		id, folder, touched int32
+		text                string
+	}
 	shown := make(map[int32]string, len(entries))
-	var id, folder int64
-	var text, touched, namespaces string
-	query := sqlOf(`SELECT id, folder, `+column+`, touched, namespaces FROM commits
+	// unsure has the rows that their directories decide, by the id of those.
+	unsure := map[int32][]row{}
+	var r row
+	var namespaces string
+	query := sqlOf(`SELECT id, folder, touched, `+column+`, namespaces FROM commits
 		WHERE id IN (SELECT value FROM json_each(?))`, idList(entries, commitOf))
 	err := query.each(s.tx, func() error {
-		if s.seesCommit(s.names[int32(folder)], footprint{splitNames(touched), splitNames(namespaces)}) {
-			shown[int32(id)] = text
+		if s.showsNamespaces(r.folder, splitNames(namespaces)) {
+			shown[r.id] = r.text
+		} else {
+			unsure[r.touched] = append(unsure[r.touched], r)
 		}
 		return nil
-	}, &id, &folder, &text, &touched, &namespaces)
-	return shown, err
+	}, &r.id, &r.folder, &r.touched, &r.text, &namespaces)
+	if err != nil || len(unsure) == 0 {
+		return shown, err
+	}
+	var id int32
+	var directories string
+	query = sqlOf(`SELECT id, directories FROM touched WHERE id IN (SELECT value FROM json_each(?))`,
+		idList(slices.Collect(maps.Keys(unsure)), func(id int32) int32 { return id }))
+	return shown, query.each(s.tx, func() error {
+		isShownIn := remember(func(branch string) bool { return s.showsDirectories(branch, splitNames(directories)) })
+		for _, r := range unsure[id] {
+			if isShownIn(s.names[r.folder].Branch) {
+				shown[r.id] = r.text
+			}
+		}
+		return nil
+	}, &id, &directories)
 }
 
 func hashOf(stored []byte) (hash git.Hash) {

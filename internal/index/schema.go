@@ -2,7 +2,7 @@ package index
 
 // formatVersion is part of the database's name. Raise it when the schema changes, and when the same commits would give
 // other rows, so that every index is rebuilt.
-const formatVersion = "v1"
+const formatVersion = "v2"
 
 // tables is the schema. Rows are only ever added, except that a folder is dropped with all of its rows.
 //
@@ -65,6 +65,9 @@ CREATE TABLE authors (
 	UNIQUE (name, email, actor)
 ) STRICT;
 
+-- A commit to a thousand folders has a thousand rows, which share one list of the directories that it touched.
+CREATE TABLE touched (id INTEGER PRIMARY KEY, directories TEXT NOT NULL UNIQUE) STRICT;
+
 -- A commit has a row for each folder in which it changed an object.
 CREATE TABLE commits (
 	id         INTEGER PRIMARY KEY,
@@ -73,9 +76,9 @@ CREATE TABLE commits (
 	changes    INTEGER NOT NULL,
 	tool       TEXT NOT NULL,
 	message    TEXT NOT NULL,
-	searched   TEXT NOT NULL,
-	touched    TEXT NOT NULL,
-	namespaces TEXT NOT NULL,
+	searched   TEXT NOT NULL,    -- is the text that only a reader of the whole commit may search
+	touched    INTEGER NOT NULL,
+	namespaces TEXT NOT NULL,    -- is set if the commit did nothing but change objects in these, in this folder
 	merged     INTEGER NOT NULL, -- is 1 if a merge brought it after newer commits had their ids
 	UNIQUE (hash, folder)
 ) STRICT;

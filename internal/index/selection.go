@@ -58,9 +58,11 @@ func entriesInPeriod(entries []entry, f Filter) []entry {
 
 // selectSections reports whether any section matches.
 func (s *selection) selectSections(f Filter) (found bool) {
-	wanted := make([]bool, len(f.Areas))
-	for i := range wanted {
-		wanted[i] = f.OnlyAreas == nil || slices.Contains(f.OnlyAreas, i)
+	wanted := slices.Repeat([]bool{f.OnlyAreas == nil}, len(f.Areas))
+	for _, i := range f.OnlyAreas {
+		if uint(i) < uint(len(wanted)) {
+			wanted[i] = true
+		}
 	}
 	isKind, isNamespace, isCluster := remember(f.hasKind), anyOf(f.Namespaces), anyOf(f.Clusters)
 	s.area = make([]int32, len(s.sections))

@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"path"
 	"slices"
 )
 
@@ -10,12 +11,17 @@ type sight struct {
 	areas []Area
 	// byFolder has the positions of the areas in each folder, by the folder's id. Those with All are first.
 	byFolder map[int32][]int
+	// whole has the folders of the areas with All.
+	whole map[Folder]bool
 }
 
 func (t *loaded) sightOf(areas []Area) sight {
-	s := sight{areas: areas, byFolder: make(map[int32][]int, len(areas))}
+	s := sight{areas: areas, byFolder: make(map[int32][]int, len(areas)), whole: make(map[Folder]bool, len(areas))}
 	for _, all := range []bool{true, false} {
 		for i, area := range areas {
+			if area.All {
+				s.whole[area.Folder] = true
+			}
 			if row := t.folders[area.Folder]; row != nil && area.All == all {
 				s.byFolder[row.id] = append(s.byFolder[row.id], i)
 			}
@@ -48,16 +54,21 @@ func (s sight) clusterOf(section *section, area int) string {
 	return cmp.Or(s.areas[area].Cluster, section.cluster, section.inferred)
 }
 
-// seesCommit reports whether the areas cover all that a commit touched. Its footprint is that in a folder.
-func (s sight) seesCommit(folder Folder, f footprint) bool {
-	hidesNamespace := func(namespace string) bool {
-		return !slices.ContainsFunc(s.areas, func(a Area) bool { return a.Folder == folder && a.shows(namespace) })
-	}
-	hidesDirectory := func(dir string) bool {
-		return !slices.ContainsFunc(s.areas, func(a Area) bool {
-			return a.All && contains(a.Folder.Path, dir) && a.Folder.Branch == folder.Branch
-		})
-	}
-	return len(f.namespaces) > 0 && !slices.ContainsFunc(f.namespaces, hidesNamespace) ||
-		len(f.touched) > 0 && !slices.ContainsFunc(f.touched, hidesDirectory)
+// showsNamespaces reports whether the areas show some namespaces of a folder. It is false for none.
+func (s sight) showsNamespaces(folder int32, namespaces []string) bool {
+	return len(namespaces) > 0 && !slices.ContainsFunc(namespaces, func(namespace string) bool {
+		return !slices.ContainsFunc(s.byFolder[folder], func(i int) bool { return s.areas[i].shows(namespace) })
+	})
+}
+
+// showsDirectories reports whether the areas show all that is in some directories of a branch. It is false for none.
+func (s sight) showsDirectories(branch string, directories []string) bool {
+	return len(directories) > 0 && !slices.ContainsFunc(directories, func(dir string) bool {
+		for ; !s.whole[Folder{branch, dir}]; dir = path.Dir(dir) {
+			if dir == path.Dir(dir) {
+				return true
+			}
+		}
+		return false
+	})
 }

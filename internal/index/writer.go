@@ -18,7 +18,9 @@ type writer struct {
 	tx       *sql.Tx
 	err      error
 	prepared map[string]*sql.Stmt
-	authors  map[author]int32
+	// authors and touched have the ids that have been looked up.
+	authors map[author]int32
+	touched map[string]int32
 	// entries are those of the changes that were added, and terms has the terms of each.
 	entries []entry
 	terms   []string
@@ -29,7 +31,9 @@ func writeIn(tx *sql.Tx, do func(*writer) error) error {
 	if err != nil {
 		return err
 	}
-	w := &writer{meta: m, tx: tx, prepared: map[string]*sql.Stmt{}, authors: map[author]int32{}}
+	w := &writer{
+		meta: m, tx: tx, prepared: map[string]*sql.Stmt{}, authors: map[author]int32{}, touched: map[string]int32{},
+	}
 	w.version++
 	if err := do(w); err != nil {
 		return err
@@ -133,7 +137,7 @@ func (w *writer) addCommit(folder, first int32, r *commitRecord) bool {
 		return false
 	}
 	w.exec(`INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, first, r.hash[:], folder, len(r.changes),
-		r.tool, r.message, r.searched, joinNames(r.footprint.touched), joinNames(r.footprint.namespaces), r.merged)
+		r.tool, r.message, r.searched, w.touchedID(r.touched), r.namespaces, r.merged)
 	for dir := range r.directories {
 		w.exec(`INSERT INTO directories VALUES (?, ?, ?, ?)
 			ON CONFLICT DO UPDATE SET written = excluded.written WHERE written < excluded.written`,
@@ -158,6 +162,14 @@ func (w *writer) authorID(a author) int32 {
 			`INSERT INTO authors (name, email, actor) VALUES (?, ?, ?)`, a.Name, a.Email, int(a.actor))
 	}
 	return w.authors[a]
+}
+
+func (w *writer) touchedID(directories string) int32 {
+	if w.touched[directories] == 0 {
+		w.touched[directories] = w.findOrAdd(`SELECT id FROM touched WHERE directories = ?`,
+			`INSERT INTO touched (directories) VALUES (?)`, directories)
+	}
+	return w.touched[directories]
 }
 
 func (w *writer) sectionID(folder int32, s section) int32 {

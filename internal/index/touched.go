@@ -12,16 +12,9 @@ import (
 // maxTouched is the most directories to keep for a commit. More are replaced with their parents.
 const maxTouched = 1024
 
-// footprint is what a commit touched. It decides who may read the commit's message.
-type footprint struct {
-	// touched are directories, anywhere in the repository.
-	touched []string
-	// namespaces are set if the commit did nothing but change objects in those namespaces of one folder.
-	namespaces []string
-}
-
-// footprintOf takes the files that a commit changed in the whole repository.
-func footprintOf(files []string, in history.FolderReading) footprint {
+// touchedDirectories takes the files that a commit changed in the whole repository. A reader who may see all of the
+// result may read the commit's message.
+func touchedDirectories(files []string) []string {
 	touched := files
 	for first := true; first || len(touched) > maxTouched; first = false {
 		parents := map[string]bool{}
@@ -30,9 +23,11 @@ func footprintOf(files []string, in history.FolderReading) footprint {
 		}
 		touched = slices.Sorted(maps.Keys(parents))
 	}
-	return footprint{touched: touched, namespaces: onlyNamespaces(files, in)}
+	return touched
 }
 
+// onlyNamespaces returns nil unless a commit did nothing but change objects in some namespaces of one folder. A reader
+// who may see those may also read its message.
 func onlyNamespaces(files []string, in history.FolderReading) []string {
 	namespaces, explained := map[string]bool{}, map[string]bool{}
 	for _, l := range in.Locators {

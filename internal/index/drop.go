@@ -4,7 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"maps"
 	"slices"
+
+	"github.com/backflow-hub/backflow/engine/catalog"
 )
 
 // entriesInPack is how many entries one row has after a drop.
@@ -12,6 +15,7 @@ const entriesInPack = 4096
 
 // Retain drops every folder that keep does not want, with its changes. Take a folder from its follower first.
 func (x *Index) Retain(ctx context.Context, keep func(Folder) bool) error {
+	x.forgetFollowers(keep)
 	for {
 		var all []*folderRow
 		err := x.read(ctx, func(s snapshot) error {
@@ -27,6 +31,18 @@ func (x *Index) Retain(ctx context.Context, keep func(Folder) bool) error {
 		}
 		if err := x.drop(ctx, unwanted); !errors.Is(err, errOvertaken) {
 			return err
+		}
+	}
+}
+
+// forgetFollowers frees what the index knows of the followers that have no folder to keep.
+func (x *Index) forgetFollowers(keep func(Folder) bool) {
+	for name, stored := range x.followed.Range {
+		branch, _ := name.(string)
+		folders, _ := stored.(map[string]catalog.Names)
+		isKept := func(path string) bool { return keep(Folder{branch, path}) }
+		if !slices.ContainsFunc(slices.Collect(maps.Keys(folders)), isKept) {
+			x.followed.Delete(name)
 		}
 	}
 }

@@ -62,6 +62,7 @@ func (x *Index) Follow(name string, branch clonecache.Branch) *Follower {
 
 // SetFolders says which folders to index from now on. It may be called at any time, and does not wait. A path that is
 // given twice gets the sensitive types of both. What the index has of other folders stays until Retain drops it.
+// From the call on, no query shows a folder that was indexed with fewer sensitive types.
 func (f *Follower) SetFolders(specs ...FolderSpec) {
 	folders := map[string]catalog.Names{}
 	for _, spec := range specs {
@@ -71,6 +72,7 @@ func (f *Follower) SetFolders(specs ...FolderSpec) {
 	}
 	f.mu.Lock()
 	f.folders = folders
+	f.index.followed.Store(f.name, folders)
 	f.mu.Unlock()
 	f.foldersChanged.send()
 }

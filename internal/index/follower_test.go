@@ -134,14 +134,20 @@ func TestNoSensitiveValueIsStored(t *testing.T) {
 	fleet := historytest.NewFleet(t)
 	for _, tag := range []string{"qqq-old", "qqq-new"} {
 		vault := historytest.NewObject("example.com/v1", "Vault", "shop", "v", "spec:\n  tag: "+tag+"\n")
-		fleet.Commit(historytest.Mirror("east", "alice", vault))
+		commit := historytest.Mirror("east", "alice", vault)
+		commit.Message = "east: Vault shop/v tag " + tag
+		fleet.Commit(commit)
 	}
 	f := newFixture(t, fleet.Repo, east, west).sync()
 	vaults := Filter{Areas: whole(east), Name: "v"}
 	f.Expect(f.lines(vaults)).To(ContainElement("east v: tag qqq-old → qqq-new"))
 
 	f.follower.SetFolders(FolderSpec{Path: east, Sensitive: catalog.Names{"vaults"}}, FolderSpec{Path: east})
+	f.Expect(f.lines(vaults)).To(BeEmpty(), "the old rows are hidden before the follower gets to them")
+	f.Expect(f.status(east).Filling).To(BeTrue())
 	f.Expect(f.sync().lines(vaults)).To(ContainElement("east v: changed"))
+	f.Expect(f.list(vaults)).To(HaveEach(HaveField("Message", withheldMessage)))
+	f.Expect(f.list(Filter{Areas: whole(east), Name: "db"})).To(HaveEach(HaveField("Message", HavePrefix("east: "))))
 	f.setFolders(east)
 	f.Expect(f.sync().lines(vaults)).To(ContainElement("east v: changed"), "fewer types rebuild nothing")
 
@@ -151,6 +157,17 @@ func TestNoSensitiveValueIsStored(t *testing.T) {
 	for _, value := range []string{"hunter", encoded, "qqq"} {
 		f.Expect(strings.Contains(stored, value)).To(BeFalse(), value)
 	}
+}
+
+func TestSensitiveValuesAreDroppedWhileTheBranchCannotBeRead(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, historytest.NewFleet(t).Repo, east).sync()
+	f.Expect(strings.Contains(f.onDisk(), "image 1.0")).To(BeTrue())
+
+	restarted := f.another()
+	restarted.follower.SetFolders(FolderSpec{Path: east, Sensitive: catalog.Names{"deployments"}})
+	f.Expect(restarted.follower.Sync(f.ctx)).To(MatchError(clonecache.ErrNotFetched))
+	f.Expect(strings.Contains(f.onDisk(), "image 1.0")).To(BeFalse())
 }
 
 func TestAnIndexThatIsLostOrDamagedIsRebuilt(t *testing.T) {

@@ -21,6 +21,8 @@ type Index struct {
 	changed, replaced signal
 	// failures has the error that stops each branch's follower, by the branch's name.
 	failures sync.Map
+	// followed has the last folders of each branch's follower, as Follower.folders does, by the branch's name.
+	followed sync.Map
 
 	mu sync.Mutex
 	// db is nil once the index is closed.
@@ -70,7 +72,7 @@ func (x *Index) Rebuilds() int64 { return x.rebuilds.Load() }
 
 // read calls do with a table and a transaction that agree. It may call it twice.
 func (x *Index) read(ctx context.Context, do func(snapshot) error) error {
-	return x.use(ctx, func(db *database) error { return db.read(ctx, do) })
+	return x.use(ctx, func(db *database) error { return db.read(ctx, &x.followed, do) })
 }
 
 // write calls do in a transaction. It may call it twice.

@@ -81,7 +81,7 @@ func (l *logSearch) run(ctx context.Context, yield func(history.Entry) bool) err
 
 // selectEntries returns the changes to the objects in scope, in the order of their ids.
 func (l *logSearch) selectEntries(s *selection) ([]entry, error) {
-	l.folder = s.folders[l.filter.Areas[0].Folder]
+	l.folder = s.readable(l.filter.Areas[0].Folder)
 	if status := l.folder.status(); status.Filling || status.Tip != l.clone.Tip || status.Unread > 0 {
 		return nil, ErrIncomplete
 	}

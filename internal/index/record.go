@@ -12,6 +12,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/git"
 	"github.com/backflow-hub/backflow/engine/history"
 	"github.com/backflow-hub/backflow/engine/objects"
+	"github.com/backflow-hub/backflow/engine/seal"
 	"github.com/backflow-hub/backflow/internal/actor"
 	"github.com/backflow-hub/backflow/internal/describe/summary"
 	"github.com/backflow-hub/backflow/internal/inventory"
@@ -19,6 +20,9 @@ import (
 
 // maxMessageSize is how many bytes of a message are kept.
 const maxMessageSize = 16 << 10
+
+// withheldMessage stands for a message that may have sensitive values.
+const withheldMessage = "The message is not shown, because it may have values of a type that is now sensitive."
 
 // commitRecord is what is stored of one commit in one folder. It has no object's content.
 type commitRecord struct {
@@ -57,7 +61,11 @@ func recordOf(folder Folder, sensitive catalog.Names, commit history.Reading, in
 		message:     cutMessage(commit.Message),
 		namespaces:  joinNames(onlyNamespaces(commit.Touched, in)),
 	}
-	r.searched = searchedPart(r.message, commit.Cluster != "", in.Locators)
+	if !who.InGit && slices.ContainsFunc(in.Changes, func(c history.Change) bool { return wasExposed(c, sensitive) }) {
+		r.message = withheldMessage
+	} else {
+		r.searched = searchedPart(r.message, commit.Cluster != "", in.Locators)
+	}
 	// A file may have one object twice.
 	repeats := map[int64]int{}
 	for i, change := range in.Changes {
@@ -77,6 +85,16 @@ func recordOf(folder Folder, sensitive catalog.Names, commit history.Reading, in
 		}
 	}
 	return r
+}
+
+// wasExposed reports whether a mirror wrote an object before its type became sensitive. It then put the object's values
+// into the commit's message, as for any other type.
+func wasExposed(change history.Change, sensitive catalog.Names) bool {
+	if change.After == nil || len(sensitive) == 0 {
+		return false
+	}
+	kind := objects.KindOf(change.After.ID)
+	return sensitive.HasKind(kind) && !catalog.Sensitive().HasKind(kind) && !seal.IsSealed(change.After.AsWritten())
 }
 
 func cutMessage(message string) string {

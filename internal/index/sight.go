@@ -15,19 +15,22 @@ type sight struct {
 	whole map[Folder]bool
 }
 
-func (t *loaded) sightOf(areas []Area) sight {
-	s := sight{areas: areas, byFolder: make(map[int32][]int, len(areas)), whole: make(map[Folder]bool, len(areas))}
+func (s snapshot) sightOf(areas []Area) sight {
+	byFolder, whole := make(map[int32][]int, len(areas)), make(map[Folder]bool, len(areas))
 	for _, all := range []bool{true, false} {
 		for i, area := range areas {
-			if area.All {
-				s.whole[area.Folder] = true
+			if area.All != all {
+				continue
 			}
-			if row := t.folders[area.Folder]; row != nil && area.All == all {
-				s.byFolder[row.id] = append(s.byFolder[row.id], i)
+			if all {
+				whole[area.Folder] = true
+			}
+			if row := s.readable(area.Folder); row != nil {
+				byFolder[row.id] = append(byFolder[row.id], i)
 			}
 		}
 	}
-	return s
+	return sight{areas: areas, byFolder: byFolder, whole: whole}
 }
 
 // hidden is the area of a section that none shows.

@@ -31,7 +31,7 @@ func (x *Index) Status(ctx context.Context, folders ...Folder) ([]Status, error)
 	statuses := make([]Status, len(folders))
 	err := x.read(ctx, func(s snapshot) error {
 		for i, folder := range folders {
-			statuses[i] = s.folders[folder].status()
+			statuses[i] = s.readable(folder).status()
 			failure, _ := x.failures.Load(folder.Branch)
 			statuses[i].Err, _ = failure.(error)
 		}

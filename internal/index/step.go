@@ -33,17 +33,10 @@ func (f *Follower) step(ctx context.Context, interrupt <-chan struct{}) (done bo
 	if len(s.sensitive) == 0 {
 		return true, nil
 	}
-	clone, release, err := f.branch.Clone()
-	if err == nil {
-		defer release()
-		s.clone = clone
-	} else if !errors.Is(err, clonecache.ErrNoBranch) {
-		return false, err
-	}
 	if err := f.index.read(ctx, s.readRows); err != nil {
 		return false, err
 	}
-	done, err = s.run(ctx, interrupt)
+	done, err := s.run(ctx, interrupt)
 	if errors.Is(err, errOvertaken) {
 		return false, nil
 	}
@@ -63,9 +56,16 @@ func (s *step) readRows(in snapshot) error {
 }
 
 func (s *step) run(ctx context.Context, interrupt <-chan struct{}) (done bool, _ error) {
-	// Summaries may have values of a type that has become sensitive.
-	if stale := s.where(func(f *folderRow) bool { return !s.masksEnough(f) }); len(stale) > 0 {
+	// Summaries may have values of a type that has become sensitive. They go even if the branch cannot be read.
+	if stale := s.where(func(f *folderRow) bool { return !f.masks(s.sensitive[f.Path]) }); len(stale) > 0 {
 		return false, s.drop(ctx, stale)
+	}
+	clone, release, err := s.branch.Clone()
+	if err == nil {
+		defer release()
+		s.clone = clone
+	} else if !errors.Is(err, clonecache.ErrNoBranch) {
+		return false, err
 	}
 	if len(s.missing) > 0 {
 		return false, s.addFolders(ctx)
@@ -106,13 +106,6 @@ func (s *step) tip() git.Hash {
 
 func (s *step) lastVersion() int64 {
 	return slices.MaxFunc(s.rows, func(a, b *folderRow) int { return cmp.Compare(a.version, b.version) }).version
-}
-
-// masksEnough reports whether a folder's summaries leave out all the types that are sensitive now. They may leave out
-// more, or else two commands with different settings would rebuild the folder in turn.
-func (s *step) masksEnough(f *folderRow) bool {
-	masked := splitNames(f.sensitive)
-	return !slices.ContainsFunc(s.sensitive[f.Path], func(name string) bool { return !slices.Contains(masked, name) })
 }
 
 func (s *step) drop(ctx context.Context, rows []*folderRow) error {

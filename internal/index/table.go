@@ -5,12 +5,14 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 	"unique"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/git"
 	"github.com/backflow-hub/backflow/internal/actor"
 )
@@ -45,6 +47,13 @@ type folderRow struct {
 	progress
 }
 
+// masks reports whether the folder's summaries leave out some types. They may leave out more, or else two commands with
+// different settings would rebuild the folder in turn.
+func (f *folderRow) masks(sensitive catalog.Names) bool {
+	masked := splitNames(f.sensitive)
+	return !slices.ContainsFunc(sensitive, func(name string) bool { return !slices.Contains(masked, name) })
+}
+
 // section is the objects of one kind in one namespace of one cluster. All its changes have the same readers.
 type section struct {
 	// folder is zero where no row has the id.
@@ -72,9 +81,22 @@ type snapshot struct {
 	*loaded
 	ctx context.Context
 	tx  *sql.Tx
+	// followed is that of the Index.
+	followed *sync.Map
 }
 
-func (db *database) read(ctx context.Context, do func(snapshot) error) error {
+// readable returns nil for a folder that is not indexed, or whose rows may have values of a type that has become
+// sensitive. Its follower drops those, but a query may come first.
+func (s snapshot) readable(name Folder) *folderRow {
+	stored, _ := s.followed.Load(name.Branch)
+	sensitive, _ := stored.(map[string]catalog.Names)
+	if row := s.folders[name]; row != nil && row.masks(sensitive[name.Path]) {
+		return row
+	}
+	return nil
+}
+
+func (db *database) read(ctx context.Context, followed *sync.Map, do func(snapshot) error) error {
 	t := &db.table
 	isCurrent := false
 	// The lock comes first, so that the transaction is never older than the table.
@@ -83,7 +105,7 @@ func (db *database) read(ctx context.Context, do func(snapshot) error) error {
 		if isCurrent = m == t.meta; err != nil || !isCurrent {
 			return err
 		}
-		return do(snapshot{&t.loaded, ctx, tx})
+		return do(snapshot{&t.loaded, ctx, tx, followed})
 	})
 	if err != nil || isCurrent {
 		return err
@@ -93,7 +115,7 @@ func (db *database) read(ctx context.Context, do func(snapshot) error) error {
 			t.loaded = loaded{}
 			return err
 		}
-		return do(snapshot{&t.loaded, ctx, tx})
+		return do(snapshot{&t.loaded, ctx, tx, followed})
 	})
 }
 

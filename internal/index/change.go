@@ -26,7 +26,7 @@ type Change struct {
 	// Author is the commit's.
 	Author git.Person
 	Actor  actor.Kind
-	// Tool has the field managers, with commas between them.
+	// Tool has the field managers, with commas between them. If there are several, it is empty unless SeesCommit.
 	Tool string
 	// Summary says what changed, such as "api: image 1.0 → 1.1". It has no sensitive value.
 	Summary string

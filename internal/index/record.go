@@ -57,7 +57,7 @@ func recordOf(folder Folder, sensitive catalog.Names, commit history.Reading, in
 		author:      author{commit.Author, who.Kind},
 		cluster:     commit.Cluster,
 		directories: map[string]bool{},
-		tool:        strings.Join(who.Tools, ", "),
+		tool:        strings.Join(who.Tools, toolSeparator),
 		message:     cutMessage(commit.Message),
 		namespaces:  joinNames(onlyNamespaces(commit.Touched, in)),
 	}
@@ -65,6 +65,9 @@ func recordOf(folder Folder, sensitive catalog.Names, commit history.Reading, in
 		r.message = withheldMessage
 	} else {
 		r.searched = searchedPart(r.message, commit.Cluster != "", in.Locators)
+	}
+	if !isOneTool(r.tool) {
+		r.searched += " " + strings.ToLower(r.tool)
 	}
 	// A file may have one object twice.
 	repeats := map[int64]int{}
@@ -96,6 +99,13 @@ func wasExposed(change history.Change, sensitive catalog.Names) bool {
 	kind := objects.KindOf(change.After.ID)
 	return sensitive.HasKind(kind) && !catalog.Sensitive().HasKind(kind) && !seal.IsSealed(change.After.AsWritten())
 }
+
+// toolSeparator is between the field managers of a commit.
+const toolSeparator = ", "
+
+// isOneTool is false for a commit of several tools. It does not say which of them wrote which object, so their names
+// are only for a reader who sees all its objects.
+func isOneTool(tools string) bool { return !strings.Contains(tools, toolSeparator) }
 
 func cutMessage(message string) string {
 	message = strings.TrimSpace(message)

@@ -53,6 +53,9 @@ func (s *selection) changesOf(entries []entry) ([]Change, error) {
 		c.ID.Group, c.ID.Kind, c.ID.Namespace = section.kind.Group, section.kind.Kind, section.namespace
 		c.Cluster, c.Author, c.Actor = s.clusterOf(section, c.Area), author.Person, author.actor
 		c.Message, c.SeesCommit = messages[e.commit]
+		if !c.SeesCommit && !isOneTool(c.Tool) {
+			c.Tool = ""
+		}
 		changes = append(changes, c)
 	}, &key, &action, &row.ID.Version, &row.MovedFrom, &row.Indirect, &row.Summary, &containers, &row.ID.Name,
 		&row.Place, &hash, &row.Tool)

@@ -20,6 +20,9 @@ const (
 
 // lineOf is the text of a change that is searched through terms. The summary starts with the object's name.
 func lineOf(namespace, summary, tool string) string {
+	if !isOneTool(tool) {
+		tool = ""
+	}
 	return strings.ToLower(namespace + "/" + summary + " " + tool)
 }
 

@@ -38,3 +38,17 @@ func TestACommitToManyFolders(t *testing.T) {
 	lists := strings.Count(f.onDisk(), "deployments\x00clusters/c7/")
 	f.Expect(lists).To(Equal(2), "the directories are stored once in their table, and once in its index")
 }
+
+func TestTheToolOfAHiddenChangeIsNotShown(t *testing.T) {
+	t.Parallel()
+	commit := historytest.Mirror("east", "alice", api("1"), historytest.ConfigMap("pay", "rates", "1"))
+	commit.Tool = "helm\nField-Manager: Vault-Sync"
+	repo := historytest.NewRepo(t)
+	repo.Commit(commit)
+	f := newFixture(t, repo, east).sync()
+
+	f.Expect(f.list(Filter{Areas: only(east, "shop")})).To(ConsistOf(HaveField("Tool", "")))
+	f.Expect(f.list(Filter{Areas: only(east, "shop"), Text: "vault"})).To(BeEmpty())
+	f.Expect(f.list(Filter{Areas: only(east, "shop", "pay"), Text: "vault"})).
+		To(And(HaveLen(2), HaveEach(HaveField("Tool", "helm, Vault-Sync"))))
+}

@@ -46,8 +46,10 @@ func (s *step) follow(ctx context.Context, rows []*folderRow) error {
 		slices.Reverse(b.commits)
 		isTip := !merged || len(steps) == 0
 		rows, err = s.store(ctx, rows, b, func(p *progress) {
+			p.NextTip = storedHash(s.clone.Tip)
 			if isTip {
 				p.Tip, p.TipTime, p.Commits = storedHash(last.Hash), last.Committed.Unix(), p.Commits+uncounted
+				p.NextTip = storedHash{}
 			}
 		})
 		if err != nil {
@@ -82,6 +84,11 @@ func (s *step) newCommits(p progress) ([]*git.Revision, error) {
 	commits, err := history.CommitsAfter(s.clone, git.Hash(p.Tip), time.Unix(p.TipTime, 0), maxFollowed)
 	if err != nil && (!errors.Is(err, git.ErrShallow) || s.deepest) {
 		// Filling gets past a commit that cannot be read, and reports it.
+		return nil, history.ErrRewritten
+	}
+	isNextTip := func(c *git.Revision) bool { return storedHash(c.Hash) == p.NextTip }
+	if err == nil && p.NextTip != (storedHash{}) && !slices.ContainsFunc(commits, isNextTip) {
+		// The folders have part of a merge that the branch has lost since.
 		return nil, history.ErrRewritten
 	}
 	return commits, err

@@ -59,6 +59,8 @@ type progress struct {
 	// Tip was committed at TipTime, in Unix seconds.
 	Tip     storedHash
 	TipTime int64
+	// NextTip is set while only some of the commits up to it have been added. That happens only with a merge.
+	NextTip storedHash `json:",omitzero"`
 	// Pending is where filling goes on from.
 	Pending []storedHash `json:",omitempty"`
 	// Edge has the commits whose parents a shallow clone lacked.

@@ -70,8 +70,9 @@ func (s *step) run(ctx context.Context, interrupt <-chan struct{}) (done bool, _
 	if len(s.missing) > 0 {
 		return false, s.addFolders(ctx)
 	}
-	if behind := s.where(func(f *folderRow) bool { return git.Hash(f.Tip) != s.tip() }); len(behind) > 0 {
-		return false, s.follow(ctx, s.where(func(f *folderRow) bool { return f.Tip == behind[0].Tip }))
+	if behind := s.where(s.isBehind); len(behind) > 0 {
+		isAlike := func(f *folderRow) bool { return f.Tip == behind[0].Tip && f.NextTip == behind[0].NextTip }
+		return false, s.follow(ctx, s.where(isAlike))
 	}
 	s.suspected = nil
 	if filling := s.where(func(f *folderRow) bool { return len(f.Pending) > 0 }); len(filling) > 0 {
@@ -95,6 +96,10 @@ func (s *step) run(ctx context.Context, interrupt <-chan struct{}) (done bool, _
 
 func (s *step) where(test func(*folderRow) bool) []*folderRow {
 	return slices.DeleteFunc(slices.Clone(s.rows), func(f *folderRow) bool { return !test(f) })
+}
+
+func (s *step) isBehind(f *folderRow) bool {
+	return git.Hash(f.Tip) != s.tip() || f.NextTip != storedHash{}
 }
 
 func (s *step) tip() git.Hash {

@@ -178,6 +178,19 @@ func TestQueriesOfAFleet(t *testing.T) {
 			HaveField("Path", east), HaveField("Path", north), HaveField("Path", west)))
 	})
 
+	t.Run("only the active period of a cluster or an author is scanned", func(t *testing.T) {
+		// The index has each change twice: in the root, and in its cluster's folder.
+		for want, filter := range map[int]Filter{
+			0: {Author: "bob", Since: minute(7)},
+			4: {Author: "dave"},
+			8: {Clusters: []string{"east"}, Since: minute(4)},
+		} {
+			filter.Areas = whole(root)
+			scanned, err := ask(f.ctx, f.Index, filter, func(s *selection) (int, error) { return len(s.inPeriod), nil })
+			NewWithT(t).Expect(scanned, err).To(Equal(want), "%+v", filter)
+		}
+	})
+
 	t.Run("a hub's cluster", func(t *testing.T) {
 		areas := whole(north)
 		areas[0].Cluster = "arctic"

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
-	"sort"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -24,16 +23,15 @@ type selection struct {
 	// objects and commits have the ids that match. Each is nil if all do.
 	objects, commits map[int32]bool
 	words            []word
-	// inPeriod are the entries of the filter's period, newest first.
+	// inPeriod are the entries of the filter's period, newest first. Some that cannot match are cut from its ends.
 	inPeriod []entry
 }
 
 func (s snapshot) selectionOf(f Filter) (*selection, error) {
-	sel := &selection{snapshot: s, sight: s.sightOf(f.Areas), inPeriod: entriesInPeriod(s.entries, f)}
-	anySection := sel.selectSections(f)
-	anyAuthor := sel.selectAuthors(f)
-	if !anySection || !anyAuthor {
-		sel.inPeriod = nil
+	sel := &selection{snapshot: s, sight: s.sightOf(f.Areas)}
+	// So a cluster or an author that has long been quiet costs no scan of all the changes since.
+	ofSections, ofAuthors := sel.selectSections(f), sel.selectAuthors(f)
+	if sel.inPeriod = ofAuthors.cut(ofSections.cut(periodOf(f).cut(s.entries))); len(sel.inPeriod) == 0 {
 		return sel, nil
 	}
 	sel.words = sel.wordsOf(f.Text)
@@ -44,20 +42,8 @@ func (s snapshot) selectionOf(f Filter) (*selection, error) {
 	return sel, err
 }
 
-func entriesInPeriod(entries []entry, f Filter) []entry {
-	first, last := int64(math.MinInt64), int64(math.MaxInt64)
-	if !f.Since.IsZero() {
-		first = f.Since.Unix() + int64(min(1, f.Since.Nanosecond()))
-	}
-	if !f.Until.IsZero() {
-		last = f.Until.Unix()
-	}
-	entries = entries[sort.Search(len(entries), func(i int) bool { return entries[i].time <= last }):]
-	return entries[:sort.Search(len(entries), func(i int) bool { return entries[i].time < first })]
-}
-
-// selectSections reports whether any section matches.
-func (s *selection) selectSections(f Filter) (found bool) {
+// selectSections returns the period of all changes in the sections that match.
+func (s *selection) selectSections(f Filter) (active period) {
 	wanted := slices.Repeat([]bool{f.OnlyAreas == nil}, len(f.Areas))
 	for _, i := range f.OnlyAreas {
 		if uint(i) < uint(len(wanted)) {
@@ -72,10 +58,11 @@ func (s *selection) selectSections(f Filter) (found bool) {
 		if inNamespace && (len(f.Types) == 0 && len(f.Kinds) == 0 || isKind(section.kind)) {
 			area = s.areaOf(section, func(i int) bool { return wanted[i] && isCluster(s.clusterOf(section, i)) })
 		}
-		s.area[id] = int32(area)
-		found = found || area != hidden
+		if s.area[id] = int32(area); area != hidden {
+			active.extend(section.active)
+		}
 	}
-	return found
+	return active
 }
 
 func (f Filter) hasKind(kind schema.GroupKind) bool {
@@ -107,15 +94,18 @@ func remember[K comparable](test func(K) bool) func(K) bool {
 	}
 }
 
-// selectAuthors reports whether any author matches.
-func (s *selection) selectAuthors(f Filter) bool {
+// selectAuthors returns the period of all changes by the authors that match.
+func (s *selection) selectAuthors(f Filter) (active period) {
 	text := strings.ToLower(f.Author)
 	s.byAuthor = make([]bool, len(s.authors))
 	for id, a := range s.authors {
 		isHidden := f.HideControllers && a.actor == actor.Controller
 		s.byAuthor[id] = !isHidden && (text == "" || strings.Contains(a.text(), text))
+		if s.byAuthor[id] {
+			active.extend(a.active)
+		}
 	}
-	return slices.Contains(s.byAuthor, true)
+	return active
 }
 
 func (a author) text() string { return strings.ToLower(a.Name + " <" + a.Email + ">") }

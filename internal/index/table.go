@@ -32,7 +32,7 @@ type loaded struct {
 	directories map[int32]Directories
 	// sections and authors have each row at its id.
 	sections []section
-	authors  []author
+	authors  []authorRow
 	// entries are newest first. lastPack is the id of the last row that they came from.
 	entries  []entry
 	lastPack int64
@@ -69,11 +69,19 @@ type section struct {
 	inferred string
 	// arrived is the section's last entry that following added, or has the id zero.
 	arrived entry
+	// active is the period from its first change to its last.
+	active period
 }
 
 type author struct {
 	git.Person
 	actor actor.Kind
+}
+
+type authorRow struct {
+	author
+	// active is the period from the author's first change to the last.
+	active period
 }
 
 // snapshot is a table and a transaction of the same version. It is valid during one query.
@@ -134,7 +142,7 @@ func (t *loaded) load(tx *sql.Tx) error {
 	if m.generation != t.generation {
 		*t = loaded{
 			folders: map[Folder]*folderRow{}, names: map[int32]Folder{},
-			sections: make([]section, 1), authors: make([]author, 1),
+			sections: make([]section, 1), authors: make([]authorRow, 1),
 		}
 	}
 	for _, load := range []func(*sql.Tx) error{
@@ -200,7 +208,7 @@ func (t *loaded) loadSections(tx *sql.Tx) error {
 
 func (t *loaded) loadAuthors(tx *sql.Tx) error {
 	var id int
-	var a author
+	var a authorRow
 	query := sqlOf(`SELECT id, name, email, actor FROM authors WHERE id >= ? ORDER BY id`, len(t.authors))
 	return query.each(tx, func() (err error) {
 		t.authors, err = putAt(t.authors, id, a)
@@ -233,9 +241,12 @@ func (t *loaded) loadEntries(tx *sql.Tx) error {
 		if uint(e.section) >= uint(len(t.sections)) || uint(e.author) >= uint(len(t.authors)) {
 			return errDamaged
 		}
-		if s := &t.sections[e.section]; e.id < s.arrived.id {
+		s, second := &t.sections[e.section], period{first: e.time, last: e.time, isSet: true}
+		if e.id < s.arrived.id {
 			s.arrived = e
 		}
+		s.active.extend(second)
+		t.authors[e.author].active.extend(second)
 	}
 	t.entries = mergeEntries(t.entries, added)
 	return nil

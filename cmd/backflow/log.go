@@ -36,7 +36,8 @@ func newLogCommand() *cobra.Command {
 --path, newest first. It follows the object and not its file, and needs no cluster.
 
 The first run on a folder prints its list, and then indexes the history in your
-cache folder. Later runs read only the commits that are new.`,
+cache folder. Later runs read only the commits that are new. A search that ends
+early, by --limit or --since, indexes for one more second and leaves the rest.`,
 		Example: `  # Each change to one Deployment, with its diff
   backflow log deploy/api -n shop --repo . -p
 
@@ -53,6 +54,11 @@ cache folder. Later runs read only the commits that are new.`,
   backflow log --repo git@git.example.com:ops/fleet.git --path clusters --author alice -o json`,
 		RunE: func(cmd *cobra.Command, args []string) error { return withKeyHint(c.run(cmd.Context(), args)) },
 	}
+	c.bindAll(cmd)
+	return cmd
+}
+
+func (c *logCommand) bindAll(cmd *cobra.Command) {
 	c.bind(cmd)
 	c.cache.bind(cmd)
 	flags := cmd.Flags()
@@ -65,7 +71,6 @@ cache folder. Later runs read only the commits that are new.`,
 	flags.StringVar(&c.author, "author", "", "only commits with this in the author's name or email")
 	flags.BoolVarP(&c.patch, "patch", "p", false, "print each change as a diff")
 	flags.IntVar(&c.limit, "limit", 0, "stop after this many commits (default: no limit)")
-	return cmd
 }
 
 func (c *logCommand) run(ctx context.Context, args []string) error {
@@ -98,11 +103,12 @@ func (c *logCommand) run(ctx context.Context, args []string) error {
 	if index != nil {
 		defer index.Close()
 	}
-	if err := c.print(ctx, view.NewLogSearch(repo, commits, index, query), args, repo.Path); err != nil {
+	search := view.NewLogSearch(repo, commits, index, query)
+	if err := c.print(ctx, search, args, repo.Path); err != nil {
 		return err
 	}
 	if index != nil {
-		c.finishIndex(ctx, index)
+		c.waitForIndex(ctx, index, search.EndedEarly())
 	}
 	return nil
 }

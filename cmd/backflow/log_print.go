@@ -3,12 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/backflow-hub/backflow/engine/history"
 	"github.com/backflow-hub/backflow/internal/phrase"
-	"github.com/backflow-hub/backflow/internal/repository"
 	"github.com/backflow-hub/backflow/internal/view"
 )
 
@@ -28,26 +26,6 @@ func (c *logCommand) print(ctx context.Context, search *view.LogSearch, args []s
 		return err
 	}
 	return c.out.printJSON(entries)
-}
-
-// finishIndex completes the index for the next run. The list has been printed, so nothing here is an error.
-func (c *logCommand) finishIndex(ctx context.Context, index *view.LogIndex) {
-	// A program that reads the list from a pipe need not wait.
-	if pipe, ok := c.out.writer.(io.Closer); ok {
-		_ = pipe.Close()
-	}
-	stop := showProgress(func() string {
-		return fmt.Sprintf("Indexed %d commits for the next run; Ctrl-C keeps those", index.Indexed(ctx))
-	})
-	err := index.Wait()
-	stop()
-	noteCacheFailure(ctx, err)
-}
-
-func noteCacheFailure(ctx context.Context, err error) {
-	if err != nil && ctx.Err() == nil {
-		notef("%s.", repository.CacheWarning(err))
-	}
 }
 
 func showSearchProgress(search *view.LogSearch) (stop func()) {

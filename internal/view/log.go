@@ -83,10 +83,9 @@ type LogSummary struct {
 // outcome judges a search that listed some number of commits. It calls everChanged, which searches again, only if
 // nothing else decides.
 func (q LogQuery) outcome(listed int, shallow bool, everChanged func() bool) LogOutcome {
-	reachedLimit := q.Limit > 0 && listed >= q.Limit
 	hasFilter := !q.Since.IsZero() || !q.Until.IsZero() || q.Author != ""
 	switch {
-	case shallow && !reachedLimit:
+	case shallow && !q.reachedLimit(listed):
 		return LogShallow
 	case listed > 0:
 		return LogComplete
@@ -95,6 +94,8 @@ func (q LogQuery) outcome(listed int, shallow bool, everChanged func() bool) Log
 	}
 	return LogNeverChanged
 }
+
+func (q LogQuery) reachedLimit(listed int) bool { return q.Limit > 0 && listed >= q.Limit }
 
 func (q LogQuery) newEntry(commit history.Entry) (LogEntry, error) {
 	entry := LogEntry{

@@ -14,6 +14,10 @@ import (
 // without the index is sooner done.
 const catchUpWait = 2 * time.Second
 
+// stopWait is how long Close waits for the indexing to stop. That cannot be interrupted while it reads a large commit,
+// or while a process that was suspended holds the index's lock.
+const stopWait = 500 * time.Millisecond
+
 // LogIndex is a folder's index, which is being brought up to date in the background.
 type LogIndex struct {
 	index  *index.Index
@@ -96,6 +100,9 @@ func (x *LogIndex) Indexed(ctx context.Context) int {
 	return status.Commits
 }
 
+// Done returns a channel that is closed when Wait would return.
+func (x *LogIndex) Done() <-chan struct{} { return x.synced }
+
 // Wait returns once the index is complete, or cannot go on. If the context of OpenLogIndex ends first, the next run
 // goes on from there.
 func (x *LogIndex) Wait() error {
@@ -106,9 +113,17 @@ func (x *LogIndex) Wait() error {
 	return x.err
 }
 
-// Close stops the indexing, and frees the index.
+// Close stops the indexing, and frees the index. What has been indexed stays. If stopping is slow, it goes on in the
+// background, and the process may exit meanwhile.
 func (x *LogIndex) Close() {
 	x.stop()
-	<-x.synced
-	x.index.Close()
+	select {
+	case <-x.synced:
+		x.index.Close()
+	case <-time.After(stopWait):
+		go func() {
+			<-x.synced
+			x.index.Close()
+		}()
+	}
 }

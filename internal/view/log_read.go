@@ -57,7 +57,7 @@ func (s *LogSearch) Run(ctx context.Context, found func(LogEntry)) error {
 		}
 		found(entry)
 		s.listed++
-		if s.listed == s.query.Limit {
+		if s.query.reachedLimit(s.listed) {
 			break
 		}
 	}
@@ -104,6 +104,11 @@ func (s *LogSearch) entries(ctx context.Context, log *history.Log, withContent b
 
 // Searched returns how many commits have been examined. It may be called during Run.
 func (s *LogSearch) Searched() int64 { return s.log.Searched.Load() }
+
+// EndedEarly reports, after Run, whether the query spared the search the older part of the history.
+func (s *LogSearch) EndedEarly() bool {
+	return !s.query.Since.IsZero() || s.query.reachedLimit(s.listed)
+}
 
 // Summary describes the search after Run. If Run found nothing, it may search again without the filters.
 func (s *LogSearch) Summary(ctx context.Context) LogSummary {

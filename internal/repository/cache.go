@@ -44,12 +44,11 @@ func (r *Repository) OpenCache(root string) (Cache, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return Cache{}, err
 	}
-	probe, err := os.CreateTemp(dir, "probe-")
-	if err != nil {
+	if err := markAsOpened(dir); err != nil {
 		return Cache{}, err
 	}
 	pruneCache(filepath.Dir(dir))
-	return Cache{Dir: dir}, errors.Join(probe.Close(), os.Remove(probe.Name()))
+	return Cache{Dir: dir}, nil
 }
 
 // OpenCacheOrTemporary falls back on a folder that Close removes. Unless the user has turned the cache off, it then
@@ -85,6 +84,8 @@ func (c Cache) Close() {
 // IndexDir is the place of the branch's index. It may not exist yet.
 func (c Cache) IndexDir() string { return filepath.Join(c.Dir, "index") }
 
+func (c Cache) cloneDir() string { return filepath.Join(c.Dir, "clone") }
+
 // OpenBranch returns the branch, which the caller must update before it reads, and must close. A local repository is
 // read in place, and one on a Git host is copied into the cache.
 func (r *Repository) OpenBranch(cache Cache) (clonecache.Branch, error) {
@@ -95,7 +96,7 @@ func (r *Repository) OpenBranch(cache Cache) (clonecache.Branch, error) {
 		return clonecache.OpenLocal(r.LocalDir, r.Branch), nil
 	}
 	return clonecache.Open(clonecache.Options{
-		Dir:    filepath.Join(cache.Dir, "clone"),
+		Dir:    cache.cloneDir(),
 		Remote: func(context.Context) (*remote.Remote, error) { return r.remote, nil },
 		Branch: r.Branch,
 	})

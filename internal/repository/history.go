@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -22,7 +23,7 @@ type History struct {
 	Until time.Time
 	// Source is where Clone comes from. It is nil for a history that was downloaded into memory.
 	Source clonecache.Branch
-	// IndexDir is where the branch's index is kept. It is empty if no index would outlast this process.
+	// IndexDir is where the branch's index is kept. It is empty if there is no cache, and for a shallow local clone.
 	IndexDir string
 
 	cache   Cache
@@ -101,6 +102,10 @@ func (h *History) open(ctx context.Context, r *Repository, options HistoryOption
 	if err = h.Refresh(ctx); errors.Is(err, git.ErrDamaged) {
 		err = h.Refresh(ctx)
 	}
+	if h.cache.temporary {
+		// A closed pipe ends the process before Close is called. The clone can still read the files that it has open.
+		_ = os.RemoveAll(h.cache.cloneDir())
+	}
 	if _, isMoment := errors.AsType[MomentError](err); isMoment && !ref.IsZero() {
 		if _, missing := h.Clone.Revision(ref); missing != nil {
 			return errElsewhere
@@ -117,6 +122,11 @@ func (h *History) openLocal(ctx context.Context, r *Repository, options HistoryO
 	if err := h.Refresh(ctx); err != nil {
 		return err
 	}
+	// The index may be that of a deeper clone which was in the same folder, as on a CI runner. It would then list
+	// commits that this one lacks.
+	if isShallow(r.LocalDir) {
+		return nil
+	}
 	cache, err := r.OpenCache(options.CacheDir)
 	if err == nil {
 		h.IndexDir = cache.IndexDir()
@@ -124,6 +134,14 @@ func (h *History) openLocal(ctx context.Context, r *Repository, options HistoryO
 		options.Note(CacheWarning(err))
 	}
 	return nil
+}
+
+func isShallow(dir string) bool {
+	location, err := git.Locate(dir)
+	if err == nil {
+		_, err = os.Stat(filepath.Join(location.CommonDir, "shallow"))
+	}
+	return err == nil
 }
 
 // resolveRef puts a commit in place of a tag or a branch that the moment starts with, since the copy of a branch has no

@@ -106,6 +106,17 @@ func TestAHistoryIsReadWithoutACache(t *testing.T) {
 	}
 }
 
+// A closed pipe ends the process without a call of Close.
+func TestATemporaryCopyIsOffTheDiskWhileItIsRead(t *testing.T) {
+	h, temporary := newHostedHistory(t), t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	commits, err := h.repo.ReadHistory(t.Context(), HistoryOptions{CacheDir: NoCache})
+	h.Expect(err).NotTo(HaveOccurred())
+	defer commits.Close()
+	h.Expect(filepath.Glob(filepath.Join(temporary, "*", "*"))).To(BeEmpty())
+	h.Expect(commits.Clone.Tree(commits.Head.Tree, nil)).Error().NotTo(HaveOccurred())
+}
+
 func TestTheFlagNamesTheCacheBeforeTheVariable(t *testing.T) {
 	g, repo := NewWithT(t), &Repository{LocalDir: t.TempDir()}
 	t.Setenv(CacheVariable, NoCache)
@@ -123,11 +134,13 @@ func TestTheCacheDropsOnlyItsOwnUnusedFolders(t *testing.T) {
 		return cache.Dir
 	}
 	unused, usedAgain, recent := open("a"), open("b"), open("c")
-	foreign := filepath.Join(filepath.Dir(unused), strings.Repeat("x", 2*cacheNameBytes))
+	foreign := filepath.Join(filepath.Dir(unused), strings.Repeat("a", 2*cacheNameBytes))
 	g.Expect(os.Mkdir(foreign, 0o700)).To(Succeed())
 	for _, dir := range []string{unused, usedAgain, foreign} {
 		g.Expect(os.WriteFile(filepath.Join(dir, "file"), nil, 0o600)).To(Succeed())
-		g.Expect(os.Chtimes(dir, time.Time{}, time.Now().Add(-2*unusedCacheAge))).To(Succeed())
+	}
+	for _, old := range []string{filepath.Join(unused, markerName), filepath.Join(usedAgain, markerName), foreign} {
+		g.Expect(os.Chtimes(old, time.Time{}, time.Now().Add(-2*unusedCacheAge))).To(Succeed())
 	}
 	open("b")
 	g.Expect(unused).NotTo(BeADirectory())

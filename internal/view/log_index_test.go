@@ -15,6 +15,7 @@ import (
 
 	"github.com/backflow-hub/backflow/e2e/fleet"
 	"github.com/backflow-hub/backflow/engine/remote"
+	"github.com/backflow-hub/backflow/engine/scope"
 	"github.com/backflow-hub/backflow/internal/historytest"
 	"github.com/backflow-hub/backflow/internal/repository"
 )
@@ -118,6 +119,22 @@ func TestLogAnswersWithoutAnIndexThatIsNewOrLost(t *testing.T) {
 	second.Expect(got).To(Equal(want))
 	second.Expect(usedIndex).To(BeFalse())
 	second.finish()
+}
+
+func TestLogOfAShallowCloneIgnoresTheIndexOfADeeperOne(t *testing.T) {
+	origin, dir, cacheDir := historytest.NewFleet(t), filepath.Join(t.TempDir(), "clone"), t.TempDir()
+	origin.Git("clone", "--bare", "file://"+origin.Dir, dir)
+	deep := startLogRun(t, repository.Options{Repo: dir}, cacheDir)
+	deep.finish()
+
+	deep.Expect(os.RemoveAll(dir)).To(Succeed())
+	origin.Git("clone", "--bare", "--depth=2", "file://"+origin.Dir, dir)
+	shallow := startLogRun(t, repository.Options{Repo: dir}, cacheDir)
+	defer shallow.commits.Close()
+	query := LogQuery{Scope: scope.Scope{Namespaces: []string{"nowhere"}}}
+	search := NewLogSearch(shallow.repo, shallow.commits, shallow.index, query)
+	shallow.Expect(search.Run(t.Context(), func(LogEntry) {})).To(Succeed())
+	shallow.Expect(search.Summary(t.Context()).Outcome).To(Equal(LogShallow))
 }
 
 func TestLogFetchesADamagedCopyAgain(t *testing.T) {

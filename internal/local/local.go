@@ -93,7 +93,8 @@ func (h *History) open(ctx context.Context, repo *repository.Repository, options
 	follower := changes.Follow(source.Folder.Branch, source.Branch)
 	follower.SetFolders(index.FolderSpec{Path: source.Folder.Path, Sensitive: source.Sensitive})
 	h.access = view.Access{Index: changes, Sources: []view.Source{source}, Local: true, Holdings: view.NewHoldings()}
-	h.poller = newPoller(source.Branch, repo.LocalDir == "", first)
+	waitForIndex := func(ctx context.Context) error { return view.WaitUntilCurrent(ctx, h.access) }
+	h.poller = newPoller(source.Branch, repo.LocalDir == "", first, waitForIndex)
 
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
@@ -138,7 +139,7 @@ func noteLag(branch clonecache.Branch, note func(string)) {
 }
 
 // Access returns what the user may see. Call it for each request: it has the latest failure to fetch, and a Git host is
-// asked more often while it is being called.
+// asked more often while it is being called. The first calls after a pause wait a few seconds at most for new commits.
 func (h *History) Access() view.Access {
 	access := h.access
 	access.Sources = slices.Clone(access.Sources)
@@ -150,6 +151,8 @@ func problemOf(err error) string {
 	switch {
 	case err == nil:
 		return ""
+	case errors.Is(err, errCatchingUp):
+		return "New commits are still being fetched, so the last minute may be missing."
 	case errors.Is(err, clonecache.ErrNoBranch):
 		return "The branch has no commit yet. Changes appear here once one is pushed."
 	}

@@ -106,13 +106,21 @@ func TestARepositoryOnAGitHost(t *testing.T) {
 	t.Cleanup(server.Close)
 	hosted, err := server.NewRepo("fleet")
 	g.Expect(err).NotTo(HaveOccurred())
-	commits := historytest.InitRepo(t, hosted.Dir).CommitAll(historytest.FleetCommits()...)
+	repo := historytest.InitRepo(t, hosted.Dir)
+	commits := repo.CommitAll(historytest.FleetCommits()...)
 
 	login := func(context.Context, remote.URL) (remote.Credentials, error) {
 		return remote.Credentials{Username: fleet.GitUser, Password: server.Password}, nil
 	}
 	h := openIndexed(t, repository.Options{Repo: hosted.URL, Credentials: login}, t.TempDir())
-	g.Expect(timelineOf(t, h).Items).To(HaveLen(20))
+
+	// Nobody has read the history yet. The first answer has what was pushed meanwhile.
+	repo.Commit(newChange())
+	h.poller.mu.Lock()
+	h.poller.last.ended, h.poller.catchUpWait = time.Now().Add(-watchedInterval), time.Minute
+	h.poller.mu.Unlock()
+	g.Expect(timelineOf(t, h)).To(And(HaveField("Items", HaveLen(21)), HaveField("Progress", BeZero())))
+
 	query := view.ObjectQuery{Object: link.Ref{Cluster: "east", Kind: "cm", Name: "flags"}}
 	g.Expect(view.ReadObjectHistory(t.Context(), h.Access(), query)).To(HaveField("Restore",
 		HaveSuffix("--repo %s --path clusters/east --at %s --ssh-config none", hosted.URL, commits[6])))

@@ -38,3 +38,23 @@ func TestWhenAGitHostIsAskedAgain(t *testing.T) {
 		g.Expect(allowsAfter(test.want)).To(BeTrue(), name)
 	}
 }
+
+func TestWhoWaitsForAnUpdate(t *testing.T) {
+	now := time.Now()
+	old := attempt{ended: now.Add(-50 * time.Second)}
+	for name, test := range map[string]struct {
+		poller *poller
+		waits  bool
+	}{
+		"the first reader after a pause": {&poller{isRemote: true, last: old}, true},
+		"one who keeps reading":          {&poller{isRemote: true, last: old, watchedAt: now}, false},
+		"just after an update":           {&poller{isRemote: true, last: attempt{ended: now}}, false},
+		"after a failure":                {&poller{isRemote: true, last: attempt{failures: 1}}, false},
+		"with a local repository":        {&poller{last: old}, false},
+	} {
+		// No update comes, and there is no time to wait. The next reader is told the same.
+		for range 2 {
+			NewWithT(t).Expect(errors.Is(test.poller.watch(now), errCatchingUp)).To(Equal(test.waits), name)
+		}
+	}
+}

@@ -60,18 +60,29 @@ func (r *objectReader) readPeer(comparer *peerComparer, row index.Change) (PeerS
 	return state, diff
 }
 
-// choosePeers returns one row for each other cluster, in order of name. Of a cluster's two targets, the one that
-// changed last counts.
+// choosePeers returns one row for each other cluster, in order of name. Of a cluster's two targets, one that still
+// has the object counts, since it may have gone from one to the other. Otherwise it is the one that changed last.
 func (r *objectReader) choosePeers() []index.Change {
 	rows := keepRows(r.namesakes, func(row index.Change) bool {
 		isOwn := row.Cluster == r.latest.Cluster && (row.Cluster != "" || slices.Contains(r.filter.Places, row.Place))
 		return hasIdentity(row, r.latest.ID) && !isOwn
 	})
 	byName := func(a, b index.Change) int {
-		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(placeWithoutCluster(a), placeWithoutCluster(b)))
+		return cmp.Or(compareNames(a.Cluster, b.Cluster), compareNames(placeWithoutCluster(a), placeWithoutCluster(b)))
 	}
-	slices.SortStableFunc(rows, func(a, b index.Change) int { return cmp.Or(byName(a, b), b.Time.Compare(a.Time)) })
+	slices.SortStableFunc(rows, func(a, b index.Change) int { return cmp.Or(byName(a, b), presentFirst(a, b)) })
 	return slices.CompactFunc(rows, func(a, b index.Change) bool { return byName(a, b) == 0 })
+}
+
+// presentFirst orders the last changes to one object in several folders: deletes last, and otherwise newest first.
+func presentFirst(a, b index.Change) int {
+	switch aDeletes, bDeletes := a.Action == history.Deleted, b.Action == history.Deleted; {
+	case aDeletes == bDeletes:
+		return b.Time.Compare(a.Time)
+	case aDeletes:
+		return 1
+	}
+	return -1
 }
 
 // peerComparer compares one version with many, within the limits.

@@ -2,6 +2,8 @@ package inventory
 
 import (
 	"crypto/sha256"
+	"regexp"
+	"slices"
 	"strings"
 	"unique"
 
@@ -75,6 +77,15 @@ type Unreadable struct {
 // MayHold reports whether an object that a folder seems to lack could be in there.
 func (u Unreadable) MayHold(id manifest.ID) bool {
 	return u.text == "" || strings.Contains(u.text, id.Name) && strings.Contains(u.text, id.Namespace)
+}
+
+// statedNamespace finds the value of a field "namespace" in YAML or JSON that cannot be parsed.
+var statedNamespace = regexp.MustCompile(`\bnamespace["']?\s*:\s*["']?([a-z0-9-]+)`)
+
+// MayBeIn reports whether it states a namespace, or nothing is known of it.
+func (u Unreadable) MayBeIn(namespace string) bool {
+	isStated := func(match []string) bool { return match[1] == namespace }
+	return u.text == "" || slices.ContainsFunc(statedNamespace.FindAllStringSubmatch(u.text, -1), isStated)
 }
 
 func unreadableIn(read *objects.Folder) (unreadable []Unreadable) {

@@ -55,6 +55,16 @@ func (r *Reader) Manifests(ctx context.Context, commit git.Hash, dir string) ([]
 	return paths, err
 }
 
+// HasFolder reports whether a commit has a folder.
+func (r *Reader) HasFolder(commit git.Hash, dir string) (bool, error) {
+	revision, err := r.clone.Revision(commit)
+	if err != nil {
+		return false, err
+	}
+	entry, err := r.find(revision.Tree, dir)
+	return entry.IsDir, err
+}
+
 func (r *Reader) readTree(ctx context.Context, root git.Hash, dir string) (Folder, error) {
 	files, err := r.listFolder(ctx, root, dir)
 	if err != nil {

@@ -40,6 +40,9 @@ func emptySideNotes(h *holding, side Side) []string {
 }
 
 func (r *holdingsReader) readSide(ctx context.Context, side Side) (*holding, ComparedSide, error) {
+	if err := r.addFolders(side.Cluster); err != nil {
+		return nil, ComparedSide{}, err
+	}
 	cluster, err := findCluster(r.clusters, side.Cluster)
 	if err != nil {
 		return nil, ComparedSide{}, err

@@ -17,7 +17,7 @@ import (
 // Holdings remembers what folders hold, for the views of what clusters hold. All readers of a process share one.
 type Holdings = inventory.Cache
 
-// NewHoldings returns one that takes at most 30 MiB.
+// NewHoldings returns one that takes about 28 MiB at most.
 func NewHoldings() *Holdings { return inventory.NewCache(inventory.DefaultCacheBytes) }
 
 // holding is what a reader sees of one cluster at one moment.
@@ -53,6 +53,8 @@ type held struct {
 	// ref has what tells the object from others of its name: the cluster and the target, or else the file.
 	ref    link.Ref
 	folder index.Folder
+	// dir is set if a folder stands for its cluster.
+	dir string
 	// others are further documents of the same identity that are not equal to it. Two GitTargets may mirror one object.
 	others []*held
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/backflow-hub/backflow/internal/web/link"
 )
 
-// NoCluster names all of a folder in which no commit names a cluster.
+// NoCluster names all of a folder in which no commit names a cluster, and no folders look like clusters.
 const NoCluster = "(no cluster)"
 
 // clusterFolders is a cluster, and the folders that a reader sees of it.
@@ -29,6 +29,8 @@ type clusterFolder struct {
 	dir    string
 	// inner are the directories in it that are read by themselves.
 	inner []string
+	// byPath is true if only its path tells the folder from others, because no commit or GitTarget names its cluster.
+	byPath bool
 }
 
 // has reports whether a file or a kustomization that was read from the folder is its own.
@@ -42,8 +44,10 @@ func isWithin(file, dir string) bool {
 }
 
 // clustersOf returns the clusters of some sources, in the order of their names. The directories are those of each
-// source that has no cluster of its own.
-func clustersOf(sources []Source, directories map[int]index.Directories) (clusters []clusterFolders) {
+// source that has no cluster of its own. Guessed has the positions of the sources whose directories no commit tells.
+func clustersOf(
+	sources []Source, directories map[int]index.Directories, guessed map[int]bool,
+) (clusters []clusterFolders) {
 	positions := map[string]int{}
 	add := func(name string, folder clusterFolder) {
 		at, found := positions[name]
@@ -51,6 +55,7 @@ func clustersOf(sources []Source, directories map[int]index.Directories) (cluste
 			at, positions[name] = len(clusters), len(clusters)
 			clusters = append(clusters, clusterFolders{name: name})
 		}
+		folder.byPath = name == NoCluster || guessed[folder.source]
 		clusters[at].folders = append(clusters[at].folders, folder)
 	}
 	for i, source := range sources {
@@ -67,8 +72,12 @@ func clustersOf(sources []Source, directories map[int]index.Directories) (cluste
 			}
 		}
 	}
-	slices.SortFunc(clusters, func(a, b clusterFolders) int { return compareNames(a.name, b.name) })
+	sortClusters(clusters)
 	return clusters
+}
+
+func sortClusters(clusters []clusterFolders) {
+	slices.SortFunc(clusters, func(a, b clusterFolders) int { return compareNames(a.name, b.name) })
 }
 
 func folderOfDirectory(source int, sourceDir, dir string, all index.Directories) clusterFolder {
@@ -84,11 +93,14 @@ func folderOfDirectory(source int, sourceDir, dir string, all index.Directories)
 	return folder
 }
 
-// findCluster ignores case, unless a name fits as it is.
+// findCluster ignores case, unless a name fits as it is. A folder's path may be spelt as a shell completes it.
 func findCluster(clusters []clusterFolders, name string) (clusterFolders, error) {
 	at := slices.IndexFunc(clusters, func(c clusterFolders) bool { return c.name == name })
 	if at < 0 {
 		at = slices.IndexFunc(clusters, func(c clusterFolders) bool { return strings.EqualFold(c.name, name) })
+	}
+	if at < 0 {
+		at = slices.IndexFunc(clusters, func(c clusterFolders) bool { return c.name == path.Clean(name) })
 	}
 	if at < 0 {
 		return clusterFolders{}, notFoundf("there is no cluster %.80q that you may see", name)
@@ -141,14 +153,17 @@ func (h *holding) fill(source Source, folder clusterFolder, read inventory.Folde
 		if !folder.has(item.Place) || !source.All && !granted {
 			continue
 		}
-		ref := link.Ref{Cluster: h.cluster, Target: source.Target}
-		if h.cluster == NoCluster {
-			ref = link.Ref{File: item.Place}
+		object := &held{Located: inventory.Located{Object: item.Object, Clone: clone}, folder: source.Folder}
+		if folder.byPath {
+			object.ref, object.dir = link.Ref{File: item.Place}, folder.dir
+		} else {
+			object.ref = link.Ref{Cluster: h.cluster, Target: source.Target}
 		}
-		h.add(&held{Located: inventory.Located{Object: item.Object, Clone: clone}, ref: ref, folder: source.Folder})
+		h.add(object)
 	}
 	for _, unreadable := range read.Unreadable {
-		if !folder.has(unreadable.Place) {
+		// A comparison tells whether a broken document has an object's name, so that of another namespace is left out.
+		if !folder.has(unreadable.Place) || !source.All && !slices.ContainsFunc(source.Namespaces, unreadable.MayBeIn) {
 			continue
 		}
 		h.unreadable = append(h.unreadable, unreadable)

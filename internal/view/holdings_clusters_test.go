@@ -20,7 +20,7 @@ func TestAFileIsOfTheClusterThatTheIndexGivesIt(t *testing.T) {
 		{Path: "fleet/ab", Cluster: "inner"},
 	}
 	sources := []Source{{Folder: index.Folder{Path: "fleet"}, All: true}}
-	clusters := clustersOf(sources, map[int]index.Directories{0: directories})
+	clusters := clustersOf(sources, map[int]index.Directories{0: directories}, nil)
 	for _, file := range []string{"fleet/x.yaml", "fleet/a/x.yaml", "fleet/a/in/x.yaml", "fleet/ab/x.yaml", "x.yaml"} {
 		var owners []string
 		for _, cluster := range clusters {

@@ -27,6 +27,8 @@ type holdingsReader struct {
 	clusters []clusterFolders
 	// directories are those of the sources that have no cluster of their own, by position.
 	directories map[int]index.Directories
+	// guessed has the positions of the sources whose directories no commit tells.
+	guessed map[int]bool
 
 	// branches are by name. The reader of one with no commit is nil.
 	branches map[string]branchReader
@@ -45,7 +47,7 @@ func readHoldings[T any](
 ) (none T, err error) {
 	r := &holdingsReader{
 		access: access, cache: access.Holdings,
-		directories: map[int]index.Directories{}, branches: map[string]branchReader{},
+		directories: map[int]index.Directories{}, guessed: map[int]bool{}, branches: map[string]branchReader{},
 	}
 	if r.cache == nil {
 		r.cache = NewHoldings()
@@ -64,12 +66,12 @@ func readHoldings[T any](
 			return none, err
 		}
 		if source.Cluster == "" && source.All {
-			if r.directories[i], err = access.Index.Directories(ctx, source.Folder); err != nil {
+			if err := r.findDirectories(ctx, i); err != nil {
 				return none, err
 			}
 		}
 	}
-	r.clusters = clustersOf(access.Sources, r.directories)
+	r.clusters = clustersOf(access.Sources, r.directories, r.guessed)
 	result, err := read(r)
 	if err != nil {
 		return none, err
@@ -93,6 +95,18 @@ func (r *holdingsReader) open(source Source) error {
 	return nil
 }
 
+func (r *holdingsReader) findDirectories(ctx context.Context, position int) error {
+	source := r.access.Sources[position]
+	directories, err := r.access.Index.Directories(ctx, source.Folder)
+	if err == nil && len(directories) == 0 {
+		if directories, err = r.guessDirectories(ctx, source); len(directories) > 0 {
+			r.guessed[position] = true
+		}
+	}
+	r.directories[position] = directories
+	return err
+}
+
 // moment says at which commit to read a folder. The zero value is the tip of its branch.
 type moment struct {
 	time time.Time
@@ -107,6 +121,9 @@ type moment struct {
 func (r *holdingsReader) readGroup(
 	ctx context.Context, choice ClusterChoice, at moment,
 ) (_ []*holding, notes []string, _ error) {
+	if err := r.addFolders(choice.Clusters...); err != nil {
+		return nil, nil, err
+	}
 	clusters, err := r.access.choose(r.clusters, choice)
 	if err != nil {
 		return nil, nil, err
@@ -128,7 +145,7 @@ func (r *holdingsReader) readGroup(
 		return kept, append(notes, r.fillingNotes()...), nil
 	}
 	strays, err := r.strayFiles(ctx)
-	return kept, slices.Concat(notes, r.fillingNotes(),
+	return kept, slices.Concat(notes, r.fillingNotes(), r.folderNotes(kept),
 		listNote("Left out, because no commit tells their cluster: %s.", strays)), err
 }
 

@@ -52,11 +52,10 @@ type imageChanges struct {
 	byWorkload map[workloadKey][]*index.Change
 }
 
-// workloadKey names a workload as the index does.
+// workloadKey names a workload on any cluster of a folder.
 type workloadKey struct {
-	folder  index.Folder
-	cluster string
-	id      manifest.ID
+	folder index.Folder
+	id     manifest.ID
 }
 
 // maxNamespacesAsked keeps a query of the index short. Beyond it, it asks for all namespaces.
@@ -77,7 +76,7 @@ func (a Access) readImageChanges(ctx context.Context, rows []*matrixRow) (imageC
 	}
 	found, err := a.Index.ImageChanges(ctx, filter)
 	for i := range found {
-		key := workloadKey{folder: found[i].Folder, cluster: found[i].Cluster, id: objects.Key(found[i].ID)}
+		key := workloadKey{folder: found[i].Folder, id: objects.Key(found[i].ID)}
 		changes.byWorkload[key] = append(changes.byWorkload[key], &found[i])
 	}
 	return changes, err
@@ -85,9 +84,13 @@ func (a Access) readImageChanges(ctx context.Context, rows []*matrixRow) (imageC
 
 // find returns the change that last set a container's image, or nil if the index has not read it yet.
 func (c imageChanges) find(workload *held, container string) *Origin {
-	key := workloadKey{folder: workload.folder, cluster: workload.ref.Cluster, id: objects.Key(workload.ID)}
+	key := workloadKey{folder: workload.folder, id: objects.Key(workload.ID)}
 	for _, change := range c.byWorkload[key] {
-		if change.SetsImage(container) {
+		isOwn := change.Cluster == workload.ref.Cluster
+		if workload.dir != "" {
+			isOwn = isWithin(change.Place, workload.dir)
+		}
+		if isOwn && change.SetsImage(container) {
 			return originOf(c.access.newChange(*change))
 		}
 	}

@@ -55,12 +55,11 @@ func (c restoreCommand) String() string {
 // folderOf returns a folder that has the object at a place, and no object of another cluster. A restore refuses one
 // that has an object twice.
 func folderOf(place, cluster string, directories index.Directories) string {
-	contains := func(dir, other string) bool { return dir == "." || strings.HasPrefix(other+"/", dir+"/") }
 	for _, own := range slices.Backward(directories) {
 		isShared := slices.ContainsFunc(directories, func(other index.Directory) bool {
-			return other.Cluster != cluster && contains(own.Path, other.Path)
+			return other.Cluster != cluster && isWithin(other.Path, own.Path)
 		})
-		if own.Cluster == cluster && contains(own.Path, place) && !isShared {
+		if own.Cluster == cluster && isWithin(place, own.Path) && !isShared {
 			return own.Path
 		}
 	}

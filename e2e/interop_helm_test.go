@@ -109,7 +109,7 @@ subjects: [{kind: ServiceAccount, name: reader, namespace: $ns}]`)
 	}
 	r.Eventually(fleet.ReadJSON[view.Timeline]).WithArguments(r.ctx, page, "/api/v1/changes?kind=LimitRange").
 		Should(HaveField("Items", ContainElement(HaveField("Name", "small"))))
-	r.Expect(pod.files + "/var/cache/backflow/hub/index").To(BeADirectory())
+	r.Expect(pod.files + "/var/cache/backflow/hub/hub-index").To(BeADirectory())
 	r.stopPod(pod)
 }
 

@@ -73,7 +73,7 @@ func (s *Server) SetupWithManager(ctx context.Context, mgr manager.Manager) erro
 		URL: s.URL, Secure: s.Secure, OIDC: s.OIDC,
 		Key: s.sessionKey, ReviewToken: hub.token, Count: s.metrics.countSignIn, Log: s.log,
 	})
-	dir, err := s.Cache.Folder("index")
+	dir, err := s.Cache.Folder("hub-index")
 	if err != nil {
 		return err
 	}

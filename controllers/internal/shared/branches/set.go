@@ -96,7 +96,8 @@ func (s *Set) Open(key Key) (*Branch, error) {
 }
 
 func (s *Set) startFollower(key Key) (*follower, error) {
-	dir, err := s.options.Cache.Folder("branches")
+	// The commands may be given the same cache folder, and their copies are not the hub's to remove.
+	dir, err := s.options.Cache.Folder("hub-branches")
 	if err != nil {
 		return nil, err
 	}

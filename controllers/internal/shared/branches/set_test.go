@@ -79,9 +79,10 @@ func TestABranchFollowsPushesUntilItsLastUserIsGone(t *testing.T) {
 	first.Close()
 	f.push("two")
 	f.awaitHead(second)
-	folder, now := filepath.Join(f.dir, "branches", second.follower.key.ID()), time.Now()
-	leftover := filepath.Join(f.dir, "branches", "of-an-earlier-run")
+	folder, now := filepath.Join(f.dir, "hub-branches", second.follower.key.ID()), time.Now()
+	leftover := filepath.Join(f.dir, "hub-branches", Key{UID: "of an earlier run"}.ID())
 	f.Expect(os.Mkdir(leftover, 0o700)).To(Succeed())
+	f.Expect(os.Mkdir(filepath.Join(f.dir, "hub-branches", "notes"), 0o700)).To(Succeed())
 	sweepAfter := func(wait time.Duration) {
 		now = now.Add(wait)
 		f.Expect(f.set.removeUnused(now)).To(Succeed())
@@ -95,7 +96,7 @@ func TestABranchFollowsPushesUntilItsLastUserIsGone(t *testing.T) {
 	sweepAfter(keepUnused - time.Second)
 	f.Expect(folder).To(BeADirectory())
 	sweepAfter(time.Second)
-	f.Expect(os.ReadDir(filepath.Dir(folder))).To(BeEmpty())
+	f.Expect(os.ReadDir(filepath.Dir(folder))).To(ConsistOf(HaveField("Name()", "notes")))
 	f.awaitHead(f.open("right"))
 }
 

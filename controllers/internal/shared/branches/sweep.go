@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -16,6 +17,9 @@ const (
 	keepUnused    = 10 * time.Minute
 	removedSuffix = ".removed"
 )
+
+// ownFolder matches the names that a Set gives. It removes nothing else.
+var ownFolder = regexp.MustCompile(`^[0-9a-f]{24}(\.removed)?$`)
 
 // removeUnused removes the folders that have had no user for keepUnused, also those of an earlier run.
 func (s *Set) removeUnused(now time.Time) error {
@@ -43,7 +47,7 @@ func (s *Set) setAsideUnused(now time.Time) (paths []string, _ error) {
 		name, path := folder.Name(), filepath.Join(s.dir, folder.Name())
 		since, wasUnused := s.unusedSince[name]
 		switch {
-		case used.Has(name):
+		case used.Has(name), !ownFolder.MatchString(name):
 		case strings.HasSuffix(name, removedSuffix):
 			paths = append(paths, path)
 		case !wasUnused:

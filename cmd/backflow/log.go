@@ -37,7 +37,7 @@ func newLogCommand() *cobra.Command {
 
 The first run on a folder prints its list, and then indexes the history in your
 cache folder. Later runs read only the commits that are new. A search that ends
-early, by --limit or --since, indexes for one more second and leaves the rest.`,
+early, by --limit or --since, indexes for one second and leaves the rest.`,
 		Example: `  # Each change to one Deployment, with its diff
   backflow log deploy/api -n shop --repo . -p
 

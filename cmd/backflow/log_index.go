@@ -10,13 +10,13 @@ import (
 	"github.com/backflow-hub/backflow/internal/view"
 )
 
-// briefIndexing is how long log goes on indexing for a user who did not want the whole history.
+// briefIndexing is how long log indexes for a user who did not want the whole history.
 const briefIndexing = time.Second
 
 // waitForIndex lets the index fill for the next run. The list has been printed, so nothing here is an error.
 func (c *logCommand) waitForIndex(ctx context.Context, index *view.LogIndex, endedEarly bool) {
 	select {
-	case <-index.Done():
+	case <-index.Fill():
 	case <-time.After(briefIndexing):
 		stdout, isFile := c.out.writer.(*os.File)
 		if endedEarly || isFile && isClosedByReader(stdout) {

@@ -25,6 +25,7 @@ type hostedHistory struct {
 	commits   []string
 	repo      *Repository
 	downloads atomic.Int64
+	refuses   atomic.Bool
 }
 
 func newHostedHistory(t *testing.T) *hostedHistory {
@@ -38,6 +39,10 @@ func newHostedHistory(t *testing.T) *hostedHistory {
 	hosted, err := server.NewRepo("repo")
 	h.Expect(err).NotTo(HaveOccurred())
 	hosted.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if h.refuses.Load() {
+			http.Error(w, "revoked", http.StatusForbidden)
+			return
+		}
 		if r.Method == http.MethodPost {
 			h.downloads.Add(1)
 		}
@@ -103,6 +108,16 @@ func TestAHistoryIsReadWithoutACache(t *testing.T) {
 		h.Expect(indexDir).To(BeEmpty())
 		h.Expect(warnings).To(HaveLen(warned))
 		h.Expect(os.ReadDir(temporary)).To(BeEmpty())
+	}
+}
+
+func TestACachedHistoryIsNotReadOnceTheHostRefusesTheUser(t *testing.T) {
+	h, cacheDir := newHostedHistory(t), t.TempDir()
+	h.read("", cacheDir)
+	h.refuses.Store(true)
+	for _, at := range []string{"", "HEAD~", h.commits[0]} {
+		_, err := h.repo.ReadHistory(t.Context(), HistoryOptions{At: at, CacheDir: cacheDir})
+		h.Expect(err).To(MatchError(ContainSubstring("revoked")), at)
 	}
 }
 

@@ -3,6 +3,7 @@ package view
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -18,14 +19,15 @@ const catchUpWait = 2 * time.Second
 // or while a process that was suspended holds the index's lock.
 const stopWait = 500 * time.Millisecond
 
-// LogIndex is a folder's index, which is being brought up to date in the background.
+// LogIndex is a folder's index, which is brought up to date in the background.
 type LogIndex struct {
 	index  *index.Index
 	folder index.Folder
 	// wasFilled is true if an earlier run has indexed the folder back to its first commit.
 	wasFilled bool
 
-	stop func()
+	// start begins the indexing, and does nothing the next time.
+	start, stop func()
 	// err may be read once synced is closed.
 	synced chan struct{}
 	err    error
@@ -33,8 +35,11 @@ type LogIndex struct {
 	failure atomic.Pointer[error]
 }
 
-// OpenLogIndex starts to index a history. It returns nil if the history has no place for an index, or if it ends before
+// OpenLogIndex opens a history's index. It returns nil if the history has no place for an index, or if it ends before
 // the branch's tip. The caller must close the result before the history.
+//
+// An index that lacks only new commits starts on those at once. Any other is of no use to this run's search and would
+// slow it down, so it fills only from the first call of Fill or Wait.
 func OpenLogIndex(ctx context.Context, repo *repository.Repository, commits *repository.History) (*LogIndex, error) {
 	if commits.IndexDir == "" || commits.Head.Hash != commits.Clone.Tip {
 		return nil, nil
@@ -57,10 +62,15 @@ func OpenLogIndex(ctx context.Context, repo *repository.Repository, commits *rep
 	follower := changes.Follow(x.folder.Branch, commits.Source)
 	follower.SetFolders(index.FolderSpec{Path: repo.Path, Sensitive: repo.SensitiveTypes()})
 	ctx, x.stop = context.WithCancel(ctx)
-	go func() {
-		defer close(x.synced)
-		x.err = follower.Sync(ctx)
-	}()
+	x.start = sync.OnceFunc(func() {
+		go func() {
+			defer close(x.synced)
+			x.err = follower.Sync(ctx)
+		}()
+	})
+	if x.wasFilled {
+		x.start()
+	}
 	return x, nil
 }
 
@@ -100,13 +110,16 @@ func (x *LogIndex) Indexed(ctx context.Context) int {
 	return status.Commits
 }
 
-// Done returns a channel that is closed when Wait would return.
-func (x *LogIndex) Done() <-chan struct{} { return x.synced }
+// Fill starts the indexing, and returns a channel that is closed when Wait would return.
+func (x *LogIndex) Fill() <-chan struct{} {
+	x.start()
+	return x.synced
+}
 
 // Wait returns once the index is complete, or cannot go on. If the context of OpenLogIndex ends first, the next run
 // goes on from there.
 func (x *LogIndex) Wait() error {
-	<-x.synced
+	<-x.Fill()
 	if failure := x.failure.Load(); x.err == nil && failure != nil {
 		return *failure
 	}
@@ -118,7 +131,8 @@ func (x *LogIndex) Wait() error {
 func (x *LogIndex) Close() {
 	x.stop()
 	select {
-	case <-x.synced:
+	// Indexing that starts after stop ends at once.
+	case <-x.Fill():
 		x.index.Close()
 	case <-time.After(stopWait):
 		go func() {

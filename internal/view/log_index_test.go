@@ -106,6 +106,7 @@ func TestLogAnswersWithoutAnIndexThatIsNewOrLost(t *testing.T) {
 	want, usedIndex := first.search(first.index, LogQuery{})
 	first.Expect(usedIndex).To(BeFalse())
 	first.Expect(want).To(ContainSubstring("Deployment"))
+	first.Expect(first.index.Indexed(t.Context())).To(BeZero(), "filling must not compete with the search")
 	first.finish()
 
 	second := startLogRun(t, options, cacheDir)

@@ -103,7 +103,7 @@ func TestLive(t *testing.T) {
 	t.Run("a right that ends, ends for an open page", func(t *testing.T) {
 		stream := start(t)
 		s.become(viewtest.Only(access, "east", "shop"), nil)
-		stream.expect("access")
+		stream.expect("narrowed")
 		stream.expect("")
 
 		stream = follow(t, s, s.get("/"))
@@ -114,6 +114,29 @@ func TestLive(t *testing.T) {
 
 		s.become(view.Access{}, nil)
 		stream.Expect(stream.expect("ended").SignedOut).To(BeFalse())
+		stream.expect("")
+	})
+
+	t.Run("a page that a new right has outdated gets no changes, but learns that a right ends", func(t *testing.T) {
+		s.become(viewtest.Only(access, "east"), nil)
+		stream := follow(t, s, s.get("/"))
+		stream.expect("ready")
+		s.become(access, nil)
+		stream.expect("reload")
+
+		repo.Commit(create("east", "shop", "unsent"))
+		viewtest.Sync(t, access)
+		s.become(viewtest.Only(access, "west"), nil)
+		stream.expect("narrowed")
+		stream.expect("")
+	})
+
+	t.Run("a right changes while the page is not connected", func(t *testing.T) {
+		s.become(access, nil)
+		page := s.get("/")
+		s.become(viewtest.Only(access, "west"), nil)
+		stream := follow(t, s, page)
+		stream.expect("narrowed")
 		stream.expect("")
 	})
 
@@ -134,6 +157,8 @@ func TestLive(t *testing.T) {
 		stream := start(t)
 		repo.Reset(first)
 		stream.expect("reload")
+		s.become(view.Access{}, nil)
+		stream.expect("ended")
 		stream.expect("")
 	})
 }

@@ -75,10 +75,19 @@ func TestInteropALostConnectionAndAnEndedRightAreShown(t *testing.T) {
 	b.Eventually(b.count(rows)).Should(Equal(17))
 	b.Eventually(b.text("#live-notice")).Should(BeEmpty())
 
+	// An open line does not keep what the reader may no longer see.
+	b.openRow(1)
 	server.answerWith(viewtest.Only(access, "west"), nil)
 	b.Eventually(b.text("#live-notice")).Should(ContainSubstring("What you may see has changed"))
+	b.Expect(b.text("main")()).NotTo(ContainSubstring("east"))
 	b.Eventually(b.count(rows)).Should(Equal(6))
 	b.Eventually(b.text("#live-state")).Should(Equal("Live"))
+
+	// A new right leaves the line open.
+	b.openRow(1)
+	server.answerWith(access, nil)
+	b.Eventually(b.text("#live-notice")).Should(ContainSubstring("This list is out of date"))
+	b.Expect(b.count(rows + " .diff")()).To(Equal(1))
 
 	server.answerWith(view.Access{}, nil)
 	b.Eventually(b.text("#live-notice")).Should(ContainSubstring("You may no longer see this history"))

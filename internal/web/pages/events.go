@@ -20,10 +20,11 @@ const (
 	// changesEvent has new rows, and progressEvent the notices about the index.
 	changesEvent  eventName = "changes"
 	progressEvent eventName = "progress"
-	// These end the stream: the reader may now see more or less, too much has changed, or the reader may see nothing.
-	accessEvent eventName = "access"
+	// reloadEvent says that the page must be read again: too much has changed, or the reader may see more.
 	reloadEvent eventName = "reload"
-	endedEvent  eventName = "ended"
+	// These end the stream, and the page clears itself: the reader may see less, or nothing.
+	narrowedEvent eventName = "narrowed"
+	endedEvent    eventName = "ended"
 )
 
 // event is JSON, so that no text can start a line of the stream.

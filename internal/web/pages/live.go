@@ -36,8 +36,11 @@ type stream struct {
 	query   view.ArrivalsQuery
 
 	access view.Access
-	// key is the Key of the Access with which the page was read.
-	key string
+	// key is the Key of the Access with which the page was read. shown is that Access, or nil if it is not known.
+	key   string
+	shown *view.Access
+	// isOutdated is true once the page has been told that it gets no more news.
+	isOutdated bool
 	// progress is what the page was last told, at toldAt.
 	progress view.Progress
 	toldAt   time.Time
@@ -87,10 +90,11 @@ func (s *stream) identify() error {
 // run returns errStreamOver, or a failure.
 func (s *stream) run(ctx context.Context) error {
 	for greeting := readyEvent; ; greeting = aliveEvent {
-		if err := s.endIfAccessChanged(); err != nil {
+		if err := s.checkAccess(); err != nil {
 			return err
 		}
-		if err := s.followUntilRecheck(ctx, greeting); err != nil {
+		recheckAt := time.Now().Add(cmp.Or(s.site.options.Recheck, defaultRecheck))
+		if err := s.followUntil(ctx, recheckAt, greeting); err != nil {
 			return err
 		}
 		// A stream whose reader cannot be checked ends too.
@@ -102,21 +106,33 @@ func (s *stream) run(ctx context.Context) error {
 	}
 }
 
-// endIfAccessChanged leaves it to the page to be read again. Its list, its counts and its position all depend on what
-// the reader may see.
-func (s *stream) endIfAccessChanged() error {
+// checkAccess tells the page if the reader's rights have changed. Its list, its counts and its position all depend on
+// them, so it must then be read again.
+func (s *stream) checkAccess() error {
 	switch {
 	case s.access.Key() == s.key:
+		s.shown = new(s.access)
 		return nil
 	case s.access.Empty():
 		return s.events.sendLast(endedEvent, event{})
+	case s.shown == nil || !s.access.Includes(*s.shown):
+		// A key does not tell which rights the page was read with, so a new stream assumes that one has ended.
+		return s.events.sendLast(narrowedEvent, event{})
 	}
-	return s.events.sendLast(accessEvent, event{})
+	return s.outdate()
 }
 
-// followUntilRecheck sends what arrives until it is time to ask again what the reader may see.
-func (s *stream) followUntilRecheck(ctx context.Context, greeting eventName) error {
-	recheckAt := time.Now().Add(cmp.Or(s.site.options.Recheck, defaultRecheck))
+// outdate ends the news but not the stream. The page may stay open for long, and must still learn if a right ends.
+func (s *stream) outdate() error {
+	if s.isOutdated {
+		return nil
+	}
+	s.isOutdated = true
+	return s.events.send(reloadEvent, event{})
+}
+
+// followUntil sends what arrives until it is time to ask again what the reader may see.
+func (s *stream) followUntil(ctx context.Context, recheckAt time.Time, greeting eventName) error {
 	// The first read fixes the position, so nothing that is pushed after the greeting is missed.
 	if err := s.sendNews(ctx, 0); err != nil {
 		return err
@@ -138,6 +154,14 @@ func (s *stream) followUntilRecheck(ctx context.Context, greeting eventName) err
 
 // sendNews waits at most so long for some.
 func (s *stream) sendNews(ctx context.Context, wait time.Duration) error {
+	if s.isOutdated {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(wait):
+			return nil
+		}
+	}
 	ctx, cancel := context.WithTimeout(ctx, wait+stepTimeout)
 	defer cancel()
 	arrivals, err := view.WaitForArrivals(ctx, s.access, s.query, s.progress, wait)
@@ -145,7 +169,7 @@ func (s *stream) sendNews(ctx context.Context, wait time.Duration) error {
 		return err
 	}
 	if arrivals.Reload {
-		return s.events.sendLast(reloadEvent, event{})
+		return s.outdate()
 	}
 	s.query.Position = arrivals.Position
 	if len(arrivals.Items) > 0 {

@@ -137,7 +137,7 @@ function refreshHistogram(delay = 2000) {
     histogramTimer = null;
     if (inUse() || part === null) return refreshHistogram();
     // After a failure, the live stream says that the server is lost.
-    if (!part) return;
+    if (!part || timeline?.hidden) return;
     const hadFocus = document.activeElement === byID("chart");
     byID("total").textContent = part.firstElementChild.dataset.total;
     byID("histogram").replaceChildren(part);

@@ -2,7 +2,7 @@
 
 // A page that is left open must not grow without end. Past this many rows it is read again.
 const maxRows = 3000;
-// The server sends something every 15 seconds.
+// The server sends something every 10 seconds.
 const silenceLimit = 40_000;
 
 const live = {
@@ -11,8 +11,9 @@ const live = {
   failures: 0,
   // held has the rows that would have moved what the reader is reading, by ID.
   held: new Map(),
-  // outdated is true once only reading the page again can bring it up to date.
+  // outdated is true once only reading the page again can bring it up to date. That happens after mustReload.
   outdated: false,
+  mustReload: false,
   ended: false,
   pointedAt: 0,
 };
@@ -54,30 +55,42 @@ function showHeld() {
 function catchUp() {
   if (isReading()) return;
   const isTyping = [...document.querySelectorAll("input")].some((input) => input.value !== input.defaultValue);
-  if (live.outdated && !isTyping) {
-    live.outdated = false;
+  if (live.mustReload && !isTyping) {
+    live.mustReload = false;
     location.reload();
   } else if (live.held.size) showHeld();
 }
 
-function end(state, paragraph) {
-  live.ended = true;
-  disconnect();
+function showEnded(state, paragraph) {
   showState("ended", state);
   byID("live-notice").replaceChildren(paragraph);
 }
 
+// clear takes the history off the page, even a line that is being read, because the reader may no longer see it.
+function clear() {
+  live.ended = true;
+  disconnect();
+  live.held.clear();
+  for (const node of [changeList, byID("histogram"), byID("progress"), ...document.querySelectorAll("datalist")]) {
+    node.replaceChildren();
+  }
+  timeline.hidden = true;
+  byID("total").textContent = "Time range";
+}
+
+// outdate keeps the stream, which still tells when a right ends.
 function outdate(why = "This list is out of date.") {
-  end("Out of date", notice("warn", why, "Reload"));
+  live.outdated = true;
+  showEnded("Out of date", notice("warn", why, "Reload"));
   // Waiting keeps a history that changes all the time from reloading the page all the time.
-  setTimeout(() => (live.outdated = true), 3000);
+  setTimeout(() => (live.mustReload = true), 3000);
 }
 
 // fill adds the older changes that were found since the page was read, until the list is one page long.
 async function fill(stillFilling) {
   if (timeline.querySelector(".older")) return;
   const part = await fetchPart(`/part/changes${location.search}`).catch(() => null);
-  if (!part || timeline.querySelector(".older")) return;
+  if (!part || live.ended || timeline.querySelector(".older")) return;
   // Newer changes come by the stream.
   const last = changeList.lastElementChild;
   for (const row of [...part.querySelector(".changes").children]) {
@@ -88,10 +101,11 @@ async function fill(stillFilling) {
   }
   appendPage(part);
   // The words for an empty list depend on whether the history is complete.
-  if (!stillFilling && !changeList.children.length) live.outdated = true;
+  if (!stillFilling && !changeList.children.length) live.mustReload = true;
 }
 
 function hold(rows) {
+  if (live.outdated) return;
   for (const row of unlisted(rows).reverse()) live.held.set(row.dataset.id, row);
   if (!live.held.size) return;
   const text = count(live.held.size, "new change");
@@ -104,6 +118,7 @@ function hold(rows) {
 const liveEvents = {
   ready() {
     live.failures = 0;
+    if (live.outdated) return outdate();
     showState("live", new URLSearchParams(location.search).has("until") ? "Live, within the range" : "Live");
     byID("live-notice").replaceChildren();
   },
@@ -123,15 +138,14 @@ const liveEvents = {
     timeline.toggleAttribute("data-filling", filling === true);
   },
   reload: () => outdate(),
-  access: () => outdate("What you may see has changed since this page was read."),
+  narrowed() {
+    clear();
+    outdate("What you may see has changed since this page was read.");
+  },
   ended({ signedOut }) {
-    // What the reader may no longer see does not stay on the screen.
-    for (const node of [changeList, byID("histogram"), byID("progress")]) node.replaceChildren();
-    timeline.hidden = true;
-    byID("total").textContent = "No changes";
-    live.held.clear();
-    if (signedOut) end("Signed out", notice("bad", "Your session has ended.", "Sign in again"));
-    else end("No access", notice("bad", "You may no longer see this history. Ask your administrator.", "Reload"));
+    clear();
+    if (signedOut) showEnded("Signed out", notice("bad", "Your session has ended.", "Sign in again"));
+    else showEnded("No access", notice("bad", "You may no longer see this history. Ask your administrator.", "Reload"));
   },
   // Any event shows that the connection works.
   alive() {},

@@ -17,6 +17,8 @@ type ObjectQuery struct {
 	// Limit and Cursor page the versions.
 	Limit  int
 	Cursor string
+	// DeferPeers leaves many peers to ReadPeers, because comparing them takes longer than all the rest.
+	DeferPeers bool
 }
 
 // ObjectHistory is one version of an object, among its other versions and its peers on other clusters.
@@ -39,10 +41,17 @@ type ObjectHistory struct {
 	// who may not know where the repository is.
 	Restore string `json:"restore,omitempty"`
 
-	// Elsewhere has the object of the same name on other clusters, those that differ first.
+	Peers
+	// DeferredPeers is the number of peers that DeferPeers has left out: all or none.
+	DeferredPeers int `json:"-"`
+	Progress
+}
+
+// Peers are the objects of the same name on other clusters.
+type Peers struct {
+	// Elsewhere has those that differ first. ElsewhereCut is true if there are more.
 	Elsewhere    []Peer `json:"elsewhere"`
 	ElsewhereCut bool   `json:"elsewhereCut,omitempty"`
-	Progress
 }
 
 // Line is a line of YAML, and who last set it.

@@ -29,19 +29,29 @@ func ReadObjectHistory(ctx context.Context, access Access, query ObjectQuery) (O
 	if err != nil {
 		return ObjectHistory{}, err
 	}
-	result.Elsewhere, result.ElsewhereCut, err = r.readPeers(shown)
+	peers := r.choosePeers()
+	if query.DeferPeers && len(peers) > maxUndeferredPeers {
+		result.DeferredPeers, peers = len(peers), nil
+	}
+	result.Peers, err = r.readPeers(shown, peers)
 	return result, err
+}
+
+// findShown returns the change that made the version to show.
+func (r *objectReader) findShown(ctx context.Context, query ObjectQuery) (index.Change, error) {
+	if query.To == "" {
+		return r.latest, nil
+	}
+	return r.findVersion(ctx, "to", query.To)
 }
 
 // readVersion fills in all that depends on the version to show, and returns that version.
 func (r *objectReader) readVersion(
 	ctx context.Context, query ObjectQuery, result *ObjectHistory,
-) (_ *history.Version, err error) {
-	to := r.latest
-	if query.To != "" {
-		if to, err = r.findVersion(ctx, "to", query.To); err != nil {
-			return nil, err
-		}
+) (*history.Version, error) {
+	to, err := r.findShown(ctx, query)
+	if err != nil {
+		return nil, err
 	}
 	rows, err := r.listFrom(ctx, to)
 	if err != nil {

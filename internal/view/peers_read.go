@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/backflow-hub/backflow/engine/compare"
@@ -12,15 +13,35 @@ import (
 
 // The limits of an object's peers.
 const (
-	maxPeers = 500
+	maxPeers           = 500
+	maxUndeferredPeers = 5
 	// maxPeerBytes is the most YAML that is decoded to compare them, and maxPeerDiffBytes the size of all their diffs.
 	maxPeerBytes     = 4 << 20
 	maxPeerDiffBytes = 1 << 20
 )
 
-// readPeers compares a version with the same object on other clusters.
-func (r *objectReader) readPeers(shown *history.Version) (_ []Peer, cut bool, _ error) {
-	rows := r.choosePeers()
+// ReadPeers returns only the peers of ReadObjectHistory.
+func ReadPeers(ctx context.Context, access Access, query ObjectQuery) (Peers, error) {
+	r, err := access.findObject(ctx, query)
+	if err != nil {
+		return Peers{}, err
+	}
+	r.content = access.newContentReader(ctx)
+	defer r.content.close()
+
+	row, err := r.findShown(ctx, query)
+	if err != nil {
+		return Peers{}, err
+	}
+	shown, err := r.content.read(row)
+	if err != nil {
+		return Peers{}, err
+	}
+	return r.readPeers(shown.Object(), r.choosePeers())
+}
+
+// readPeers compares a version with the same object on other clusters. The rows are its last changes there.
+func (r *objectReader) readPeers(shown *history.Version, rows []index.Change) (Peers, error) {
 	peers := []Peer{}
 	comparer := &peerComparer{shown: namedVersion{cmp.Or(r.latest.Cluster, "here"), shown}}
 	r.content.buildTime = 0
@@ -34,7 +55,7 @@ func (r *objectReader) readPeers(shown *history.Version) (_ []Peer, cut bool, _ 
 	slices.SortStableFunc(peers, func(a, b Peer) int {
 		return cmp.Compare(slices.Index(order, a.State), slices.Index(order, b.State))
 	})
-	return peers, len(rows) > maxPeers, r.content.ctx.Err()
+	return Peers{Elsewhere: peers, ElsewhereCut: len(rows) > maxPeers}, r.content.ctx.Err()
 }
 
 func (r *objectReader) readPeer(comparer *peerComparer, row index.Change) (PeerState, TextDiff) {

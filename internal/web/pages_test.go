@@ -127,6 +127,43 @@ func TestPages(t *testing.T) {
 	})
 }
 
+func TestAnObjectsPageDoesNotWaitForManyPeers(t *testing.T) {
+	g := NewWithT(t)
+	clusters := strings.Fields("a b c d e f g")
+	flags := func(cluster, value string) historytest.Commit {
+		return historytest.Mirror(cluster, "bob", historytest.ConfigMap("shop", "flags", value))
+	}
+	var commits []historytest.Commit
+	for _, cluster := range clusters {
+		commits = append(commits, flags(cluster, "old"))
+	}
+	repo := historytest.NewRepo(t)
+	repo.CommitAll(append(commits, flags("g", "new"))...)
+	access := viewtest.Hub(t, repo, clusters...)
+	s := newSite(access, Options{})
+	const (
+		address = "/object?cluster=a&kind=ConfigMap&name=flags"
+		peers   = `g Differs.*value: old.*value: new.* b The same.* f The same`
+	)
+
+	page := s.get(address)
+	g.Expect(page.text).NotTo(ContainSubstring("The same"))
+	g.Expect(s.get(strings.TrimSuffix(page.link(t, "Compare with 6 other clusters"), "#elsewhere")).text).
+		To(MatchRegexp(peers))
+	g.Expect(s.get("/api/v1" + address).html).To(ContainSubstring(`"state":"differs"`))
+
+	// The peers are compared with the version that the page shows.
+	repo.Commit(flags("a", "new"))
+	viewtest.Sync(t, access)
+	part := page.find(t, `data-address="([^"]*)"`)
+	g.Expect(s.get(part).text).To(MatchRegexp(peers))
+
+	s.become(viewtest.Only(access, "a"), nil)
+	g.Expect(s.get(part).text).To(Equal("No other cluster that you may see has this object."))
+	s.become(viewtest.Only(access, "b"), nil)
+	g.Expect(s.get(part).status).To(Equal(http.StatusNotFound))
+}
+
 func TestTheFleetPageNeedsAHub(t *testing.T) {
 	g := NewWithT(t)
 	page := newSite(view.Access{}, Options{}).get("/fleet")

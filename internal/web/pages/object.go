@@ -10,6 +10,13 @@ import (
 	"github.com/backflow-hub/backflow/internal/web/link"
 )
 
+const (
+	// peersPath has an object's peers. It takes the parameters of the object's page.
+	peersPath = partPrefix + "peers"
+	// peersParameter makes the object's page wait for all its peers, for a browser with no script.
+	peersParameter = "peers"
+)
+
 type objectData struct {
 	view.ObjectHistory
 	// Choices are the listed versions, and the two that are compared even if they are on another page.
@@ -18,7 +25,9 @@ type objectData struct {
 	// Kept are the parameters that the form of two versions sends again.
 	Kept url.Values
 	// These are addresses. Older and Newest are empty if there is no such page of versions.
-	Older, Newest, Timeline, Everywhere string
+	Older, Newest, Timeline string
+	// PeersPart is the address of the deferred peers, and WithPeers that of this page with them.
+	PeersPart, WithPeers string
 }
 
 type version struct {
@@ -53,12 +62,22 @@ func (s *Site) object(r request) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
+	query.DeferPeers = !r.values.Has(peersParameter)
 	history, err := view.ReadObjectHistory(r.Context(), r.access, query)
 	if err != nil {
 		return page{}, err
 	}
 	title := history.Latest.Kind + " " + history.Latest.Name
 	return page{template: "object", title: title, section: link.TimelinePath, data: newObjectData(history, query)}, nil
+}
+
+func (s *Site) peers(r request) (page, error) {
+	query, err := view.ParseObjectQuery(r.values, time.Now().UTC())
+	if err != nil {
+		return page{}, err
+	}
+	peers, err := view.ReadPeers(r.Context(), r.access, query)
+	return page{template: "peers", data: peers, part: true}, err
 }
 
 func newObjectData(history view.ObjectHistory, query view.ObjectQuery) objectData {
@@ -77,10 +96,18 @@ func newObjectData(history view.ObjectHistory, query view.ObjectQuery) objectDat
 	if query.Cursor != "" {
 		data.Newest = link.To(link.ObjectPath, firstPage(compared))
 	}
-	everywhere := url.Values{"kind": {latest.Kind}, "namespace": {latest.Namespace}, "name": {latest.Name}}
-	data.Everywhere = link.To(link.TimelinePath, everywhere)
-	data.Timeline = link.To(link.TimelinePath, with(everywhere, "cluster", latest.Cluster))
+	data.Timeline = timelineOf(latest, latest.Cluster)
+	// A newer version may be pushed before the script asks.
+	data.PeersPart = link.To(peersPath, with(latest.Ref.Values(), "to", history.To.Commit))
+	data.WithPeers = link.To(link.ObjectPath, with(compared, peersParameter, "all"))
 	return data
+}
+
+// timelineOf returns the address of the changes to a change's object on a cluster, or on all if that is empty.
+func timelineOf(change view.Change, cluster string) string {
+	return link.To(link.TimelinePath, url.Values{
+		"cluster": {cluster}, "kind": {change.Kind}, "namespace": {change.Namespace}, "name": {change.Name},
+	})
 }
 
 func versionChoices(history view.ObjectHistory, query view.ObjectQuery, kept url.Values) []version {

@@ -46,6 +46,7 @@ func New(options Options) *Site {
 
 	s.handle(changePartPath, s.changePart)
 	s.handle(changesPath, s.changes)
+	s.handle(peersPath, s.peers)
 	s.handle(histogramPath, s.histogram)
 	s.handle(suggestionsPath, s.suggestions)
 

@@ -59,7 +59,7 @@ func (s search) run(ctx context.Context, clone *git.Clone, now time.Time) (resul
 		found.addNotice(s.rewriteNotice())
 	}
 	byFolder := map[string][]target{}
-	for _, t := range s.source.targets {
+	for _, t := range slices.Concat(s.source.targets, s.source.stopped) {
 		byFolder[t.path] = append(byFolder[t.path], t)
 	}
 	reader := history.NewReader()
@@ -145,16 +145,21 @@ func touchedFolders(files []string, byFolder map[string][]target) []string {
 }
 
 // ownerOf returns the one of a folder's targets that a commit belongs to. It reports false if the commit names a target
-// that is not among them. Where several share the folder and the commit names none, the result has no name or cluster.
+// that is not among them, or names none and all are stopped. Where several share the folder and the commit names none,
+// the result has no name or cluster.
 func ownerOf(targets []target, who actor.Actor) (_ target, isOurs bool) {
-	switch {
-	case who.Target != "":
+	if who.Target != "" {
 		i := slices.IndexFunc(targets, func(t target) bool { return t.key.String() == who.Target })
 		return targets[max(i, 0)], i >= 0
-	case len(targets) > 1:
-		return target{isApplied: targets[0].isApplied}, true
 	}
-	return targets[0], true
+	targets = slices.DeleteFunc(slices.Clone(targets), func(t target) bool { return t.isStopped })
+	switch len(targets) {
+	case 0:
+		return target{}, false
+	case 1:
+		return targets[0], true
+	}
+	return target{isApplied: targets[0].isApplied}, true
 }
 
 func actionOf(change history.Change) string {

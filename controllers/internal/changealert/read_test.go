@@ -111,6 +111,18 @@ func TestOnlyTheTargetsOwnFoldersAreRead(t *testing.T) {
 	f.Expect(fmt.Sprint(found)).NotTo(ContainSubstring("theirs"))
 }
 
+func TestAStoppedTargetLosesNoCommitOfItsOwn(t *testing.T) {
+	f := newFixture(t)
+	west := targetOf("west")
+	west.isStopped = true
+	f.search.source.stopped = []target{west}
+	inGit, byNewOwner := flag("west", "in-git"), flag("west", "by-new-owner")
+	inGit.Cluster, byNewOwner.Cluster = "", "north"
+	f.repo.CommitAll(flag("west", "own"), inGit, byNewOwner, flag("east", "later"))
+
+	f.Expect(linesOf(f.read())).To(Equal([]string{"west own: created", "east later: created"}))
+}
+
 func TestASharedFolderGivesEachChangeOnce(t *testing.T) {
 	f := newFixture(t)
 	west := targetOf("west")

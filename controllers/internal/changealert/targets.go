@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/fluxcd/pkg/runtime/conditions"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -24,7 +25,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/remote"
 )
 
-// target is a selected GitTarget whose folder may be read.
+// target is a selected GitTarget.
 type target struct {
 	key     types.NamespacedName
 	uid     types.UID
@@ -33,6 +34,8 @@ type target struct {
 	path string
 	// isApplied is true if Flux or Argo CD applies the folder.
 	isApplied bool
+	// isStopped is true if the target may no longer read its folder. Only the commits that it made itself are its then.
+	isStopped bool
 }
 
 // source is a branch that a selected target writes.
@@ -43,6 +46,9 @@ type source struct {
 	forgeKind  string
 	// targets are by name. There are none if no selected target may read its folder.
 	targets []target
+	// stopped are the selected targets that have written, and may not read their folder now. The position moves on
+	// with the other targets, so their unsent commits would otherwise be lost.
+	stopped []target
 }
 
 // selection is what an alert's selectors match.
@@ -133,8 +139,9 @@ func parseSelector(field string, selector *metav1.LabelSelector) (labels.Selecto
 // add takes a selected target, and why it may not be read, if so. Even then its branch is a source, so that the
 // position outlasts a Git credential that has expired. The provider may be nil.
 func (s *selection) add(selected *api.GitTarget, provider *api.GitProvider, refusal error) {
-	path, err := folder.CleanPath(selected.Spec.Path)
-	if err = cmp.Or(refusal, err); err != nil {
+	path, pathErr := folder.CleanPath(selected.Spec.Path)
+	err := cmp.Or(refusal, pathErr)
+	if err != nil {
 		s.unreadable = append(s.unreadable, fmt.Sprintf("%s, because %v", selected.Name, err))
 	}
 	if provider == nil {
@@ -145,15 +152,27 @@ func (s *selection) add(selected *api.GitTarget, provider *api.GitProvider, refu
 	if s.sources[id] == nil {
 		s.sources[id] = newSource(key, provider)
 	}
-	if err == nil {
-		s.sources[id].targets = append(s.sources[id].targets, target{
-			key:       client.ObjectKeyFromObject(selected),
-			uid:       selected.UID,
-			cluster:   selected.Spec.ClusterProviderRef.Name,
-			path:      path,
-			isApplied: selected.Spec.AppliedBy != "",
-		})
+	added := target{
+		key:       client.ObjectKeyFromObject(selected),
+		uid:       selected.UID,
+		cluster:   selected.Spec.ClusterProviderRef.Name,
+		path:      path,
+		isApplied: selected.Spec.AppliedBy != "",
+		isStopped: err != nil,
 	}
+	switch branch := s.sources[id]; {
+	case err == nil:
+		branch.targets = append(branch.targets, added)
+	case pathErr == nil && knowsItsCommits(selected):
+		branch.stopped = append(branch.stopped, added)
+	}
+}
+
+// knowsItsCommits reports whether a commit that names a target is that target's. If the folder mirrors another
+// cluster, the commit may come from a target of the same name on another hub.
+func knowsItsCommits(selected *api.GitTarget) bool {
+	return selected.Status.LastCommit != "" &&
+		conditions.GetReason(selected, api.ValidatedCondition) != api.ClusterIdentityChangedReason
 }
 
 func newSource(key branches.Key, provider *api.GitProvider) *source {

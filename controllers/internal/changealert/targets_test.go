@@ -78,6 +78,25 @@ func TestSelection(t *testing.T) {
 		HaveField("Reason", fleetapi.InvalidSelectorReason), MatchError(ContainSubstring("spec.clusterSelector"))))
 }
 
+func TestOnlyATargetThatKnowsItsCommitsCountsAsStopped(t *testing.T) {
+	g := NewWithT(t)
+	// Of those that are not Validated, t2 has never written, and the folder of t8 is another cluster's.
+	around := fleetOf(9)
+	around.targets[5].Status.LastCommit, around.targets[8].Status.LastCommit = "5d1c0a9", "5d1c0a9"
+	around.targets[8].Status.Conditions[0].Reason = api.ClusterIdentityChangedReason
+
+	selected, err := decideSelection(fleetapi.ChangeAlertSpec{}, around)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(selected.unreadable).To(HaveLen(3))
+	g.Expect(selected.sources).To(HaveLen(1))
+	for _, branch := range selected.sources {
+		g.Expect(branch.stopped).To(Equal([]target{{
+			key: types.NamespacedName{Namespace: "fleet", Name: "t5"}, uid: "5", cluster: "test", path: "t5",
+			isStopped: true,
+		}}))
+	}
+}
+
 func TestTheStatusStaysSmall(t *testing.T) {
 	g := NewWithT(t)
 	alert := alertWith("a", "b", "c", "d", "e", "f", "g", "h")

@@ -19,8 +19,8 @@ defaultCommitter: ""
 
 logLevel: info
 # The hosts that DriftChecks and ChangeAlerts may send to, as host, host:port, *.domain or *.
-# For Microsoft Teams, add "*.environment.api.powerplatform.com:443".
-sinkAllowedHosts: ["hooks.slack.com:443"]
+# TYPE=host is for one type of sink.
+sinkAllowedHosts: ["hooks.slack.com:443", "teams=*.environment.api.powerplatform.com:443"]
 # The KMS keys that GitTargets may encrypt to, as {team: [PREFIX]}, where * stands for every namespace. A prefix is
 # a whole key, or its start up to a slash. The hub calls them as itself: see serviceAccountAnnotations and extraEnv.
 kmsAllowedKeys: {}

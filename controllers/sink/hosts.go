@@ -11,19 +11,21 @@ import (
 // Hosts are the hosts that sinks may reach. The zero value admits none.
 type Hosts struct{ patterns []hostPattern }
 
-// hostPattern admits any port if it states none.
-type hostPattern struct{ host, port string }
+// hostPattern admits any port if it states none, and likewise any type of sink.
+type hostPattern struct{ sinkType, host, port string }
 
-// hostSyntax captures a name or an IPv6 address, and a port.
-var hostSyntax = regexp.MustCompile(`^(?:` + nameSyntax + `|` + ipv6Syntax + `)` + portSyntax + `$`)
+// hostSyntax captures a type of sink, a name or an IPv6 address, and a port.
+var hostSyntax = regexp.MustCompile(`^` + typeSyntax + `(?:` + nameSyntax + `|` + ipv6Syntax + `)` + portSyntax + `$`)
 
 const (
+	typeSyntax = `(?:(` + slack + `|` + teams + `|` + Alertmanager + `|` + webhook + `)=)?`
 	nameSyntax = `(\*|(?:\*\.)?[a-z0-9_-]+(?:\.[a-z0-9_-]+)*)`
 	ipv6Syntax = `\[([0-9a-f:.]+)\]`
 	portSyntax = `(?::([0-9]{1,5}))?`
 )
 
-// ParseHosts reads names, addresses, *.domain and *, each with an optional port. It skips empty entries.
+// ParseHosts reads names, addresses, *.domain and *, each with an optional port. An entry such as teams=HOST is only
+// for sinks of that type. It skips empty entries.
 func ParseHosts(list []string) (Hosts, error) {
 	var hosts Hosts
 	for _, text := range list {
@@ -33,18 +35,20 @@ func ParseHosts(list []string) (Hosts, error) {
 		}
 		match := hostSyntax.FindStringSubmatch(text)
 		if match == nil {
-			return Hosts{}, fmt.Errorf("write %q as host, host:port, *.domain or *", text)
+			return Hosts{}, fmt.Errorf("write %q as host, host:port, *.domain or *, "+
+				"after slack=, teams=, alertmanager= or webhook= if it is for one type of sink", text)
 		}
-		name, ipv6, port := match[1], match[2], match[3]
-		hosts.patterns = append(hosts.patterns, hostPattern{host: name + ipv6, port: port})
+		sinkType, name, ipv6, port := match[1], match[2], match[3], match[4]
+		hosts.patterns = append(hosts.patterns, hostPattern{sinkType: sinkType, host: name + ipv6, port: port})
 	}
 	return hosts, nil
 }
 
-func (h Hosts) admit(address *url.URL) bool {
+func (h Hosts) admit(sinkType string, address *url.URL) bool {
 	host, port := strings.ToLower(address.Hostname()), portOf(address)
 	return slices.ContainsFunc(h.patterns, func(pattern hostPattern) bool {
-		return pattern.matchesHost(host) && (pattern.port == "" || pattern.port == port)
+		return pattern.matchesHost(host) && (pattern.port == "" || pattern.port == port) &&
+			(pattern.sinkType == "" || pattern.sinkType == sinkType)
 	})
 }
 

@@ -39,7 +39,7 @@ func New(config Config, allowed Hosts) (*Sink, error) {
 	switch {
 	case err != nil || !isHTTP(address):
 		return nil, errors.New("the Secret needs the key address, with an http or https URL")
-	case !allowed.admit(address):
+	case !allowed.admit(config.Type, address):
 		return nil, errors.New("the address's host is not in the hub's --sink-allowed-hosts; " +
 			"ask its operator to add it")
 	case config.Type == webhook && config.HMACKey == "":

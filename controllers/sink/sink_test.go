@@ -27,12 +27,26 @@ func TestHostsAdmitOnlyWhatIsListed(t *testing.T) {
 	} {
 		u, err := url.Parse(address)
 		g.Expect(err).NotTo(HaveOccurred())
-		g.Expect(hosts.admit(u)).To(Equal(want), address)
-		g.Expect(Hosts{}.admit(u)).To(BeFalse(), address)
+		g.Expect(hosts.admit(slack, u)).To(Equal(want), address)
+		g.Expect(Hosts{}.admit(slack, u)).To(BeFalse(), address)
 	}
 	for _, malformed := range []string{"https://example.com", "*example.com", "example.com/path", "192.0.2.0/24"} {
 		_, err := ParseHosts([]string{malformed})
 		g.Expect(err).To(MatchError(ContainSubstring(malformed)))
+	}
+}
+
+func TestAHostCanBeForOneTypeOfSink(t *testing.T) {
+	g := NewWithT(t)
+	hosts, err := ParseHosts([]string{"Teams=*.flows.example.com:443"})
+	g.Expect(err).NotTo(HaveOccurred())
+	config := Config{Type: teams, Address: "https://a1.b2.flows.example.com:443/workflows/1", HMACKey: "key"}
+	g.Expect(New(config, hosts)).NotTo(BeNil())
+	for _, config.Type = range []string{slack, Alertmanager, webhook} {
+		g.Expect(New(config, hosts)).Error().To(MatchError(ContainSubstring("--sink-allowed-hosts")), config.Type)
+	}
+	for _, malformed := range []string{"team=example.com", "teams=", "=example.com"} {
+		g.Expect(ParseHosts([]string{malformed})).Error().To(MatchError(ContainSubstring(malformed)))
 	}
 }
 

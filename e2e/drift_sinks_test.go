@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -65,16 +66,30 @@ func (r *receiver) tried() []time.Time {
 	return slices.Clone(r.attempts)
 }
 
+// hubsSlackLink is the only markup that a message may have.
+var hubsSlackLink = regexp.MustCompile(`^<https?://[^<>| ]+\|(Show the [a-z]+|Commit [0-9a-f]{7})>$`)
+
 // slackTexts returns a message's texts, or false if it breaks Slack's limits or could hold markup.
 func slackTexts(body []byte) (texts []string, ok bool) {
 	var m struct {
 		Text   string
-		Blocks []struct{ Text struct{ Type, Text string } }
+		Blocks []struct {
+			Type     string
+			Text     struct{ Type, Text string }
+			Elements []struct{ Text string }
+		}
 	}
 	parsed := json.Unmarshal(body, &m) == nil
 	withinLimits := m.Text != "" && len(m.Text) <= 40000 && len(m.Blocks) <= 50
 	ok = parsed && withinLimits && !strings.ContainsAny(m.Text, "<>")
 	for _, b := range m.Blocks {
+		if b.Type == "context" {
+			ok = ok && len(b.Elements) > 0 && len(b.Elements) <= 10
+			for _, element := range b.Elements {
+				ok = ok && hubsSlackLink.MatchString(element.Text)
+			}
+			continue
+		}
 		length := utf8.RuneCountInString(b.Text.Text)
 		isPlain := b.Text.Type == "plain_text" && !strings.ContainsAny(b.Text.Text, "<>")
 		ok = ok && isPlain && length > 0 && length <= 3000

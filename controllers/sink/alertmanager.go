@@ -51,12 +51,15 @@ func newAlert(message Message, now time.Time) alert {
 	}
 }
 
-// newChangeAlert makes each digest an alert of its own, so that each is passed on.
+// newChangeAlert makes each digest an alert of its own, so that each is passed on. Alertmanager's templates put
+// annotations into a chat unescaped.
 func newChangeAlert(digest Digest, now time.Time) alert {
 	var lines []string
 	var firstLink string
 	for _, part := range digest.paragraphs()[1:] {
-		lines = append(lines, part.lines...)
+		for _, line := range part.lines {
+			lines = append(lines, breakMarkup(line))
+		}
 		for _, link := range part.links {
 			lines = append(lines, link.label+": "+link.address)
 			firstLink = cmp.Or(firstLink, link.address)
@@ -70,7 +73,10 @@ func newChangeAlert(digest Digest, now time.Time) alert {
 			"changealert": digest.Name,
 			"digest":      digest.ID,
 		},
-		Annotations:  map[string]string{"summary": digest.headline(), "description": strings.Join(lines, "\n")},
+		Annotations: map[string]string{
+			"summary":     breakMarkup(digest.headline()),
+			"description": strings.Join(lines, "\n"),
+		},
 		StartsAt:     now,
 		EndsAt:       now.Add(changeLifetime),
 		GeneratorURL: firstLink,

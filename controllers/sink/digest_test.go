@@ -47,12 +47,11 @@ func TestOneChangeInEachFormat(t *testing.T) {
 			{"type": "section", "text": {"type": "plain_text", "emoji": false,
 				"text": "ChangeAlert ops/prod: 1 change"}},
 			{"type": "section", "text": {"type": "plain_text", "emoji": false, "text":
-				"alice on east with kubectl-edit, at 1 Mar 12:00 UTC:\n• Deployment shop/api: replicas 2 → 3"},
-				"accessory": {"type": "button", "url": "https://page.test/change?a=1&b=2",
-					"text": {"type": "plain_text", "emoji": false, "text": "Show the change"}}},
-			{"type": "section", "text": {"type": "plain_text", "emoji": false, "text": "Commit 5d1c0a9"},
-				"accessory": {"type": "button", "url": "https://git.test/fleet%281%29/commit/5d1c",
-					"text": {"type": "plain_text", "emoji": false, "text": "Open"}}}]}`,
+				"alice on east with kubectl-edit, at 1 Mar 12:00 UTC:\n• Deployment shop/api: replicas 2 → 3"}},
+			{"type": "context", "elements": [
+				{"type": "mrkdwn", "verbatim": true, "text": "<https://page.test/change?a=1&amp;b=2|Show the change>"},
+				{"type": "mrkdwn", "verbatim": true,
+					"text": "<https://git.test/fleet%281%29/commit/5d1c|Commit 5d1c0a9>"}]}]}`,
 		teams: `{"type": "message", "attachments": [{"contentType": "application/vnd.microsoft.card.adaptive",
 			"content": {"$schema": "http://adaptivecards.io/schemas/adaptive-card.json", "type": "AdaptiveCard",
 			"version": "1.4", "msteams": {"width": "Full"}, "body": [
@@ -151,7 +150,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	g.Expect(message.Text).NotTo(ContainSubstring("<"))
 	for _, block := range message.Blocks {
 		g.Expect(block.Text.Text).NotTo(ContainSubstring("<"))
-		g.Expect(fmt.Sprint(block.Accessory)).NotTo(ContainSubstring("odd"))
+		g.Expect(fmt.Sprint(block.Elements)).NotTo(ContainSubstring("odd"))
 	}
 
 	var card teamsMessage
@@ -162,6 +161,11 @@ func TestUsersTextStaysText(t *testing.T) {
 			g.Expect(run.Text).NotTo(MatchRegexp(`<at>|\]\(|://|\{\{`))
 		}
 	}
+
+	var alerts []alert
+	g.Expect(json.Unmarshal(bodyOf(g, digest, Alertmanager), &alerts)).To(Succeed())
+	g.Expect(alerts[0].Annotations).To(HaveEach(And(
+		ContainSubstring("!channel"), Not(MatchRegexp(`<!|<at>|\]\(|://odd`)))))
 
 	for _, sinkType := range []string{slack, teams, Alertmanager, webhook} {
 		g.Expect(string(bodyOf(g, digest, sinkType))).

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// maxLinkBytes is within what a button in Slack takes, and leaves room for the text.
+	// maxLinkBytes leaves room for the text within a message's size.
 	maxLinkBytes = 1200
 	// maxParagraphChanges is how many changes stand under one heading.
 	maxParagraphChanges = 10
@@ -126,6 +126,14 @@ func (c Counts) describe() string {
 	add(c.Changed, Changed)
 	add(c.Deleted, Deleted)
 	return strings.Join(parts, ", ")
+}
+
+// breakMarkup puts a zero-width space into what a chat may act on, where there is no way to escape it: a mention or a
+// tag, a link, an address, and a function of Teams such as {{DATE(…)}}.
+func breakMarkup(text string) string {
+	const space = "\u200b"
+	return strings.NewReplacer("{", "{"+space, "](", "]"+space+"(", "://", ":"+space+"//", "<", "<"+space).
+		Replace(text)
 }
 
 // usable drops the links that have no web address or one that is too long, and makes the others safe in markup.

@@ -22,16 +22,19 @@ type slackMessage struct {
 	Blocks   []slackBlock `json:"blocks"`
 }
 
+// slackBlock is a section with a text, or a context with elements.
 type slackBlock struct {
-	Type      string      `json:"type"`
-	Text      slackText   `json:"text"`
-	Accessory slackButton `json:"accessory,omitzero"`
+	Type     string        `json:"type"`
+	Text     slackText     `json:"text,omitzero"`
+	Elements []slackMarkup `json:"elements,omitempty"`
 }
 
-type slackButton struct {
-	Type string    `json:"type"`
-	Text slackText `json:"text"`
-	URL  string    `json:"url"`
+// slackMarkup never has text from a cluster or a commit.
+type slackMarkup struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+	// Verbatim keeps Slack from looking for further links and mentions.
+	Verbatim bool `json:"verbatim"`
 }
 
 type slackText struct {
@@ -50,22 +53,26 @@ func newSlackMessage(message Message) slackMessage {
 	return slackMessage{Text: escapeForSlack(title), Blocks: blocks}
 }
 
-// newSlackDigest uses only plain_text too. Its links are buttons, of which a section may have one.
+// newSlackDigest uses plain_text too, for all but the hub's own links.
 func newSlackDigest(digest Digest) slackMessage {
 	message := slackMessage{Text: escapeForSlack(digest.headline())}
 	for _, part := range digest.paragraphs() {
-		section := slackSection(part.lines...)
-		for i, link := range part.links {
-			if i > 0 {
-				message.Blocks = append(message.Blocks, section)
-				section, link.label = slackSection(link.label), "Open"
-			}
-			label := slackText{Type: "plain_text", Text: link.label}
-			section.Accessory = slackButton{Type: "button", Text: label, URL: link.address}
+		message.Blocks = append(message.Blocks, slackSection(part.lines...))
+		if len(part.links) > 0 {
+			message.Blocks = append(message.Blocks, slackLinks(part.links))
 		}
-		message.Blocks = append(message.Blocks, section)
 	}
 	return message
+}
+
+// slackLinks makes no buttons. Slack reports a click on one to the app, and shows a warning if that has no server.
+func slackLinks(links []hyperlink) slackBlock {
+	block := slackBlock{Type: "context"}
+	for _, link := range links {
+		text := "<" + strings.ReplaceAll(link.address, "&", "&amp;") + "|" + link.label + ">"
+		block.Elements = append(block.Elements, slackMarkup{Type: "mrkdwn", Text: text, Verbatim: true})
+	}
+	return block
 }
 
 func slackSection(lines ...string) slackBlock {

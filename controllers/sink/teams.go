@@ -64,7 +64,8 @@ func newCard(paragraphs []paragraph) teamsMessage {
 	var body []cardElement
 	for _, part := range paragraphs {
 		for i, line := range part.lines {
-			run := textRun{Type: "TextRun", Text: escapeForTeams(line)}
+			// A client may act on some markup even in a TextRun.
+			run := textRun{Type: "TextRun", Text: breakMarkup(line)}
 			if len(body) == 0 {
 				run.Weight = "Bolder"
 			}
@@ -95,12 +96,4 @@ func teamsLinks(links []hyperlink) cardElement {
 		texts = append(texts, fmt.Sprintf("[%s](%s)", link.label, link.address))
 	}
 	return cardElement{Type: "TextBlock", Text: strings.Join(texts, " · "), Wrap: true, Spacing: "None"}
-}
-
-// escapeForTeams puts a zero-width space into what a client may act on even in a TextRun: a function such as
-// {{DATE(…)}}, a link, an address and a tag.
-func escapeForTeams(text string) string {
-	const space = "\u200b"
-	return strings.NewReplacer("{", "{"+space, "](", "]"+space+"(", "://", ":"+space+"//", "<", "<"+space).
-		Replace(text)
 }

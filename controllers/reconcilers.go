@@ -204,6 +204,7 @@ func addReconcilers(ctx context.Context, mgr manager.Manager, options Options, d
 			SinkHosts:   options.SinkHosts,
 			Sensitive:   options.Sensitive,
 			UIURL:       options.UIURL,
+			Attribution: options.Attribution != nil,
 		}},
 	}
 	if options.UI != nil {

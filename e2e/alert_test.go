@@ -68,6 +68,7 @@ func TestAHandEditReachesEverySink(t *testing.T) {
 	s.awaitValue("earlier", "one")
 	s.changeAlert("by-hand",
 		"authors: [people], "+sinks("slack:slack", "teams:teams", "alerts:alertmanager", "hook:webhook"))
+	s.Expect(s.awaitCondition("ChangeAlert", "by-hand", "Ready=True")).To(ContainSubstring("has attribution off"))
 	s.changeAlert("deletes", "kinds: [cm], namespaces: [$ns], operations: [DELETE], "+sinks("deletes:webhook"))
 
 	s.setWith("kustomize-controller", "applied", "one")

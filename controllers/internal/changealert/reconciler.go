@@ -52,6 +52,8 @@ type Reconciler struct {
 	Sensitive catalog.Names
 	// UIURL is where people reach the page. Without it, messages link only to the Git host.
 	UIURL string
+	// Attribution is true if commits name the users who made the changes.
+	Attribution bool
 
 	// states needs no lock, because the controller has one worker.
 	states map[types.NamespacedName]*alertState
@@ -109,7 +111,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 		return ctrl.Result{}, nil
 	}
 
-	report := status.NewReport(alert, "changes are sent as they reach Git")
+	report := status.NewReport(alert, readyMessage(alert.Spec.Authors, r.Attribution))
 	if alert.Spec.Suspend {
 		r.forget(key)
 		alert.Status.Targets, alert.Status.Position, alert.Status.Sinks = 0, "", nil

@@ -17,6 +17,19 @@ import (
 	"github.com/backflow-hub/backflow/internal/escape"
 )
 
+// readyMessage is what Ready says if nothing is wrong. It warns an alert that would miss some changes by hand.
+func readyMessage(authors []string, attribution bool) string {
+	const sent = "changes are sent as they reach Git"
+	has := func(want string) bool {
+		return slices.ContainsFunc(authors, func(entry string) bool { return strings.EqualFold(entry, want) })
+	}
+	if attribution || !has(fleetapi.PeopleAuthors) || has(fleetapi.UnknownAuthors) {
+		return sent
+	}
+	return sent + ", but the hub has attribution off, so people matches no delete and may miss a kubectl scale; " +
+		"add unknown to spec.authors, or turn attribution on"
+}
+
 // reportState sets all of the status of an alert that runs.
 func reportState(
 	alert *fleetapi.ChangeAlert, report *status.Report, state *alertState, selected selection, now time.Time,

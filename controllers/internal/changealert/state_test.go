@@ -142,6 +142,15 @@ func TestADamagedPositionIsSaid(t *testing.T) {
 	NewWithT(t).Expect(notices).To(ConsistOf(ContainSubstring("starts again from now")))
 }
 
+func TestReadyWarnsOfWhatPeopleMissesWithoutAttribution(t *testing.T) {
+	g := NewWithT(t)
+	warns := ContainSubstring("add unknown to spec.authors")
+	g.Expect(readyMessage([]string{"People", "!ci-*"}, false)).To(warns)
+	g.Expect(readyMessage([]string{"people"}, true)).NotTo(warns)
+	g.Expect(readyMessage([]string{"people", "unknown"}, false)).NotTo(warns)
+	g.Expect(readyMessage(nil, false)).NotTo(warns)
+}
+
 func TestReadyNeedsOneSinkThatWorks(t *testing.T) {
 	failing := fleetapi.ChangeSinkStatus{Error: "no"}
 	good, dead, unusable := &sinkState{}, &sinkState{status: failing}, &sinkState{status: failing, isUnusable: true}

@@ -88,6 +88,9 @@ func ParseObjectQuery(values url.Values, now time.Time) (ObjectQuery, error) {
 	return query, p.err
 }
 
+// FilterParameters are the names of a Filter's parameters, each followed by a space.
+const FilterParameters = "cluster label namespace kind name author since until q people commit "
+
 func (p *params) filter() Filter {
 	filter := Filter{
 		Clusters:   p.list("cluster"),

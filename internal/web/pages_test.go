@@ -39,6 +39,12 @@ func TestPages(t *testing.T) {
 		}
 	})
 
+	t.Run("a misspelt filter is named", func(t *testing.T) {
+		g := NewWithT(t)
+		g.Expect(s.get("/?ns=pay&kind=Secret").text).To(ContainSubstring("are ignored: ns."))
+		g.Expect(s.get("/?namespace=pay&people=true&limit=1").text).NotTo(ContainSubstring("ignored"))
+	})
+
 	t.Run("older pages keep the filter, and are not live", func(t *testing.T) {
 		g := NewWithT(t)
 		older := s.get(s.get("/?cluster=north&limit=3").link(t, "Show older changes"))

@@ -38,7 +38,7 @@ type request struct {
 // an answer leads to both.
 func routes(readFleet reader.ReadFleet) map[string]route {
 	const (
-		filter   = "cluster label namespace kind name author since until q people commit "
+		filter   = view.FilterParameters
 		object   = "cluster target group kind namespace name file "
 		clusters = "cluster label clusterGroup "
 		objects  = "namespace kind name q "

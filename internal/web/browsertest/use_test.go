@@ -138,6 +138,14 @@ func useAnotherZone(b *tab) {
 	b.open(apiOnEast)
 	b.Expect(b.text("#to option")()).To(HavePrefix("2026-01-04 23:34:00 ·"))
 
+	// A time of day is the last one before now, also if that was yesterday.
+	for _, age := range []time.Duration{time.Minute, 24*time.Hour - 10*time.Minute} {
+		wanted := time.Now().Add(-age).Truncate(time.Minute)
+		b.open("/")
+		b.leave(typeInto("#since", wanted.In(time.FixedZone("Marquesas", -(9*60+30)*60)).Format("15:04")+kb.Enter))
+		b.Expect(b.parameter("since")).To(Equal(wanted.UTC().Format(time.RFC3339)))
+	}
+
 	// 01:30 came twice in this night, and this is the second.
 	b.setZone("America/New_York")
 	b.open("/?since=2025-11-02T06:30:00Z")

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -17,6 +18,8 @@ type filterForm struct {
 	Facets             []facet
 	Chips              []chip
 	IsFiltered         bool
+	// Unknown are the parameters that have no effect. The API refuses them, but a chat may add its own to a link.
+	Unknown []string
 }
 
 // facet is a field with suggestions.
@@ -65,6 +68,10 @@ func newFilterForm(values url.Values, hasHub bool) filterForm {
 	addChip("name", false)
 	addChip("commit", false)
 	form.IsFiltered = len(form.Chips) > 0 || form.Text+form.Since+form.Until+values.Get("people") != ""
+	known := strings.Fields(view.FilterParameters + "limit cursor")
+	form.Unknown = slices.DeleteFunc(slices.Sorted(maps.Keys(values)), func(name string) bool {
+		return slices.Contains(known, name)
+	})
 	return form
 }
 

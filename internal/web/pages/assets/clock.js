@@ -40,10 +40,19 @@ function parseLocal(text) {
   return date && localDate(time) === date ? time : null;
 }
 
+// parseClock reads a time of day as the last time that the clock showed it. It returns null for anything else.
+function parseClock(text) {
+  const match = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?$/.exec(text.trim());
+  if (!match) return null;
+  const now = new Date(), [, hours, minutes, seconds = 0] = match;
+  const daysAgo = (days) => new Date(now.getFullYear(), now.getMonth(), now.getDate() - days, hours, minutes, seconds);
+  return daysAgo(0) <= now ? daysAgo(0) : daysAgo(1);
+}
+
 // timeToSend keeps a time that was not edited. When clocks go back, a local time has two meanings.
 function timeToSend(input) {
   if (input.value === input.dataset.shown) return input.dataset.utc;
-  const time = parseLocal(input.value);
+  const time = parseLocal(input.value) ?? parseClock(input.value);
   return time ? utcTime(time) : input.value;
 }
 

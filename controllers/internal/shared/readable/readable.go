@@ -28,13 +28,21 @@ func Check(
 		return errors.New("it is being deleted")
 	case validated == nil:
 		return errors.New("the hub has not checked it yet")
-	case !conditions.IsTrue(target, api.ValidatedCondition):
+	case !conditions.IsTrue(target, api.ValidatedCondition) && !isClusterReplaced(target):
 		return fmt.Errorf("it is not Validated (%s)", validated.Reason)
 	case target.Spec.Suspend && target.Status.LastCommit == "":
 		// Such a target is Validated, although another may take its folder.
 		return errors.New("it was suspended before it ever ran")
 	}
 	return cmp.Or(checkCluster(target, cluster, namespaceLabels), checkCredentials(target, provider))
+}
+
+// isClusterReplaced is true for a target that has stopped only because its cluster was rebuilt. The folder is still its
+// own, and people need its history just then. A target that found another cluster's folder has the same reason, but no
+// recorded identity.
+func isClusterReplaced(target *api.GitTarget) bool {
+	return conditions.GetReason(target, api.ValidatedCondition) == api.ClusterIdentityChangedReason &&
+		target.Status.LastCommit != "" && cmp.Or(target.Status.ClusterID, target.Status.ClusterServer) != ""
 }
 
 // checkCluster repeats a part of Validated, which may be old if the replica that writes it is down.

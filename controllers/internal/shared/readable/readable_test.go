@@ -14,6 +14,7 @@ import (
 const (
 	absent    = "null"
 	validated = "conditions: [{type: Validated, status: 'True'}]"
+	replaced  = "conditions: [{type: Validated, status: 'False', reason: ClusterIdentityChanged}]"
 	isNew     = "status: {" + validated + "}"
 	hasRun    = "status: {lastCommit: abc, " + validated + "}"
 	deleted   = "metadata: {deletionTimestamp: '2026-01-01T00:00:00Z'}\n"
@@ -30,18 +31,25 @@ func parse[T any](g Gomega, text string) (object *T) {
 
 func TestCheck(t *testing.T) {
 	for name, test := range map[string]struct{ target, provider, cluster, want string }{
-		"it has run":            {},
-		"it is new":             {target: isNew},
-		"it has no status":      {target: "spec: {}", want: "not checked it yet"},
-		"it is suspended":       {target: "spec: {suspend: true}\n" + hasRun},
-		"it never ran":          {target: "spec: {suspend: true}\n" + isNew, want: "before it ever ran"},
-		"it is being deleted":   {target: deleted + hasRun, want: "deleted"},
-		"the host is down":      {provider: hostDown},
-		"it never got through":  {target: isNew, provider: hostDown, want: "has not reached"},
-		"the login was revoked": {provider: refused, want: "ConnectionFailed"},
-		"no provider":           {provider: absent, want: "GitProvider does not exist"},
-		"no cluster":            {cluster: absent, want: "ClusterProvider does not exist"},
-		"no longer admitted":    {cluster: "spec: {allowedNamespaces: {names: [other]}}", want: "does not admit"},
+		"it has run":              {},
+		"it is new":               {target: isNew},
+		"it has no status":        {target: "spec: {}", want: "not checked it yet"},
+		"it is suspended":         {target: "spec: {suspend: true}\n" + hasRun},
+		"it never ran":            {target: "spec: {suspend: true}\n" + isNew, want: "before it ever ran"},
+		"it is being deleted":     {target: deleted + hasRun, want: "deleted"},
+		"the host is down":        {provider: hostDown},
+		"it never got through":    {target: isNew, provider: hostDown, want: "has not reached"},
+		"the login was revoked":   {provider: refused, want: "ConnectionFailed"},
+		"no provider":             {provider: absent, want: "GitProvider does not exist"},
+		"no cluster":              {cluster: absent, want: "ClusterProvider does not exist"},
+		"no longer admitted":      {cluster: "spec: {allowedNamespaces: {names: [other]}}", want: "does not admit"},
+		"its cluster was rebuilt": {target: "status: {lastCommit: abc, clusterID: old, " + replaced + "}"},
+		"the folder is another cluster's": {
+			target: "status: {lastCommit: abc, " + replaced + "}", want: "ClusterIdentityChanged",
+		},
+		"its cluster was rebuilt before it read the folder": {
+			target: "status: {clusterID: old, " + replaced + "}", want: "ClusterIdentityChanged",
+		},
 		"it lost its folder": {
 			target: "status: {conditions: [{type: Validated, status: 'False', reason: TargetConflict}]}",
 			want:   "TargetConflict",

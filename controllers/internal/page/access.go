@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/backflow-hub/backflow/controllers/internal/page/permission"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/branches"
@@ -37,9 +38,9 @@ func (s *Server) authorize(r *http.Request) (user signin.User, _ *snapshot, righ
 	if user, err = s.gate.Identify(r); err != nil {
 		return user, nil, rights, err
 	}
-	current := s.targets.current.Load()
-	if current == nil {
-		return user, nil, rights, fmt.Errorf("%w: the hub cannot list its GitTargets", reader.ErrUnavailable)
+	current, err := s.targets.latest(time.Now())
+	if err != nil {
+		return user, nil, rights, err
 	}
 	if rights, err = s.reviewer.Rights(r.Context(), user, current.inventory); err != nil {
 		if !errors.Is(r.Context().Err(), context.Canceled) {

@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -38,6 +39,8 @@ type snapshot struct {
 	// targets are sorted by name.
 	targets   []target
 	inventory permission.Inventory
+	// readAt is when the objects were read.
+	readAt time.Time
 }
 
 type target struct {

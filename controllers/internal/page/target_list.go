@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/backflow-hub/backflow/controllers/internal/page/permission"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/index"
 	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/internal/web/reader"
 )
 
 const (
@@ -25,6 +27,8 @@ const (
 	leastRefreshGap = 250 * time.Millisecond
 	// refreshInterval finds what no watch here reports, such as the labels of a source's Namespaces.
 	refreshInterval = 5 * time.Second
+	// maxSnapshotAge ends a revoked grant within a minute even if a refresh hangs, as it may on a slow disk.
+	maxSnapshotAge = 30 * time.Second
 )
 
 // targetList keeps a snapshot of the hub's targets and grants, so that a request does not have to work them out.
@@ -37,6 +41,18 @@ type targetList struct {
 	stale        chan struct{}
 	// current is nil while the cache cannot be read.
 	current atomic.Pointer[snapshot]
+}
+
+// latest returns the snapshot for a request. The error wraps reader.ErrUnavailable.
+func (l *targetList) latest(now time.Time) (*snapshot, error) {
+	current := l.current.Load()
+	switch {
+	case current == nil:
+		return nil, fmt.Errorf("%w: the hub cannot list its GitTargets", reader.ErrUnavailable)
+	case now.Sub(current.readAt) > maxSnapshotAge:
+		return nil, fmt.Errorf("%w: the hub's list of GitTargets and grants is out of date", reader.ErrUnavailable)
+	}
+	return current, nil
 }
 
 // watch has the snapshot made again when an object that it depends on changes.
@@ -96,6 +112,7 @@ func (l *targetList) run(ctx context.Context) {
 }
 
 func (l *targetList) refresh(ctx context.Context) {
+	readAt := time.Now()
 	objects, err := l.read(ctx)
 	if err != nil {
 		// The last snapshot may have a grant that has ended.
@@ -106,6 +123,7 @@ func (l *targetList) refresh(ctx context.Context) {
 		return
 	}
 	next := newSnapshot(objects, l.sensitive)
+	next.readAt = readAt
 	unused := l.indexer.follow(ctx, next.targets)
 	l.current.Store(next)
 	unused.stop()

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// answerLasts is how long a yes counts. A live stream asks every 15 s, so a revoked right ends within 35 s.
+	// answerLasts is how long a yes counts. A live stream asks every 10 s, so a revoked right ends within 30 s.
 	answerLasts = 20 * time.Second
 	// Kubernetes cannot list the names that a user may get, so a user may need a no for each of a thousand targets.
 	// A no that is old shows too little and never too much. So those are renewed at a limited rate, the oldest first.

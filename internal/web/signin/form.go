@@ -12,20 +12,26 @@ import (
 )
 
 const (
+	// tokenFormPath has the form also on a hub with OIDC, for those whom the issuer does not let in.
+	tokenFormPath = reader.AuthPrefix + "token"
+
 	maxFormBytes = 64 << 10
 	maxNextBytes = 4 << 10
 )
 
 func (g *Gate) serveSignIn(w http.ResponseWriter, r *http.Request) {
-	next := localAddress(r.URL.Query().Get("next"))
-	if g.issuer != nil {
-		g.startOIDC(w, r, next)
+	if g.issuer == nil {
+		g.serveTokenForm(w, r)
 		return
 	}
-	writePage(w, http.StatusOK, "Sign in", g.formPage(next, ""))
+	g.startOIDC(w, r, localAddress(r.URL.Query().Get("next")))
 }
 
 func (g *Gate) serveTokenForm(w http.ResponseWriter, r *http.Request) {
+	writePage(w, http.StatusOK, "Sign in", g.formPage(localAddress(r.URL.Query().Get("next")), ""))
+}
+
+func (g *Gate) servePastedToken(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
 	next := localAddress(r.PostFormValue("next"))
 	status, problem := g.signInWithToken(w, r, strings.TrimSpace(r.PostFormValue("token")))

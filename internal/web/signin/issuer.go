@@ -19,7 +19,12 @@ import (
 	"github.com/backflow-hub/backflow/internal/hosthttp"
 )
 
-const issuerTimeout = 10 * time.Second
+const (
+	issuerTimeout = 10 * time.Second
+	// discoveryLasts is how long the issuer counts as up. A browser that is sent to one that is down cannot be offered
+	// the form for a token.
+	discoveryLasts = 10 * time.Second
+)
 
 // OIDC says how people sign in with an issuer.
 type OIDC struct {
@@ -47,6 +52,7 @@ type issuer struct {
 type discovered struct {
 	config   *oauth2.Config
 	verifier *oidc.IDTokenVerifier
+	asked    time.Time
 }
 
 func newIssuer(options OIDC, redirectURL string) *issuer {
@@ -57,23 +63,23 @@ func newIssuer(options OIDC, redirectURL string) *issuer {
 	}}
 }
 
-// discover reads the issuer's addresses when they are first needed.
-func (i *issuer) discover(ctx context.Context) (*discovered, error) {
-	if known := i.discovered.Load(); known != nil {
+// discover reads the issuer's addresses, unless they were read less than maxAge ago.
+func (i *issuer) discover(ctx context.Context, now time.Time, maxAge time.Duration) (*discovered, error) {
+	if known := i.discovered.Load(); known != nil && now.Sub(known.asked) < maxAge {
 		return known, nil
 	}
 	_, err, _ := i.discovering.Do("", func() (any, error) {
 		// The provider keeps this context, to fetch the issuer's keys with.
 		provider, err := oidc.NewProvider(oidc.ClientContext(context.WithoutCancel(ctx), i.client), i.options.IssuerURL)
 		if err == nil {
-			err = i.keep(provider)
+			err = i.keep(provider, now)
 		}
 		return nil, err
 	})
 	return i.discovered.Load(), err
 }
 
-func (i *issuer) keep(provider *oidc.Provider) error {
+func (i *issuer) keep(provider *oidc.Provider, asked time.Time) error {
 	var offered struct {
 		Scopes []string `json:"scopes_supported"`
 	}
@@ -81,6 +87,7 @@ func (i *issuer) keep(provider *oidc.Provider) error {
 		return err
 	}
 	i.discovered.Store(&discovered{
+		asked:    asked,
 		verifier: provider.Verifier(&oidc.Config{ClientID: i.options.ClientID}),
 		config: &oauth2.Config{
 			ClientID:     i.options.ClientID,
@@ -107,8 +114,8 @@ func (o OIDC) scopes(offered []string) []string {
 }
 
 // authorizeURL returns where the browser goes to sign in.
-func (i *issuer) authorizeURL(ctx context.Context, state string, started attempt) (string, error) {
-	known, err := i.discover(ctx)
+func (i *issuer) authorizeURL(ctx context.Context, state string, started attempt, now time.Time) (string, error) {
+	known, err := i.discover(ctx, now, discoveryLasts)
 	if err != nil {
 		return "", err
 	}
@@ -116,8 +123,10 @@ func (i *issuer) authorizeURL(ctx context.Context, state string, started attempt
 }
 
 // redeem trades the code that the browser brought back for an ID token, and checks that.
-func (i *issuer) redeem(ctx context.Context, code string, started attempt) (_ tokenClaims, expires time.Time, _ error) {
-	known, err := i.discover(ctx)
+func (i *issuer) redeem(
+	ctx context.Context, code string, started attempt, now time.Time,
+) (_ tokenClaims, expires time.Time, _ error) {
+	known, err := i.discover(ctx, now, attemptLasts)
 	if err != nil {
 		return nil, expires, err
 	}

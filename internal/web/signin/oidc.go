@@ -38,7 +38,7 @@ func (g *Gate) startOIDC(w http.ResponseWriter, r *http.Request, next string) {
 	started := attempt{
 		Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier(), Next: next, Expires: g.now().Add(attemptLasts),
 	}
-	address, err := g.issuer.authorizeURL(r.Context(), state, started)
+	address, err := g.issuer.authorizeURL(r.Context(), state, started, g.now())
 	if err != nil {
 		g.failOIDC(w, http.StatusServiceUnavailable, next, "The hub cannot reach the sign-in service. "+seeLog, err)
 		return
@@ -85,7 +85,7 @@ func (g *Gate) serveCallback(w http.ResponseWriter, r *http.Request) {
 		g.failOIDC(w, http.StatusForbidden, started.Next, problem, nil)
 		return
 	}
-	claims, expires, err := g.issuer.redeem(r.Context(), query.Get("code"), started)
+	claims, expires, err := g.issuer.redeem(r.Context(), query.Get("code"), started, g.now())
 	if err != nil {
 		g.failOIDC(w, http.StatusBadGateway, started.Next, "The hub could not confirm the sign-in. "+seeLog, err)
 		return

@@ -65,6 +65,22 @@ func TestAnIssuerThatWasDownIsTriedAgain(t *testing.T) {
 	s.Expect(s.get(signInForImages)).To(HavePrefix("200 jane.doe"))
 }
 
+func TestAnIssuerThatGoesDownLeavesTheFormForAToken(t *testing.T) {
+	s, issuer := newOIDCSite(t)
+	s.Expect(s.get(signInForImages)).To(HavePrefix("200 jane.doe"))
+	s.Expect(issuer.Server.Close()).To(Succeed())
+	s.ahead.Store(int64(discoveryLasts))
+	s.Expect(s.get(signInForImages)).To(And(HavePrefix("503"), ContainSubstring(`name="token"`)))
+}
+
+func TestATokenCanBePastedWhileTheIssuerIsUp(t *testing.T) {
+	s, _ := newOIDCSite(t)
+	s.owners.Store("hunter2", "alice")
+	s.Expect(s.get(tokenFormPath)).
+		To(And(HavePrefix("200"), ContainSubstring(`name="token"`), ContainSubstring(">Continue to the sign-in")))
+	s.Expect(s.paste("hunter2")).To(HavePrefix("200 alice"))
+}
+
 func TestAnAnswerToAnotherAttemptIsRefused(t *testing.T) {
 	s, issuer := newOIDCSite(t)
 	for parameter, want := range map[string]string{"state": "400", "nonce": "502", "code_challenge": "502"} {

@@ -27,7 +27,8 @@ type signInPage struct {
 var signInTemplate = template.Must(template.New("").Parse(`
 {{- with .Problem}}<p class="notice bad" role="alert">{{.}}</p>{{end}}
 {{- with .Continue}}<p><a class="button primary" href="{{.}}">Continue to the sign-in service</a></p>{{end}}
-{{- with .Retry}}<p><a class="button primary" href="{{.}}">Try again</a></p><hr>{{end}}
+{{- with .Retry}}<p><a class="button primary" href="{{.}}">
+{{- if $.Problem}}Try again{{else}}Continue to the sign-in service{{end}}</a></p><hr>{{end}}
 {{- with .Again}}<p>You have signed out of this page.</p>
 <p><a class="button primary" href="{{.}}">Sign in again</a></p>{{end}}
 {{- with .Next}}

@@ -93,7 +93,8 @@ func (g *Gate) Identify(r *http.Request) (User, error) {
 func (g *Gate) Handler() http.Handler {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET "+reader.SignInPath, g.serveSignIn)
-	routes.HandleFunc("POST "+reader.SignInPath, g.serveTokenForm)
+	routes.HandleFunc("POST "+reader.SignInPath, g.servePastedToken)
+	routes.HandleFunc("GET "+tokenFormPath, g.serveTokenForm)
 	routes.HandleFunc("POST "+reader.SignOutPath, g.serveSignOut)
 	routes.HandleFunc("GET "+signedOutPath, serveSignedOut)
 	if g.issuer != nil {

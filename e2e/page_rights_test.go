@@ -76,7 +76,9 @@ func (p pageScenario) pointAtAnothersFolder() {
 	p.Expect(p.repo.Commit("main", map[string]string{"old/a.yaml": p.document("abandoned", "one")})).To(Succeed())
 	team.target("taken", "providerRef: {name: right}, clusterProviderRef: {name: prod}, path: lab")
 	team.target("guessed", "providerRef: {name: wrong}, clusterProviderRef: {name: prod}, path: old")
+	team.target("root", "providerRef: {name: right}, clusterProviderRef: {name: prod}, path: .")
 	team.awaitStalled("GitTarget", "taken", "Validated=False/TargetConflict")
+	team.awaitStalled("GitTarget", "root", "Validated=False/TargetConflict")
 	team.awaitCondition("GitTarget", "guessed", "Validated=True")
 	team.awaitStalled("GitProvider", "wrong", "Ready=False/ConnectionFailed")
 
@@ -84,7 +86,18 @@ func (p pageScenario) pointAtAnothersFolder() {
 	p.Eventually(p.get).WithArguments(page, "/", http.StatusOK).
 		Should(And(ContainSubstring("TargetConflict"), ContainSubstring("ConnectionFailed")))
 	p.Expect(p.objects(page, "")).To(BeEmpty())
-	for _, name := range []string{"taken", "guessed"} {
+
+	// What a GitProvider has fetched is not for a later one of its name.
+	replaceProvider := func(secret string) {
+		p.Expect(p.hub.Delete(p.ctx, team.named("GitProvider", "wrong"))).To(Succeed())
+		team.put("GitProvider", "wrong", p.providerDefaults(), "secretRef: {name: "+secret+"}")
+	}
+	replaceProvider("right")
+	p.Eventually(p.objects).WithArguments(page, "").Should(ConsistOf("prod/abandoned"))
+	replaceProvider("wrong")
+	p.Eventually(p.objects).WithArguments(page, "").Should(BeEmpty())
+
+	for _, name := range []string{"taken", "root", "guessed"} {
 		p.Expect(p.hub.Delete(p.ctx, team.named("GitTarget", name))).To(Succeed())
 	}
 }

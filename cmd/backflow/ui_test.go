@@ -40,7 +40,7 @@ func TestUIServesAFolderUntilItIsInterrupted(t *testing.T) {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, strings.Fields(line)[4]+path, nil)
 		g.Expect(err).NotTo(HaveOccurred())
 		request.Host = host
-		response, err := http.DefaultClient.Do(request) //nolint:bodyclose // The test's end closes it.
+		response, err := http.DefaultClient.Do(request)
 		g.Expect(err).NotTo(HaveOccurred())
 		t.Cleanup(func() { _ = response.Body.Close() })
 		return response.StatusCode, response.Body

@@ -11,7 +11,7 @@ import (
 const CheckpointLabel = "backflow.dev/checkpoint"
 
 // SessionKeySecret is the name of the Secret that the hub's page keeps its key in. It is never mirrored.
-const SessionKeySecret = "backflow-ui-sessions"
+const SessionKeySecret = "backflow-ui-sessions" //nolint:gosec // This is a name, and no credential.
 
 // Origin says who made an object, and so which rules mirror it.
 type Origin uint8

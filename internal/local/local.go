@@ -100,7 +100,10 @@ func (h *History) open(ctx context.Context, repo *repository.Repository, options
 	var running sync.WaitGroup
 	running.Go(func() { follower.Run(background) })
 	running.Go(func() { h.poller.run(background) })
-	h.closers = append(h.closers, running.Wait, stop)
+	h.closers = append(h.closers, func() {
+		stop()
+		running.Wait()
+	})
 	return nil
 }
 

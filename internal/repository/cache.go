@@ -13,7 +13,7 @@ import (
 	"github.com/backflow-hub/backflow/internal/clonecache"
 )
 
-// NoCache, in place of a cache folder, means that nothing is kept for the next run.
+// NoCache stands in place of a cache folder. It means that nothing is kept for the next run.
 const NoCache = "none"
 
 // CacheVariable names the cache folder where no flag does. It may be NoCache.

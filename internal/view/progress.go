@@ -29,9 +29,10 @@ func (a Access) newProgress(statuses []index.Status) Progress {
 	var progress Progress
 	warnings := slices.Clone(a.Notices)
 	clusters := map[string][]string{}
-	for i, source := range a.Sources {
-		progress.Filling = progress.Filling || statuses[i].Filling
-		for _, warning := range a.warningsOf(source, statuses[i]) {
+	for i, status := range statuses {
+		source := a.Sources[i]
+		progress.Filling = progress.Filling || status.Filling
+		for _, warning := range a.warningsOf(source, status) {
 			if !slices.Contains(warnings, warning) {
 				warnings = append(warnings, warning)
 			}

@@ -42,7 +42,7 @@ func follow(t *testing.T, s *site, page answer) liveStream {
 	address := page.find(t, `data-live="([^"]*)"`) + "&position=" + position
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, server.URL+address, nil)
 	g.Expect(err).NotTo(HaveOccurred())
-	response, err := server.Client().Do(request) //nolint:bodyclose // The test's end closes it.
+	response, err := server.Client().Do(request)
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() { _ = response.Body.Close() })
 	g.Expect(response.Header.Get("Content-Type")).To(Equal("text/event-stream"))

@@ -180,7 +180,7 @@ func newSource(key branches.Key, provider *api.GitProvider) *source {
 	repository, _ := remote.ParseURL(provider.Spec.URL)
 	created := &source{key: key, repository: repository.Address()}
 	if provider.Spec.Forge != nil {
-		created.forgeKind = string(provider.Spec.Forge.Kind)
+		created.forgeKind = provider.Spec.Forge.Kind
 	}
 	return created
 }

@@ -46,7 +46,7 @@ func Open(indexFile string, cache *Cache, maxSize uint64) (*Reader, bool) {
 	if !ok {
 		return nil, false
 	}
-	file, err := os.Open(strings.TrimSuffix(indexFile, ".idx") + ".pack") //nolint:gosec // The user names their clone.
+	file, err := os.Open(strings.TrimSuffix(indexFile, ".idx") + ".pack")
 	if err != nil {
 		_ = index.file.Close()
 		return nil, false

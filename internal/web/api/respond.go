@@ -40,7 +40,7 @@ func write(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
 	// The write fails only if the client has gone.
-	_, _ = w.Write(body) //nolint:gosec // The body is JSON, and is declared as such.
+	_, _ = w.Write(body)
 }
 
 // encode returns JSON that is safe to print in a terminal. It leaves an & as it is, so that a link can be copied.

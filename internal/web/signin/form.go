@@ -40,7 +40,7 @@ func (g *Gate) servePastedToken(w http.ResponseWriter, r *http.Request) {
 		writePage(w, status, "Sign in", g.formPage(next, problem))
 		return
 	}
-	http.Redirect(w, r, next, http.StatusSeeOther)
+	http.Redirect(w, r, next, http.StatusSeeOther) //nolint:gosec // localAddress allows only a path of this site.
 }
 
 // signInWithToken starts a session, or returns what to tell the person.

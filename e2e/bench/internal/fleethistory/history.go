@@ -53,7 +53,7 @@ func Write(out io.Writer, commits int, end time.Time) ([]Change, error) {
 	}
 	w := &writer{
 		out:    bufio.NewWriterSize(out, 1<<20),
-		random: rand.New(rand.NewPCG(1, 2)), //nolint:gosec // Every run must get the same history.
+		random: rand.New(rand.NewPCG(1, 2)),
 	}
 	for w.number = range commits {
 		w.now = end.Truncate(time.Second).Add(-time.Duration(commits-1-w.number) * Interval)

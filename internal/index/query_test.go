@@ -191,6 +191,12 @@ func TestQueriesOfAFleet(t *testing.T) {
 		}
 	})
 
+	t.Run("nothing is scanned for a name that no object of the kind has", func(t *testing.T) {
+		filter := Filter{Areas: whole(root), Types: []string{"Deployment"}, Name: "flags"}
+		scanned, err := ask(f.ctx, f.Index, filter, func(s *selection) (int, error) { return len(s.inPeriod), nil })
+		NewWithT(t).Expect(scanned, err).To(BeZero())
+	})
+
 	t.Run("a hub's cluster", func(t *testing.T) {
 		areas := whole(north)
 		areas[0].Cluster = "arctic"

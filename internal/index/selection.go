@@ -29,21 +29,33 @@ type selection struct {
 
 func (s snapshot) selectionOf(f Filter) (*selection, error) {
 	sel := &selection{snapshot: s, sight: s.sightOf(f.Areas)}
+	withName, err := s.findSections(f.Name)
+	if err != nil {
+		return nil, err
+	}
 	// So a cluster or an author that has long been quiet costs no scan of all the changes since.
-	ofSections, ofAuthors := sel.selectSections(f), sel.selectAuthors(f)
+	ofSections, ofAuthors := sel.selectSections(f, withName), sel.selectAuthors(f)
 	if sel.inPeriod = ofAuthors.cut(ofSections.cut(periodOf(f).cut(s.entries))); len(sel.inPeriod) == 0 {
 		return sel, nil
 	}
 	sel.words = sel.wordsOf(f.Text)
-	var err error
 	if sel.objects, err = s.findObjects(f.Name, f.Places); err == nil && f.Commit != "" {
 		sel.commits, err = s.findCommits(f.Commit)
 	}
 	return sel, err
 }
 
-// selectSections returns the period of all changes in the sections that match.
-func (s *selection) selectSections(f Filter) (active period) {
+// findSections returns the sections that have an object of a name. It returns nil for the empty name.
+func (s snapshot) findSections(name string) (map[int32]bool, error) {
+	if name == "" {
+		return nil, nil
+	}
+	return sqlOf(`SELECT section FROM objects WHERE folded = ?`, strings.ToLower(name)).ids(s.tx)
+}
+
+// selectSections returns the period of all changes in the sections that match. Only those in withName can, unless it is
+// nil.
+func (s *selection) selectSections(f Filter, withName map[int32]bool) (active period) {
 	wanted := slices.Repeat([]bool{f.OnlyAreas == nil}, len(f.Areas))
 	for _, i := range f.OnlyAreas {
 		if uint(i) < uint(len(wanted)) {
@@ -55,7 +67,8 @@ func (s *selection) selectSections(f Filter) (active period) {
 	for id := range s.sections {
 		section, area := &s.sections[id], hidden
 		inNamespace := isNamespace(section.namespace) || section.defines != "" && isNamespace(section.defines)
-		if inNamespace && (len(f.Types) == 0 && len(f.Kinds) == 0 || isKind(section.kind)) {
+		hasName := withName == nil || withName[int32(id)]
+		if inNamespace && hasName && (len(f.Types) == 0 && len(f.Kinds) == 0 || isKind(section.kind)) {
 			area = s.areaOf(section, func(i int) bool { return wanted[i] && isCluster(s.clusterOf(section, i)) })
 		}
 		if s.area[id] = int32(area); area != hidden {

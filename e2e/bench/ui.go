@@ -117,7 +117,8 @@ func (b *bench) reportIndexedLog(past *pastFleet) {
 		args := []string{"log", "deploy/api", "-n", "shop", "--repo", past.repo.Dir, "--cache-dir", past.cacheDir}
 		args = append(args, choice...)
 		first := b.timeCommand(b.binary, args...)
-		took, got := b.timeLog(" Deployment shop/api", b.binary, args...)
+		// A subject may name the object too. Only the line of a change has a file after it.
+		took, got := b.timeLog(" Deployment shop/api  "+folder, b.binary, args...)
 		if got != want || want == 0 {
 			must(fmt.Errorf("backflow log lists %d commits, and git log %d", got, want))
 		}

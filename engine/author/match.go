@@ -56,6 +56,11 @@ func (r *route) findProof(change observedChange, graceOver bool, cutoff time.Tim
 		}
 	}
 
+	// Every delete of a terminating object gets the same answer, and nothing in the object says whose came first. The
+	// API server sends its batches concurrently, so the first one's event may arrive last.
+	if change.isDeletion() && !graceOver {
+		return nil
+	}
 	if len(byState) > 0 {
 		proof := pickFirstWriter(byState)
 		// A request that began after the change was seen may be a later no-op, so it says nothing about the clock.

@@ -153,6 +153,24 @@ func TestWhoIsCredited(t *testing.T) {
 	}
 }
 
+func TestTheFirstDeleteOfAnObjectWithAFinalizerMayArriveLast(t *testing.T) {
+	const terminating = `,"responseObject":{"metadata":{"uid":"u","deletionTimestamp":"2030-01-01T00:00:00Z"}}`
+	synctest.Test(t, func(t *testing.T) {
+		r := newFixture(t)
+		first := auditJSON("alice", "delete", "a", -10*time.Millisecond, terminating)
+		r.post("/east", auditJSON("bob", "delete", "a", -5*time.Millisecond, terminating))
+		change := update("a", "2")
+		change.Op, change.Object.Deleting = watch.Delete, true
+		r.queue.Change(change)
+		synctest.Wait()
+
+		r.post("/east", first)
+		time.Sleep(r.options.Grace)
+		synctest.Wait()
+		r.expect(t, "a:alice")
+	})
+}
+
 func TestASourceWhoseClockIsAhead(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newFixture(t)

@@ -162,14 +162,15 @@ func (h *holding) fill(source Source, folder clusterFolder, read inventory.Folde
 		h.add(object)
 	}
 	for _, unreadable := range read.Unreadable {
-		// A comparison tells whether a broken document has an object's name, so that of another namespace is left out.
-		if !folder.has(unreadable.Place) || !source.All && !slices.ContainsFunc(source.Namespaces, unreadable.MayBeIn) {
-			continue
-		}
-		h.unreadable = append(h.unreadable, unreadable)
-		// What cannot be read may be of any namespace.
-		if source.All {
+		switch {
+		case !folder.has(unreadable.Place):
+		case source.All:
+			h.unreadable = append(h.unreadable, unreadable)
 			h.unreadableFiles = append(h.unreadableFiles, cmp.Or(unreadable.Place, folder.dir))
+		case slices.ContainsFunc(source.Namespaces, unreadable.MayBeIn):
+			// It may only mention the reader's namespace, and be hidden from them. So it counts without its text, which
+			// they could otherwise test guesses against by comparing objects of those names.
+			h.unreadable = append(h.unreadable, inventory.Unreadable{})
 		}
 	}
 }

@@ -50,17 +50,31 @@ func TestWhatAGrantTellsOfFoldersAndBrokenFiles(t *testing.T) {
 	t.Parallel()
 	own, guess := ht.ConfigMap("shop", "own", "a"), ht.ConfigMap("shop", "hunter2", "a")
 	hidden := ht.ConfigMap("shop-admin", "hidden", "hunter2")
-	repo := ht.NewRepo(t)
-	repo.CommitAll(ht.Mirror("west", "alice", own, guess),
-		inGit("bob", ht.Files{own.File("east"): own.YAML + "a: [", hidden.File("east"): hidden.YAML + "a: ["}))
-	hub := viewtest.Hub(t, repo, "east", "west")
-	access := viewtest.Only(hub, "east", "shop")
-	access.Sources = append(access.Sources, viewtest.Only(hub, "west").Sources...)
-	r := newReader(t, access)
+	// The right guess and the wrong one always get the same answer.
+	for name, c := range map[string]struct {
+		broken ht.Files
+		want   string
+	}{
+		"a hidden document": {ht.Files{hidden.File("east"): hidden.YAML + "a: ["}, "only-here"},
+		"a hidden document that mentions the namespace": {
+			ht.Files{hidden.File("east"): hidden.YAML + "subject: {namespace: shop}\na: ["}, "not-compared",
+		},
+		"the reader's own document": {ht.Files{own.File("east"): own.YAML + "a: ["}, "not-compared"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			repo := ht.NewRepo(t)
+			repo.CommitAll(ht.Mirror("west", "alice", own, guess), inGit("bob", c.broken))
+			hub := viewtest.Hub(t, repo, "east", "west")
+			access := viewtest.Only(hub, "east", "shop")
+			access.Sources = append(access.Sources, viewtest.Only(hub, "west").Sources...)
+			r := newReader(t, access)
 
-	r.Expect(compared(r.comparison("cluster=west&against=east"))).To(
-		Equal([]string{"only-here ConfigMap shop/hunter2", "not-compared ConfigMap shop/own"}))
-	r.Expect(r.tryComparison("cluster=west&against=clusters/east/shop-admin")).Error().To(MatchError(view.ErrNotFound))
+			r.Expect(compared(r.comparison("cluster=west&against=east"))).To(
+				Equal([]string{c.want + " ConfigMap shop/hunter2", c.want + " ConfigMap shop/own"}))
+			r.Expect(r.tryComparison("cluster=west&against=clusters/east/shop-admin")).Error().
+				To(MatchError(view.ErrNotFound))
+		})
+	}
 }
 
 func TestAPeerThatWentToAnotherTargetIsNotDeleted(t *testing.T) {

@@ -2,10 +2,10 @@ package sink
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/backflow-hub/backflow/internal/escape"
+	"github.com/backflow-hub/backflow/internal/phrase"
 )
 
 // The actions of a Change.
@@ -148,10 +148,4 @@ func escapeAll(texts []string) (escaped []string) {
 	return escaped
 }
 
-func shorten(text string) string {
-	const ellipsis = "…"
-	if len(text) <= maxTextBytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxTextBytes-len(ellipsis)], "") + ellipsis
-}
+func shorten(text string) string { return phrase.Shorten(text, maxTextBytes) }

@@ -1,4 +1,4 @@
-// Package phrase shortens lists of names for messages.
+// Package phrase shortens texts and lists of names for messages.
 package phrase
 
 import (

@@ -9,9 +9,9 @@ package text
 import (
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/backflow-hub/backflow/internal/escape"
+	"github.com/backflow-hub/backflow/internal/phrase"
 )
 
 const zeroWidthSpace = "\u200b"
@@ -61,7 +61,7 @@ func defusePlain(text string) string {
 
 // Code returns a code span of one line, with at most about limit bytes of a text.
 func Code(text string, limit int) string {
-	text = defuse(shorten(escape.Line(text), limit))
+	text = defuse(phrase.Shorten(escape.Line(text), limit))
 	fence := "`"
 	for strings.Contains(text, fence) {
 		fence += "`"
@@ -97,16 +97,3 @@ func Identity(text string) string {
 }
 
 var address = regexp.MustCompile(`^[\w.'+-]+@[\w.-]+$`)
-
-// shorten cuts a text to at most limit bytes.
-func shorten(text string, limit int) string {
-	const ellipsis = "…"
-	if len(text) <= limit {
-		return text
-	}
-	end := max(0, limit-len(ellipsis))
-	for end > 0 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end] + ellipsis
-}

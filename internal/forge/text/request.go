@@ -7,6 +7,7 @@ import (
 
 	"github.com/backflow-hub/backflow/internal/describe"
 	"github.com/backflow-hub/backflow/internal/escape"
+	"github.com/backflow-hub/backflow/internal/phrase"
 )
 
 const (
@@ -52,9 +53,9 @@ func (r Request) Title(limit int) string {
 	case 0:
 		source = "Backflow"
 	case 1:
-		source = shorten(escape.Line(r.Clusters[0]), 63)
+		source = phrase.Shorten(escape.Line(r.Clusters[0]), 63)
 	}
-	return shorten(defusePlain("From "+source+": "+describe.Changes(changes, titleColumns)), limit)
+	return phrase.Shorten(defusePlain("From "+source+": "+describe.Changes(changes, titleColumns)), limit)
 }
 
 // Body says who changed what, in at most limit bytes. It says so if some changes do not fit.

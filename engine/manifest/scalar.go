@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/backflow-hub/backflow/engine/manifest/internal/plainyaml"
 	"github.com/backflow-hub/backflow/internal/escape"
 )
 
@@ -74,28 +75,14 @@ func isPlain(s string) bool {
 		return strings.Trim(s, "0123456789abcdefABCDEFxXoOtTzZ_.,:+- ") != ""
 	case first == '-':
 		flag := strings.TrimPrefix(s[1:], "-")
-		return flag != "" && isLetter(flag[0])
-	case isLetter(first):
-		return !isKeyword(s)
+		return flag != "" && plainyaml.IsLetter(flag[0])
+	case plainyaml.IsLetter(first):
+		return !plainyaml.IsKeyword(s)
 	}
 	return first == '/' || first == '$' || strings.HasPrefix(s, "./") || strings.HasPrefix(s, "../")
 }
 
-// isKeyword reports whether some version of YAML reads s as a boolean or as null.
-func isKeyword(s string) bool {
-	if len(s) > len("false") {
-		return false
-	}
-	switch strings.ToLower(s) {
-	case "y", "n", "yes", "no", "on", "off", "true", "false", "null":
-		return true
-	}
-	return false
-}
-
 func isUnprintable(r rune) bool { return !unicode.IsPrint(r) }
-
-func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
 
 // canWriteBlock reports whether text has line breaks, and a literal block can hold it.
 func (e *encoder) canWriteBlock(text string) bool {

@@ -40,9 +40,9 @@ func isPlainString(text string) bool {
 		return false
 	}
 	switch first := text[0]; {
-	case isLetter(first):
-		return !isKeyword(text)
-	case isDigit(first), first == '-' && len(text) > 1 && (text[1] == '-' || isLetter(text[1])):
+	case IsLetter(first):
+		return !IsKeyword(text)
+	case isDigit(first), first == '-' && len(text) > 1 && (text[1] == '-' || IsLetter(text[1])):
 		// Numbers in any base, and dates, have only these characters.
 		return strings.Trim(text, "0123456789abcdefABCDEFxXoO_+-.,:tTzZ ") != ""
 	default:
@@ -50,7 +50,8 @@ func isPlainString(text string) bool {
 	}
 }
 
-func isKeyword(text string) bool {
+// IsKeyword reports whether some version of YAML reads a text as a boolean or as null.
+func IsKeyword(text string) bool {
 	if len(text) > len("false") {
 		return false
 	}
@@ -61,6 +62,7 @@ func isKeyword(text string) bool {
 	return false
 }
 
-func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
+// IsLetter reports whether c is an ASCII letter.
+func IsLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -1,6 +1,10 @@
 package branches
 
-import "time"
+import (
+	"time"
+
+	"github.com/backflow-hub/backflow/controllers/internal/shared/job"
+)
 
 const (
 	// The hub learns of its own pushes at once. Polls find those of people and of other hubs.
@@ -36,7 +40,7 @@ func nextFetch(last fetchResult) delays {
 	switch {
 	case last.failures > 0:
 		// A push or a new credential suggests that the failure has ended, and need not wait for the whole backoff.
-		next = delays{earliest: firstRetry, latest: min(firstRetry<<min(last.failures-1, 10), maxRetry)}
+		next = delays{earliest: firstRetry, latest: min(job.Backoff(last.failures), maxRetry)}
 	case last.watched:
 		next.latest = watchedInterval
 	}

@@ -34,7 +34,7 @@ func (t *Target) enqueue(b *batch) {
 
 	first := &t.firstSnapshot
 	if len(first.batches) == 0 {
-		startsWait := !first.over && b.isFirstSnapshot() && t.options.Listing != nil
+		startsWait := !first.over && t.waitsForOtherTypes(b) && t.options.Listing != nil
 		if !startsWait {
 			first.over = first.over || b.hasListing()
 			t.writer.queue.pushBack(b)
@@ -43,9 +43,15 @@ func (t *Target) enqueue(b *batch) {
 		go t.awaitOtherTypes()
 	}
 	first.batches = append(first.batches, b)
-	if b.isFirstSnapshot() {
+	if t.waitsForOtherTypes(b) {
 		first.lastTypeAt = time.Now()
 	}
+}
+
+// waitsForOtherTypes reports whether a batch that comes at a target's start needs the snapshots of the other types. A
+// hand edit is judged by the other objects too, so a target that writes edits also waits after a restart.
+func (t *Target) waitsForOtherTypes(b *batch) bool {
+	return b.isFirstSnapshot() || t.hotfixes != nil && b.hasListing()
 }
 
 func (t *Target) awaitOtherTypes() {

@@ -123,6 +123,21 @@ func TestTheAppliersCommonLabelsAreNotBakedIn(t *testing.T) {
 		func(w *world) { w.expectGit(files); w.expectReports("ValueSupplied api metadata.labels.team") })
 }
 
+func TestACommonLabelThatWasEditedDuringARestartIsNotBakedIn(t *testing.T) {
+	files := gittest.Files{"app/api.yaml": api, "app/settings.yaml": settings}
+	inWorld(t, files, func(w *world) {
+		for _, text := range files {
+			w.apply(flux, w.replaced(text, "metadata:\n", "metadata:\n  labels: {team: a}\n"))
+		}
+		w.start()
+		w.stop()
+		w.edit(api, "team: a", "team: b")
+		w.start()
+		w.expectGit(files)
+		w.expectReports("ValueSupplied api metadata.labels.team")
+	})
+}
+
 func TestAValueThatTheApplierPatchesIsNotBakedInAfterARestart(t *testing.T) {
 	inWorld(t, apiFile(api), func(w *world) {
 		w.apply(flux, w.replaced(api, "replicas: 2", "replicas: 3"))

@@ -5,8 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -50,6 +53,8 @@ type world struct {
 	prune   commit.Prune
 	// user is who audit events name.
 	user string
+	// listing is true while a snapshot has more types to come.
+	listing atomic.Bool
 
 	types   map[string]*catalog.Type
 	objects map[manifest.ID]*unstructured.Unstructured
@@ -70,6 +75,7 @@ func inWorld(t *testing.T, files gittest.Files, test func(*world)) {
 			types:   map[string]*catalog.Type{},
 			objects: map[manifest.ID]*unstructured.Unstructured{},
 		}
+		w.options.Listing = w.listing.Load
 		committer := git.Person{Name: "Backflow", Email: "backflow@example.com"}
 		w.writer.Configure(commit.Settings{Remote: w.remote.Connect(), Committer: committer, Window: window})
 		ctx, stop := context.WithCancel(t.Context())
@@ -118,13 +124,19 @@ func (w *world) snapshot() {
 		listing.Selected = append(listing.Selected, obj)
 		listings[obj.Type][obj.Namespace] = listing
 	}
-	for t, byNamespace := range listings {
+	// Each type has a list of its own, and the writer runs between them. Deployments come before ConfigMaps, so that
+	// an edited Deployment arrives before the objects that it is compared with.
+	w.listing.Store(true)
+	lastKindFirst := func(a, b *catalog.Type) int { return cmp.Compare(b.Kind, a.Kind) }
+	for _, t := range slices.SortedFunc(maps.Keys(listings), lastKindFirst) {
 		snapshot := watch.Snapshot{Type: t}
-		for _, listing := range byNamespace {
+		for _, listing := range listings[t] {
 			snapshot.Listed = append(snapshot.Listed, *listing)
 		}
 		w.target.Snapshot(snapshot)
+		synctest.Wait()
 	}
+	w.listing.Store(false)
 	w.settle()
 }
 

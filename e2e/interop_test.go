@@ -28,6 +28,7 @@ func (s *scenario) command(name string) string {
 			"umoci":                   "Debian's umoci",
 			"sops":                    "conda-forge's go-sops",
 			"helm":                    "conda-forge's kubernetes-helm",
+			"helm3":                   "conda-forge's kubernetes-helm=3, and link its helm as helm3",
 			"kubectl":                 "conda-forge's kubernetes-client",
 		}[name], "conda-forge's "+name)
 		s.t.Fatalf("%s is not on PATH; install %s", name, source)

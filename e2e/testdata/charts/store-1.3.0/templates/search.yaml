@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ .Release.Name }}-search
+  namespace: {{ .Release.Namespace }}
+data:
+  since: "1.3"

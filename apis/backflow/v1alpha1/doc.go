@@ -26,6 +26,7 @@ func AddToScheme(s *runtime.Scheme) error {
 		&ClusterRegistrationToken{}, &ClusterRegistrationTokenList{},
 		&DriftCheck{}, &DriftCheckList{},
 		&FleetMirror{}, &FleetMirrorList{},
+		&FleetRestore{}, &FleetRestoreList{},
 	)
 	metav1.AddToGroupVersion(s, gv)
 	return nil

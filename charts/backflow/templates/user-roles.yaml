@@ -16,10 +16,11 @@ rules:
   resources: [clusterproviders, clusterwatchrules, commitrequests, gitproviders, gittargets, watchrules]
   verbs: [get, list, watch]
 - apiGroups: [backflow.dev]
-  resources: [changealerts, clustergroups, clusterimports, clusterregistrationtokens, driftchecks, fleetmirrors]
+  resources:
+    [changealerts, clustergroups, clusterimports, clusterregistrationtokens, driftchecks, fleetmirrors, fleetrestores]
   verbs: [get, list, watch]
 {{- if eq $role "editor" }}
-{{- /* No status and no cluster-scoped kind: those decide who owns a folder, and who may read what. */}}
+{{- /* No status and no cluster-scoped kind: those decide who owns a folder, and who may read or write what. */}}
 - apiGroups: [configbutler.ai]
   resources: [commitrequests, gitproviders, gittargets, watchrules]
   verbs: [create, update, patch, delete, deletecollection]

@@ -58,6 +58,10 @@ func (d *Discovery) Refers(name string, kind schema.GroupKind) bool {
 	if d == nil {
 		return Refers(name, kind)
 	}
+	if IsDerived(kind) && !strings.Contains(name, ".") && len(d.FindWatchable(name)) > 0 {
+		// A name without a group means the cluster's own type, such as Flux's HelmRelease.
+		return false
+	}
 	return Refers(name, kind, d.names[kind]...)
 }
 

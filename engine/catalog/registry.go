@@ -20,9 +20,10 @@ type Registry struct {
 	types []Type
 }
 
-// Serves reports whether the cluster has a resource, in any version.
+// Serves reports whether the cluster has a resource, in any version. Every cluster has HelmRelease.
 func (r *Registry) Serves(group, resource string) bool {
-	return slices.ContainsFunc(r.types, Type{Group: group, Resource: resource}.sameResource)
+	t := Type{Group: group, Resource: resource}
+	return slices.ContainsFunc(r.types, t.sameResource) || t.sameResource(HelmRelease())
 }
 
 // Pool gives clusters with the same types the same Registry. The zero value is ready for use.

@@ -8,7 +8,8 @@ import (
 
 // Query selects types by name.
 type Query struct {
-	// Resources are plural names in any letter case, or "*".
+	// Resources are plural names in any letter case, or "*". HelmRelease's qualified name selects that type, whatever
+	// the groups and versions are.
 	Resources []string
 	// Groups may hold "*". Without any, a name must be in exactly one group.
 	Groups []string
@@ -22,8 +23,15 @@ type Query struct {
 
 // Selects reports whether q would select a type if the cluster served it.
 func (q Query) Selects(t Type) bool {
-	matches, _ := (&Registry{types: []Type{t}}).Resolve(q)
-	return len(matches) > 0
+	registry := &Registry{}
+	if !IsDerived(t.GroupKind()) {
+		registry.types = []Type{t}
+	}
+	matches, _ := registry.Resolve(q)
+	if t == HelmReleaseRecord() {
+		t = HelmRelease()
+	}
+	return slices.ContainsFunc(matches, func(m Match) bool { return m.Type == t })
 }
 
 // Match is a type that a query selects.
@@ -40,6 +48,10 @@ type Match struct {
 func (r *Registry) Resolve(q Query) (matches []Match, problems []string) {
 	for _, name := range q.Resources {
 		name = strings.ToLower(strings.TrimSpace(name))
+		if q.namesHelmReleases(name) {
+			matches = append(matches, Match{Type: HelmRelease(), Named: true})
+			continue
+		}
 		found := r.find(q, name)
 		groups := groupsOf(found)
 		switch {
@@ -83,7 +95,7 @@ func (q Query) matches(name string, t Type) bool {
 func (r *Registry) explainNoMatch(q Query, name string) string {
 	otherScope := q
 	otherScope.Namespaced = !q.Namespaced
-	if len(r.find(otherScope, name)) > 0 {
+	if len(r.find(otherScope, name)) > 0 || otherScope.namesHelmReleases(name) {
 		if q.Namespaced {
 			return fmt.Sprintf("%q is cluster-scoped; select it with a ClusterWatchRule", name)
 		}
@@ -98,6 +110,10 @@ func (r *Registry) explainNoMatch(q Query, name string) string {
 	if len(similar) > 0 {
 		return fmt.Sprintf("%q is not served as written; set apiGroups, apiVersions and resources to match %s",
 			name, strings.Join(similar, " or "))
+	}
+	if meansDerived(name) {
+		return fmt.Sprintf("%q is not served; for Helm's releases with their records, name %s in a WatchRule",
+			name, HelmRelease().QualifiedName())
 	}
 	return fmt.Sprintf("%q is not served with list and watch; "+
 		"use the plural name from kubectl api-resources, or install its CRD", name)

@@ -7,6 +7,10 @@ import "slices"
 var sensitiveTypes = []struct{ group, resource, kind string }{
 	{"", "secrets", "Secret"},
 
+	// Derived from Helm's Secrets.
+	{derivedGroup, "helmreleases", "HelmRelease"},             // values
+	{derivedGroup, "helmreleaserecords", "HelmReleaseRecord"}, // record
+
 	// OpenShift.
 	{"build.openshift.io", "buildconfigs", "BuildConfig"},                          // a webhook trigger's secret
 	{"machineconfiguration.openshift.io", "controllerconfigs", "ControllerConfig"}, // spec.internalRegistryPullSecret

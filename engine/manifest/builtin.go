@@ -11,6 +11,7 @@ import (
 // backflow join puts these on what it makes. They repeat constants of providers/token, which the engine may not import.
 const (
 	joinedLabel       = "backflow.dev/joined"
+	restoreLabel      = "backflow.dev/restore-account"
 	accountAnnotation = "backflow.dev/service-account"
 	accountNamespace  = "backflow-access"
 )
@@ -26,12 +27,15 @@ func IsJoinAccess(id ID, obj Map) bool {
 // isMadeByJoin reports whether an object is part of the access that backflow join set up.
 // Restored to another cluster, it would grant access there that nobody asked for.
 func isMadeByJoin(group, kind string, meta Map) bool {
-	if mapAt(meta, "labels")[joinedLabel] != "true" {
+	labels := mapAt(meta, "labels")
+	// An agent's account for restores is in the agent's namespace, which may be any.
+	forRestores := labels[restoreLabel] == "true"
+	if labels[joinedLabel] != "true" && !forRestores {
 		return false
 	}
 	switch group + "/" + kind {
 	case "/ServiceAccount", "rbac.authorization.k8s.io/Role", "rbac.authorization.k8s.io/RoleBinding":
-		return stringAt(meta, "namespace") == accountNamespace
+		return forRestores || stringAt(meta, "namespace") == accountNamespace
 	case "rbac.authorization.k8s.io/ClusterRole", "rbac.authorization.k8s.io/ClusterRoleBinding":
 		return true
 	case "/Secret":

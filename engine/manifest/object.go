@@ -34,6 +34,8 @@ type Object struct {
 	Schema *Schema
 	// Digests is set, before the object is shared, if its author may be found among admission facts.
 	Digests *digest.Set
+	// Derived is nil for an object that a cluster stores.
+	Derived *Derived
 
 	yaml   unique.Handle[string]
 	writes []Write

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
 
@@ -15,8 +16,11 @@ func secretFields(obj manifest.Map) []string {
 	if obj["apiVersion"] == "v1" && obj["kind"] == "Secret" {
 		return []string{"data", "stringData"}
 	}
+	release := catalog.HelmRelease()
+	// The spec of a Helm release says which chart it has, which is what its document is read for.
+	hasReadableSpec := obj["apiVersion"] == release.APIVersion() && obj["kind"] == release.Kind
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(obj)), func(key string) bool {
-		return key == "apiVersion" || key == "kind" || key == "metadata"
+		return key == "apiVersion" || key == "kind" || key == "metadata" || key == "spec" && hasReadableSpec
 	})
 }
 

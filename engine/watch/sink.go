@@ -35,6 +35,8 @@ type Change struct {
 	Reason string
 	// Previous is the resourceVersion before the change. It is empty for a new object.
 	Previous string
+	// Cause is set if the object is derived. It is the change of the Secret, whose Object has no content.
+	Cause *Change
 	// ObservedAt is when the change arrived, if it has waited for its author since. Otherwise it is zero.
 	ObservedAt time.Time
 }

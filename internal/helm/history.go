@@ -1,0 +1,36 @@
+package helm
+
+import "k8s.io/apimachinery/pkg/types"
+
+// History is what matters of a release's Secrets. Its size does not depend on how many there are.
+type History struct {
+	// Latest has the highest revision.
+	Latest *Secret
+	// Decisive has the highest revision that is not pending, and is nil if all are. Object derives the release from it.
+	Decisive *Secret
+}
+
+// Add takes one more of the release's Secrets. They may come in any order.
+func (h *History) Add(s *Secret) {
+	if h.Latest == nil || s.Number > h.Latest.Number {
+		h.Latest = s
+	}
+	if !s.Status.IsPending() && (h.Decisive == nil || s.Number > h.Decisive.Number) {
+		h.Decisive = s
+	}
+}
+
+// Histories are by the namespace and name of the release.
+type Histories map[types.NamespacedName]*History
+
+// Add gives a Secret to the history of its release. It passes over nil, so it takes any result of ReadSecret.
+func (hs Histories) Add(s *Secret) {
+	if s == nil {
+		return
+	}
+	key := types.NamespacedName{Namespace: s.Namespace, Name: s.Name}
+	if hs[key] == nil {
+		hs[key] = &History{}
+	}
+	hs[key].Add(s)
+}

@@ -25,6 +25,8 @@ type Commit struct {
 	Snapshot bool
 	// FirstSnapshot is the number of objects, if the commit is a first snapshot. Changes is then not read.
 	FirstSnapshot int
+	// Operation is zero unless the commit is what one run of Helm did.
+	Operation Operation
 }
 
 // Subject returns a subject of at most 72 columns, and the summary that comes after the cluster's name in it.
@@ -41,6 +43,8 @@ func (c Commit) summary(columns int) string {
 	switch {
 	case c.FirstSnapshot > 0:
 		return "first " + snapshot + quantity(c.FirstSnapshot, "object")
+	case c.Operation.Verb != "":
+		return c.Operation.summary(c.Changes, columns)
 	case c.Snapshot:
 		return snapshot + Changes(c.Changes, columns-len(snapshot))
 	}
@@ -49,6 +53,7 @@ func (c Commit) summary(columns int) string {
 
 // Changes says what happened to any number of objects, in at most the given number of columns.
 func Changes(changes []Change, columns int) string {
+	changes = withoutRecords(changes)
 	var candidates []string
 	switch {
 	case len(changes) == 0:

@@ -5,6 +5,7 @@
 //
 // A [Change] is compared into differences (difference.go), each difference is worded as a detail (detail.go), and the
 // most important details that fit become the description. A [Commit] describes several changes at once.
+// A Helm release has words of its own (release.go), and so has a commit that Helm made (operation.go).
 package describe
 
 import (
@@ -106,6 +107,9 @@ func (c Change) decode(document string) manifest.Map {
 
 // details lists what an update changed, the most important first.
 func (c Change) details() []detail {
+	if IsRelease(c.ID) {
+		return releaseDetails(decodeRelease(c.Before), decodeRelease(c.After), true)
+	}
 	isUpdate := c.Before != "" && c.After != ""
 	if !isUpdate || !c.mayDecode(c.Before) || !c.mayDecode(c.After) {
 		return nil

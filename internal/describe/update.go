@@ -16,10 +16,7 @@ type Update struct {
 // Details says what changed and leaves out the object's name, as in "image 1.0 → 1.1, replicas 2 → 3". It takes at most
 // the given number of columns. It is empty if the content must not be put into words.
 func (u Update) Details(columns int) string {
-	if u.Sensitive || isSecret(u.ID) || seal.IsSealed(u.Before) || seal.IsSealed(u.After) {
-		return ""
-	}
-	details := detailsBetween(u.ID, u.Before, u.After)
+	details := u.details()
 	var words string
 	for shown := min(len(details), maxDetails); shown > 0; shown-- {
 		words = joinDetails(details[:shown]) + andMore(len(details)-shown)
@@ -28,4 +25,14 @@ func (u Update) Details(columns int) string {
 		}
 	}
 	return shorten(words, columns)
+}
+
+func (u Update) details() []detail {
+	switch {
+	case IsRelease(u.ID):
+		return releaseDetails(u.Before, u.After, true)
+	case u.Sensitive || isSecret(u.ID) || seal.IsSealed(u.Before) || seal.IsSealed(u.After):
+		return nil
+	}
+	return detailsBetween(u.ID, u.Before, u.After)
 }

@@ -5,6 +5,7 @@ package summary
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/history"
@@ -29,6 +30,14 @@ func detailsOf(change history.Change, sensitive catalog.Names) string {
 		return "can no longer be read"
 	case history.Repaired:
 		return "can be read again"
+	case history.Created:
+		if describe.IsRelease(change.After.ID) {
+			return strings.TrimSpace("installed " + describe.Chart(change.After.AsWritten()))
+		}
+	case history.Deleted:
+		if describe.IsRelease(change.Before.ID) {
+			return "uninstalled"
+		}
 	case history.Changed:
 		id := change.After.ID
 		return describe.Update{

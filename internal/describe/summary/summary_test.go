@@ -23,6 +23,12 @@ func changed(kind, before, after string) history.Change {
 	}
 }
 
+func release(chartVersion string) *history.Version {
+	v := version("HelmRelease", "api", "spec: {chart: store, version: "+chartVersion+"}")
+	v.ID.Group = "backflow.dev"
+	return v
+}
+
 func TestOf(t *testing.T) {
 	const (
 		old  = "spec: {replicas: 2, template: {spec: {containers: [{name: api, image: 'api:1.0'}]}}}"
@@ -42,6 +48,12 @@ func TestOf(t *testing.T) {
 		{history.Change{Action: history.Created, After: version("Role", "a\nb", "")}, `a\nb: created`},
 		{history.Change{Action: history.Deleted, Before: version("Role", "a", "")}, "a: deleted"},
 		{history.Change{Action: history.Moved, After: version("Role", "a", "")}, "a: moved to another file"},
+		{history.Change{Action: history.Created, After: release("1.2.0")}, "api: installed store 1.2.0"},
+		{history.Change{Action: history.Deleted, Before: release("1.2.0")}, "api: uninstalled"},
+		{
+			history.Change{Action: history.Changed, Before: release("1.2.0"), After: release("1.3.0")},
+			"api: chart 1.2.0 → 1.3.0",
+		},
 	} {
 		NewWithT(t).Expect(Of(c.change, catalog.Names{"vaults"})).To(Equal(c.want))
 	}

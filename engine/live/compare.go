@@ -28,6 +28,8 @@ type Query struct {
 	IsSource bool
 	// History is the folder's past, or nil if the caller has only one commit.
 	History History
+	// KeepVerdicts fills Comparison.Verdicts, which holds all live objects in memory.
+	KeepVerdicts bool
 }
 
 // Failure says why some objects could not be compared.
@@ -42,6 +44,8 @@ type Comparison struct {
 	compare.Result
 	// Failures cost only their own objects, which are in no count of the Result.
 	Failures []Failure
+	// Verdicts has each object that was compared, also if it is unchanged. See Query.KeepVerdicts.
+	Verdicts []compare.Difference
 
 	Cluster *Cluster
 	Types   Types

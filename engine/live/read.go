@@ -25,10 +25,12 @@ type typeResult struct {
 	unchanged int
 	verdicts  []compare.Difference
 	failures  []Failure
+	// keepsAll puts those too among the verdicts.
+	keepsAll bool
 }
 
 func (r *typeResult) add(d compare.Difference) {
-	if d.State == compare.Unchanged && len(d.Left) == 0 {
+	if d.State == compare.Unchanged && len(d.Left) == 0 && !r.keepsAll {
 		r.unchanged++
 	} else {
 		r.verdicts = append(r.verdicts, d)
@@ -56,7 +58,7 @@ func (c *Comparison) compareAll(ctx context.Context) error {
 		return err
 	}
 
-	c.Result = compare.Result{}
+	c.Result, c.Verdicts = compare.Result{}, nil
 	c.Failures = slices.Clone(c.unusable)
 	var verdicts []compare.Difference
 	for _, result := range results {
@@ -91,7 +93,7 @@ func (c *Comparison) compareType(
 	ctx context.Context, t *catalog.Type, namespaces []string, selected []*objects.Object,
 ) typeResult {
 	found := c.listType(ctx, t, namespaces, selected)
-	var result typeResult
+	result := typeResult{keepsAll: c.query.KeepVerdicts}
 	result.failures, selected = splitUnlisted(t, found.errs, selected)
 
 	var defaults *manifest.Schema
@@ -204,6 +206,9 @@ func (c *Comparison) addVerdicts(verdicts []compare.Difference) {
 		seen[objects.Key(d.ID)] = true
 		d.Sensitive = d.Sensitive || sensitiveKinds[objects.KindOf(d.ID)]
 		c.Add(d)
+		if c.query.KeepVerdicts {
+			c.Verdicts = append(c.Verdicts, d)
+		}
 	}
 	c.Sort()
 }

@@ -19,12 +19,16 @@ import (
 // compareFlags are what diff, restore and propose share. Each starts by comparing a folder with something else.
 type compareFlags struct {
 	readFlags
+	// rewriteFlags are bound only by the commands that have them.
+	rewriteFlags
 	selector         string
 	excluded         []string
 	namespaceMap     map[string]string
 	variables        []string
 	noVariables      bool
 	controllerFields bool
+	// keepDamaged is repository.FolderOptions.KeepDamaged.
+	keepDamaged bool
 }
 
 func (f *compareFlags) bind(cmd *cobra.Command) {
@@ -47,6 +51,8 @@ type gitSide struct {
 	opener *seal.Opener
 	folder *repository.Folder
 	scope  scope.Scope
+	// rewriteNotes say which maps and patches matched nothing.
+	rewriteNotes []string
 }
 
 func (f *compareFlags) parseScope(args []string) (scope.Scope, error) {
@@ -67,6 +73,10 @@ func (f *compareFlags) readGitSide(ctx context.Context, args []string) (*gitSide
 	if err != nil {
 		return nil, err
 	}
+	rules, err := f.readRewriteRules()
+	if err != nil {
+		return nil, err
+	}
 	opener, err := keys.OpenerFromEnvironment(ctx)
 	if err != nil {
 		return nil, err
@@ -75,13 +85,23 @@ func (f *compareFlags) readGitSide(ctx context.Context, args []string) (*gitSide
 	if err != nil {
 		return nil, err
 	}
-	options := repository.FolderOptions{Opener: opener, Variables: variables, NoVariables: f.noVariables}
+	options := repository.FolderOptions{
+		Opener: opener, KeepDamaged: f.keepDamaged, Variables: variables, NoVariables: f.noVariables,
+	}
 	folder, err := loadFolder(ctx, state, reader.Path, options)
 	if err != nil {
 		reader.Close()
 		return nil, err
 	}
-	return &gitSide{reader: reader, opener: opener, folder: folder, scope: inScope}, nil
+	notes, err := rules.Apply(folder.Folder)
+	if err != nil {
+		reader.Close()
+		return nil, err
+	}
+	for _, note := range notes {
+		notef("Warning: %s.", note)
+	}
+	return &gitSide{reader: reader, opener: opener, folder: folder, scope: inScope, rewriteNotes: notes}, nil
 }
 
 // parseVariables does not quote a bad argument, since that may be a password.

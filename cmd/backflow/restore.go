@@ -47,6 +47,7 @@ Afterwards it compares again. The exit code is 0 only if nothing differs, apart 
 		},
 	}
 	c.bind(cmd)
+	c.bindRewrite(cmd)
 	flags := cmd.Flags()
 	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")
 	flags.BoolVar(&c.dryRun, "dry-run", false, "show the plan, and write nothing")

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/internal/fluxvar"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/seal"
@@ -77,7 +78,21 @@ func (o *Object) wholeFile() string {
 	return o.files(o.File)
 }
 
+// load fails on an encrypted document that is damaged. A Helm release that is damaged costs only itself.
 func (o *Object) load(opener *seal.Opener) error {
+	if err := o.loadSealed(opener); err != nil {
+		return err
+	}
+	isDamaged := o.loaded.Sealed && o.loaded.DecryptErr != nil &&
+		!errors.Is(o.loaded.DecryptErr, seal.ErrNoKey) && !errors.Is(o.loaded.DecryptErr, errStrayCiphertext)
+	if isDamaged && !catalog.IsDerived(KindOf(o.ID)) {
+		return o.loaded.DecryptErr
+	}
+	return nil
+}
+
+// loadSealed keeps any error of decryption in the content.
+func (o *Object) loadSealed(opener *seal.Opener) error {
 	content, err := o.decode(opener.Open)
 	if err != nil {
 		return err
@@ -104,9 +119,6 @@ func (o *Object) decode(decrypt func(value manifest.Map, file string) error) (Co
 		file := o.wholeFile()
 		content.WithheldAnnotations = strings.Count(file, seal.WithheldComment)
 		content.DecryptErr = decrypt(value, file)
-		if content.DecryptErr != nil && !errors.Is(content.DecryptErr, seal.ErrNoKey) {
-			return Content{}, content.DecryptErr
-		}
 	}
 	var encodedKeys []string
 	if o.ID.Group == "" && o.ID.Kind == "Secret" {
@@ -124,6 +136,17 @@ func (o *Object) decode(decrypt func(value manifest.Map, file string) error) (Co
 	cleanAroundVariables(value)
 	content.Template = fluxvar.Scan(value, encodedKeys)
 	return content, nil
+}
+
+// cleanDocument makes the content of a document that is not encrypted, in place.
+func cleanDocument(doc manifest.Map) error {
+	if id, _ := manifest.Identify(doc); id.Group == "" && id.Kind == "Secret" {
+		if _, err := foldStringData(doc); err != nil {
+			return err
+		}
+	}
+	cleanAroundVariables(doc)
+	return nil
 }
 
 // foldStringData moves a Secret's stringData into its data, as the API server does. It returns the keys whose values

@@ -31,6 +31,10 @@ type Folder struct {
 	// Unread says which symlinks, submodules, large files and files in Git LFS may hold further objects. Hiding
 	// one takes it off this list, but not off Unsearched.
 	Unread []string
+	// Rewrite makes of any other document what was made of the Objects, and is nil if those are as Git has them. It
+	// takes a document whose namespace has not moved, and returns a copy, or nil for one that is left out. It is safe
+	// for concurrent use.
+	Rewrite func(doc manifest.Map) (manifest.Map, error)
 
 	// excluded returns the keys of the objects in unused and hidden files. It parses the hidden ones on first use.
 	excluded func() map[manifest.ID]bool
@@ -108,6 +112,16 @@ func encryptedIdentity(doc folder.Document) folder.Broken {
 // Load reads a folder, and decodes and decrypts all its objects. The opener may be nil; see Content.DecryptErr.
 // A folder with no object is an error, so that a wrong path never passes for "nothing to do".
 func Load(tree *git.Tree, path string, opener *seal.Opener) (*Folder, error) {
+	return loadFolder(tree, path, func(o *Object) error { return o.load(opener) })
+}
+
+// LoadSealed is Load for a caller that reports every object which cannot be decrypted. An encrypted document that is
+// damaged is no error, and has a Content.DecryptErr as one without a key has.
+func LoadSealed(tree *git.Tree, path string, opener *seal.Opener) (*Folder, error) {
+	return loadFolder(tree, path, func(o *Object) error { return o.loadSealed(opener) })
+}
+
+func loadFolder(tree *git.Tree, path string, load func(*Object) error) (*Folder, error) {
 	if tree.Dir(path) == nil {
 		return nil, fmt.Errorf("the commit has no folder %s", path)
 	}
@@ -119,7 +133,7 @@ func Load(tree *git.Tree, path string, opener *seal.Opener) (*Folder, error) {
 		return nil, fmt.Errorf("the folder %s holds no Kubernetes object", path)
 	}
 	for _, o := range f.Objects {
-		if err := o.load(opener); err != nil {
+		if err := load(o); err != nil {
 			return nil, fmt.Errorf("%s: %s: %w", o.Position, o.ID, err)
 		}
 	}

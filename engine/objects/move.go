@@ -51,20 +51,34 @@ func (f *Folder) checkMove(from, to string) error {
 }
 
 func (o *Object) moveNamespaces(to map[string]string) {
-	content := o.loaded.Value
-	if namespace, moves := to[o.ID.Namespace]; moves {
-		o.SetNamespace(namespace)
+	o.ID = moveID(o.ID, to)
+	for _, content := range o.keptContents() {
+		MoveContent(content, to)
 	}
-	if name, moves := to[o.ID.Name]; moves && IsNamespace(o.ID) {
-		o.ID.Name = name
-		(&unstructured.Unstructured{Object: content}).SetName(name)
+}
+
+func moveID(id manifest.ID, to map[string]string) manifest.ID {
+	id.Namespace = cmp.Or(to[id.Namespace], id.Namespace)
+	if IsNamespace(id) {
+		id.Name = cmp.Or(to[id.Name], id.Name)
+	}
+	return id
+}
+
+// MoveContent is MoveNamespaces for one document, which it changes in place.
+func MoveContent(content manifest.Map, to map[string]string) {
+	id, _ := manifest.Identify(content)
+	if moved := moveID(id, to); moved != id {
+		obj := unstructured.Unstructured{Object: content}
+		obj.SetNamespace(moved.Namespace)
+		obj.SetName(moved.Name)
 	}
 	switch {
-	case o.ID.Group == "" && o.ID.Kind == "PersistentVolume":
+	case id.Group == "" && id.Kind == "PersistentVolume":
 		spec, _ := content["spec"].(manifest.Map)
 		ref, _ := spec["claimRef"].(manifest.Map)
 		moveReference(ref, to)
-	case o.ID.Group == "rbac.authorization.k8s.io":
+	case id.Group == "rbac.authorization.k8s.io":
 		subjects, _ := content["subjects"].([]any)
 		for _, item := range subjects {
 			subject, _ := item.(manifest.Map)

@@ -28,12 +28,23 @@ type Object struct {
 	loaded *Content
 	// written is the result of AsWritten, once that was needed.
 	written manifest.Map
+	// beforeRewrite is the result of BeforeRewrite. It follows each change of namespace.
+	beforeRewrite manifest.Map
 }
 
 // FromContent returns a loaded Object that no file holds. The content must be clean.
 func FromContent(content manifest.Map) *Object {
 	id, _ := manifest.Identify(content)
 	return &Object{Document: folder.Document{ID: id, Text: manifest.Encode(content)}, loaded: &Content{Value: content}}
+}
+
+// FromDocument is FromContent for a document as a person or a chart wrote it. It does not change the document.
+func FromDocument(doc manifest.Map) (*Object, error) {
+	content := runtime.DeepCopyJSON(doc)
+	if err := cleanDocument(content); err != nil {
+		return nil, err
+	}
+	return FromContent(content), nil
 }
 
 // FromLive returns the Object of a live one that is already clean. It shares its YAML.
@@ -92,9 +103,20 @@ func (o *Object) Place() string { return cmp.Or(o.Kustomization, o.File) }
 // SetNamespace gives the object a namespace, or none.
 func (o *Object) SetNamespace(namespace string) {
 	o.ID.Namespace = namespace
-	if o.loaded != nil {
-		(&unstructured.Unstructured{Object: o.loaded.Value}).SetNamespace(namespace)
+	for _, content := range o.keptContents() {
+		(&unstructured.Unstructured{Object: content}).SetNamespace(namespace)
 	}
+}
+
+// keptContents returns the content of a loaded object, and that from before a rewrite.
+func (o *Object) keptContents() []manifest.Map {
+	switch {
+	case o.loaded == nil:
+		return nil
+	case o.beforeRewrite == nil:
+		return []manifest.Map{o.loaded.Value}
+	}
+	return []manifest.Map{o.loaded.Value, o.beforeRewrite}
 }
 
 // BelongsTo reports whether the object is in a namespace, or is that Namespace.

@@ -27,6 +27,8 @@ type Folder struct {
 type FolderOptions struct {
 	// Opener may be nil.
 	Opener *seal.Opener
+	// KeepDamaged goes on after an encrypted document that is damaged. See objects.LoadSealed.
+	KeepDamaged bool
 	// Variables are values for Flux's variables. NoVariables takes each ${...} for plain text instead.
 	Variables   map[string]string
 	NoVariables bool
@@ -37,7 +39,11 @@ type FolderOptions struct {
 // LoadFolder reads any folder of the state into objects. It marks those that the target's hub treats as sensitive, so
 // that their values are masked even where a file is plain.
 func (s *State) LoadFolder(ctx context.Context, path string, options FolderOptions) (*Folder, error) {
-	loaded, err := objects.Load(s.Commit.Tree, path, options.Opener)
+	load := objects.Load
+	if options.KeepDamaged {
+		load = objects.LoadSealed
+	}
+	loaded, err := load(s.Commit.Tree, path, options.Opener)
 	if err != nil {
 		return nil, err
 	}

@@ -25,6 +25,7 @@ func MadeBy(id manifest.ID, content manifest.Map) string {
 		name string
 		made func(object) bool
 	}{
+		{"the install of Backflow's agent", madeForAgent},
 		{"backflow join", madeByJoin},
 		{"Backflow's agent or hub", madeForAuthors},
 		{"EKS", madeByEKS},

@@ -26,6 +26,7 @@ func objectOf(t *testing.T, name, metadata, rest string) (manifest.ID, manifest.
 func TestMadeBy(t *testing.T) {
 	const (
 		installer = "the cluster's installer"
+		agent     = "the install of Backflow's agent"
 		addons    = "the cloud provider's add-on manager"
 		helm      = `annotations: {meta.helm.sh/release-name: mine}`
 		joined    = `labels: {backflow.dev/joined: "true"}`
@@ -36,6 +37,10 @@ func TestMadeBy(t *testing.T) {
 			`objectset.rio.cattle.io/owner-name: `
 	)
 	for _, test := range []struct{ object, metadata, rest, want string }{
+		{"apps/Deployment edge/agent", "labels: {app.kubernetes.io/name: backflow-agent}", "", agent},
+		{"/ServiceAccount edge/backflow-restore-a", `labels: {backflow.dev/restore-account: "true"}`, "", agent},
+		{"backflow.dev/HelmRelease edge/agent", "", "spec: {chart: backflow-agent}", agent},
+		{"backflow.dev/HelmRelease shop/api", "", "spec: {chart: api}", ""},
 		{"/ConfigMap kube-system/kubeadm-config", "", "", "kubeadm"},
 		{"/ConfigMap kube-system/kubelet-config", "", "", "kubeadm"},
 		{"/ConfigMap kube-system/kubelet-config-1.23", "", "", "kubeadm"},

@@ -4,10 +4,21 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
 
 func madeByJoin(o object) bool { return manifest.IsJoinAccess(o.ID, o.content) }
+
+// madeForAgent recognizes an agent, its accounts and its Helm release. They name their own cluster, so they would cut
+// another cluster's agent off from the hub.
+func madeForAgent(o object) bool {
+	const chart = "backflow-agent"
+	releasedChart, _, _ := unstructured.NestedString(o.content, "spec", "chart")
+	return o.labels["app.kubernetes.io/name"] == chart || o.labels["backflow.dev/restore-account"] == "true" ||
+		o.isKind("backflow.dev/HelmRelease") && releasedChart == chart
+}
 
 // madeForAuthors recognizes the author webhook, which an older release may have mirrored. In another cluster, it would
 // report that cluster's writes as this one's.

@@ -26,7 +26,8 @@ type Agents struct {
 }
 
 // addAgentListener makes the manager listen for agents, and returns the hub's end of their tunnels.
-func addAgentListener(mgr manager.Manager, options Agents, deps dependencies) (*tunnel.Hub, error) {
+func addAgentListener(mgr manager.Manager, hub Options, deps dependencies) (*tunnel.Hub, error) {
+	options := hub.Agents
 	listener, err := tunnel.Listen(options.Address, options.Certificate.GetCertificate)
 	if err != nil {
 		return nil, fmt.Errorf("listening for agents: %w", err)
@@ -38,6 +39,9 @@ func addAgentListener(mgr manager.Manager, options Agents, deps dependencies) (*
 		Registrar:   registration.NewRegistrar(mgr.GetClient(), mgr.GetAPIReader()),
 		Coordinator: deps.coordinator,
 	}, deps.provider.ProbeNow)
+	if hub.AllowRestore {
+		tunnels.AllowRestore(listener, deps.coordinator.LeaderEndpoint)
+	}
 	return tunnels, errors.Join(
 		tunnels.RegisterMetrics(ctrlmetrics.Registry),
 		mgr.Add(options.Certificate),

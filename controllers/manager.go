@@ -68,7 +68,7 @@ func NewManager(
 		}
 	}
 	if options.Agents != nil {
-		deps.tunnels, err = addAgentListener(local, *options.Agents, deps)
+		deps.tunnels, err = addAgentListener(local, options, deps)
 		if err != nil {
 			return nil, err
 		}

@@ -25,6 +25,8 @@ type Options struct {
 	Burst int
 	// Kubeconfig says which unsafe kubeconfigs are allowed.
 	Kubeconfig providers.Policy
+	// AllowRestore lets FleetRestores write to the clusters that allow it too.
+	AllowRestore bool
 
 	// KnownHostsConfigMap, in Namespace, has the SSH host keys for GitProviders that have none. It may be empty.
 	KnownHostsConfigMap string

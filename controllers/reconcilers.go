@@ -73,24 +73,26 @@ func addReconcilers(ctx context.Context, mgr manager.Manager, options Options, d
 		return err
 	}
 
+	clusterProviders := &clusterprovider.Reconciler{
+		Client:       client,
+		Secrets:      secretReader,
+		Status:       statusWriter,
+		Queue:        &deps.queues.clusterProviders,
+		Coordinator:  deps.coordinator,
+		Provider:     deps.provider,
+		Tunnels:      deps.tunnels,
+		Authors:      auditResolver(options, deps),
+		Facts:        deps.facts,
+		Webhook:      deps.authorWebhook,
+		HubConfig:    deps.config,
+		HubNamespace: options.Namespace,
+		Kubeconfig:   options.Kubeconfig,
+		AllowRestore: options.AllowRestore,
+		DefaultQPS:   options.QPS,
+		DefaultBurst: options.Burst,
+	}
 	reconcilers := []reconciler{
-		&clusterprovider.Reconciler{
-			Client:       client,
-			Secrets:      secretReader,
-			Status:       statusWriter,
-			Queue:        &deps.queues.clusterProviders,
-			Coordinator:  deps.coordinator,
-			Provider:     deps.provider,
-			Tunnels:      deps.tunnels,
-			Authors:      auditResolver(options, deps),
-			Facts:        deps.facts,
-			Webhook:      deps.authorWebhook,
-			HubConfig:    deps.config,
-			HubNamespace: options.Namespace,
-			Kubeconfig:   options.Kubeconfig,
-			DefaultQPS:   options.QPS,
-			DefaultBurst: options.Burst,
-		},
+		clusterProviders,
 		&clusterprovider.TokenReconciler{
 			Client:       client,
 			APIReader:    mgr.GetAPIReader(),
@@ -100,6 +102,7 @@ func addReconcilers(ctx context.Context, mgr manager.Manager, options Options, d
 			HubNamespace: options.Namespace,
 			Kubeconfig:   options.Kubeconfig,
 			UserAgent:    deps.config.UserAgent,
+			AllowRestore: options.AllowRestore,
 		},
 		&gitprovider.Reconciler{
 			Client:           client,

@@ -24,12 +24,15 @@ image:
 imagePullSecrets: []
 
 # By default the agent may list and watch the API groups that are served at the install or upgrade, except Secrets.
-# This lets it read Secrets too, and groups that are installed later.
+# This lets it read Secrets too, and groups that are installed later. Helm releases are read from Secrets.
 allResources: false
 # Groups to add to the default, such as those of CRDs that are still to come.
 extraAPIGroups: []
 # Only these types, in place of the default, each as {apiGroups: [apps], resources: [deployments]}.
 read: []
+
+# Makes a second account, with which the hub's FleetRestores may write anything. See docs/restore-account.md.
+allowRestore: false
 
 # Names each commit's author, with an admission webhook that always allows.
 authors:

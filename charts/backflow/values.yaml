@@ -13,6 +13,9 @@ replicas: 1
 # Spreads the clusters over the replicas instead. No effect on a single one.
 sharding: false
 
+# Lets FleetRestores write to the clusters that allow it too. See docs/restore-account.md.
+allowRestore: false
+
 # The committer of GitProviders that name none, as "Name <email>".
 # If empty, GitOps Reverser <noreply@configbutler.ai>.
 defaultCommitter: ""

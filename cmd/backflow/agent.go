@@ -34,7 +34,10 @@ func newAgentCommand() *cobra.Command {
 
 The agent dials out to the hub over HTTPS, through HTTPS_PROXY if that is set. It registers once with a token from
 backflow token create, and keeps its key in the Secret backflow-key-NAME. It forwards only discovery, lists, watches
-and the read of the Namespace kube-system. It exits with an error if the hub refuses its token or revokes its key.`,
+and the read of the Namespace kube-system. It exits with an error if the hub refuses its token or revokes its key.
+
+With --allow-restore, it also forwards the reads and writes of FleetRestores, as the ServiceAccount
+backflow-restore-NAME in its namespace. It makes that account if it is missing and its own credential allows that.`,
 		Example: "  backflow agent --hub-url https://backflow.example.com --name edge-1 --token-file token",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context()) },
@@ -50,6 +53,10 @@ and the read of the Namespace kube-system. It exits with an error if the hub ref
 		"kubeconfig of this cluster (default: KUBECONFIG, ~/.kube/config, or in-cluster)")
 	flags.StringVar(&c.options.ProbeAddress, "health-probe-bind-address", "0",
 		"address for /healthz and /readyz; 0 is off")
+	flags.BoolVar(&c.options.AllowRestore, "allow-restore", false,
+		"let the hub's FleetRestores write anything to this cluster, with a second account")
+	flags.StringVar(&c.options.MirrorAccount, "mirror-service-account", "",
+		"ServiceAccount in the agent's namespace as which the hub mirrors (default: the agent's own credential)")
 	c.authors.bind(flags)
 	c.log.BindFlags(flags)
 	_ = cmd.MarkFlagRequired("hub-url")

@@ -76,6 +76,8 @@ Its own namespace, which holds kubeconfigs and checkpoints, is POD_NAMESPACE, or
 		"let sources' kubeconfigs run exec plugins")
 	flags.BoolVar(&c.options.Kubeconfig.InsecureTLS, "insecure-kubeconfig-tls", false,
 		"let sources' kubeconfigs skip TLS checks, or use http://")
+	flags.BoolVar(&c.options.AllowRestore, "allow-restore", false,
+		"let FleetRestores write to the clusters that allow it too; without it, the hub only reads its sources")
 	flags.StringSliceVar(&c.sensitive, "additional-sensitive-resources", nil,
 		"types to treat like Secrets, as resource or group/resource")
 	flags.StringSliceVar(&c.kmsKeys, "kms-allowed-keys", nil,

@@ -28,6 +28,7 @@ type joinCommand struct {
 	everything   bool
 	authors      bool
 	webhookURL   string
+	allowRestore bool
 	dryRun       bool
 	timeout      time.Duration
 }
@@ -43,12 +44,16 @@ store its kubeconfig on the hub, create the ClusterProvider NAME, and wait until
 Joining again grants the API groups that are new, and keeps every setting that no flag names.
 
 With --authors, the source's API server tells the hub who makes each change. For a ClusterProvider with no
-kubeconfig, which is the hub's own cluster, that is all that join does.`,
+kubeconfig, which is the hub's own cluster, that is all that join does.
+
+With --allow-restore, a second ServiceAccount may write to the source. Only FleetRestores use it, and only if the hub
+runs with --allow-restore too. --allow-restore=false deletes it.`,
 		Example: `  backflow join east --cluster-kubeconfig east.kubeconfig --label env=prod --allow-namespace team
   backflow join west --context hub --cluster-context west --cluster-server https://west.internal:6443
   backflow join east --cluster-context east --everything --allow-namespace platform
   backflow join east --cluster-context east --allow-namespace pay=pay,pay-test --dry-run
   backflow join east --cluster-context east --authors
+  backflow join standby --cluster-context standby --allow-restore
   backflow join default --authors`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -80,6 +85,8 @@ kubeconfig, which is the hub's own cluster, that is all that join does.`,
 		"register the hub's admission webhook in the source, so that commits name who made each change")
 	flags.StringVar(&c.webhookURL, "webhook-url", "",
 		"URL at which the source reaches that webhook (default: the hub's --author-webhook-url)")
+	flags.BoolVar(&c.allowRestore, "allow-restore", false,
+		"make a second account, with which FleetRestores may write anything to the source")
 	flags.BoolVar(&c.dryRun, "dry-run", false, "print the objects, and write nothing")
 	flags.DurationVar(&c.timeout, "timeout", time.Minute, "how long to wait for the hub; 0 does not wait")
 	return cmd
@@ -87,8 +94,9 @@ kubeconfig, which is the hub's own cluster, that is all that join does.`,
 
 // newOptions sets only the options whose flags were given, so that the rest keep their values from an earlier join.
 func (c *joinCommand) newOptions(flags *pflag.FlagSet) (join.Options, error) {
-	// The hub's own cluster needs no source, but only --authors is for that cluster.
-	if !c.source.given() && !flags.Changed("authors") && !flags.Changed("webhook-url") {
+	// The hub's own cluster needs no source, so these flags wait until it is known which cluster is meant.
+	mayBeOwnCluster := flags.Changed("authors") || flags.Changed("webhook-url") || flags.Changed("allow-restore")
+	if !c.source.given() && !mayBeOwnCluster {
 		return join.Options{}, errNoSource
 	}
 	if c.timeout < 0 {
@@ -123,6 +131,9 @@ func (c *joinCommand) newOptions(flags *pflag.FlagSet) (join.Options, error) {
 	if flags.Changed("webhook-url") {
 		options.WebhookURL = &c.webhookURL
 	}
+	if flags.Changed("allow-restore") {
+		options.AllowRestore = &c.allowRestore
+	}
 	return options, nil
 }
 
@@ -131,7 +142,7 @@ func (c *joinCommand) run(ctx context.Context, name string, options join.Options
 	if err != nil {
 		return err
 	}
-	if options.Authors != nil || options.WebhookURL != nil {
+	if options.Authors != nil || options.WebhookURL != nil || options.AllowRestore != nil {
 		own, err := join.PlanOwnCluster(ctx, hub, c.hub.namespace, name, options)
 		if err != nil {
 			return err
@@ -173,6 +184,7 @@ func (c *joinCommand) apply(ctx context.Context, hub, source *kube.Client, plan 
 		return err
 	}
 	c.printProvider(plan.Desired)
+	c.printRestore(plan)
 	if err := plan.RegisterWebhook(ctx, source); err != nil {
 		return err
 	}

@@ -14,6 +14,10 @@ import (
 )
 
 func (c *joinCommand) printPlan(plan *join.Plan) error {
+	if plan.RemovesRestoreAccount() {
+		notef("This would also delete the restore account %s and its Secret, if they exist.",
+			plan.Desired.RestoreAccount())
+	}
 	if err := printManifests(c.out.writer, "the source", plan.SourceObjects()); err != nil {
 		return err
 	}
@@ -53,6 +57,16 @@ func (c *joinCommand) printProvider(joined *join.Membership) {
 	if c.everything && joined.Provider.Spec.AllowSourceNamespaceOverride {
 		c.out.linef(plain, `To mirror it all, give a target allowedSourceNamespaces: {selector: {}},`)
 		c.out.linef(plain, `and its rule sourceNamespace: "*". For Secrets, the target also needs encryption.`)
+	}
+}
+
+func (c *joinCommand) printRestore(plan *join.Plan) {
+	switch {
+	case plan.MakesRestoreAccount():
+		c.out.linef(plain, "Restore: the ServiceAccount %s/%s may write every type, if the hub has --allow-restore.",
+			token.AccountNamespace, plan.Desired.RestoreAccount())
+	case plan.RemovesRestoreAccount():
+		c.out.linef(plain, "Restore: the hub has no account that may write to the cluster.")
 	}
 }
 

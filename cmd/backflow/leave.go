@@ -23,7 +23,7 @@ func newLeaveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "leave NAME",
 		Short: "Undo a join, or revoke an agent",
-		Long: `Delete the ClusterProvider and the Secret that join made on the hub, and its account on the source.
+		Long: `Delete the ClusterProvider and the Secrets that join made on the hub, and its accounts on the source.
 The files in Git stay.
 
 If the source is not given or does not answer, the hub's part is still deleted, and what is left is printed.
@@ -89,6 +89,10 @@ func (c *leaveCommand) printAccountRemains(membership *join.Membership, cause er
 	c.out.linef(plain, "If that cluster still exists, revoke the account's tokens there with:")
 	c.out.linef(plain, "  kubectl -n %s delete %s %s --ignore-not-found",
 		token.AccountNamespace, kinds, membership.Account)
+	if membership.HasRestoreAccount() {
+		c.out.linef(plain, "  kubectl -n %s delete %s %s --ignore-not-found",
+			token.AccountNamespace, kinds, membership.RestoreAccount())
+	}
 	if membership.HasAuthors() {
 		c.out.linef(plain, "Until then, its API server still sends each write to the hub's author webhook.")
 	}

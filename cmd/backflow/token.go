@@ -29,6 +29,7 @@ type tokenCreateCommand struct {
 	override     bool
 	allResources bool
 	everything   bool
+	allowRestore bool
 	ttl          time.Duration
 	maxUses      int32
 	hubURL       string
@@ -78,6 +79,8 @@ name is replaced.`,
 		"let WatchRules read source namespaces other than the one named like their own")
 	flags.BoolVar(&c.allResources, "all-resources", false,
 		"print an install command that also lets the agent read Secrets, and API groups that are installed later")
+	flags.BoolVar(&c.allowRestore, "allow-restore", false,
+		"print an install command that also makes an account with which FleetRestores may write to the cluster")
 	flags.DurationVar(&c.ttl, "ttl", time.Hour, "how long the token works")
 	flags.Int32Var(&c.maxUses, "max-uses", 1, "how many clusters it may register")
 	flags.StringVar(&c.hubURL, "hub-url", "", "URL at which agents reach the hub, for the install command")

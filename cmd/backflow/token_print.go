@@ -26,6 +26,9 @@ func (c *tokenCreateCommand) printInstructions(name string, spec fleetapi.Cluste
 	if c.allResources {
 		notef(`    --set allResources=true \`)
 	}
+	if c.allowRestore {
+		notef(`    --set allowRestore=true \`)
+	}
 	notef(`    --set-string token="$TOKEN"`)
 	notef("")
 	if c.hubURL == "" {

@@ -167,14 +167,15 @@ func Named(kind, namespace, name string) *unstructured.Unstructured {
 	obj := &unstructured.Unstructured{}
 	obj.SetAPIVersion(api.Group + "/" + api.Version)
 	fleetKinds := []string{
-		"ChangeAlert", "ClusterGroup", "ClusterImport", "ClusterRegistrationToken", "FleetMirror", "DriftCheck",
+		"ChangeAlert", "ClusterGroup", "ClusterImport", "ClusterRegistrationToken", "FleetMirror", "FleetRestore",
+		"DriftCheck",
 	}
 	if slices.Contains(fleetKinds, kind) {
 		obj.SetAPIVersion(fleetapi.Group + "/" + fleetapi.Version)
 	}
 	obj.SetKind(kind)
 	obj.SetName(name)
-	clusterScoped := strings.HasPrefix(kind, "Cluster") || kind == "FleetMirror"
+	clusterScoped := strings.HasPrefix(kind, "Cluster") || strings.HasPrefix(kind, "Fleet")
 	if !clusterScoped {
 		obj.SetNamespace(namespace)
 	}

@@ -20,3 +20,4 @@ nodeSelector: {pool: system}
 tolerations: [{key: system, operator: Exists}]
 affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: Exists}]}]}}}
 extraEnv: [{name: GOGC, value: "50"}]
+allowRestore: true

@@ -63,3 +63,4 @@ extraVolumes: [{name: roots, configMap: {name: roots}}]
 extraVolumeMounts: [{name: roots, mountPath: /etc/roots}]
 azureDevOpsAllowedURLs: {shop: ["https://dev.azure.com/acme/shop/"]}
 kmsAllowedKeys: {shop: ["projects/shop/"]}
+allowRestore: true

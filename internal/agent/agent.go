@@ -2,6 +2,9 @@
 //
 // The agent does not trust the hub. It keeps the cluster's credential to itself, and forwards only the requests that
 // allow.go names. It holds no objects and no watches of its own: after a broken tunnel, the hub resumes each watch.
+//
+// An agent that allows restores also forwards the requests that restore_allow.go names. They have a path of their own,
+// and only they are sent as the restore account.
 package agent
 
 import (
@@ -10,12 +13,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/validation"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -39,6 +43,12 @@ type Options struct {
 	// Cluster reaches the agent's own API server, and Namespace holds its key there.
 	Cluster   *rest.Config
 	Namespace string
+
+	// AllowRestore forwards the requests of restores, as the ServiceAccount that RestoreAccountName names.
+	AllowRestore bool
+	// MirrorAccount is a ServiceAccount in Namespace, as which all other requests are sent. If it is empty, they are
+	// sent with the credential of Cluster.
+	MirrorAccount string
 
 	HubURL string
 	// HubCAFile is empty if the system's authorities vouch for the hub.
@@ -89,6 +99,9 @@ func newAgent(options Options) (*agent, error) {
 	case len(validation.IsDNS1123Label(options.Namespace)) > 0:
 		return nil, fmt.Errorf("%q is not the name of a namespace", options.Namespace)
 	}
+	if err := checkAccounts(options); err != nil {
+		return nil, err
+	}
 	hub, err := tunnel.NewClient(options.HubURL, options.HubCAFile, options.Name)
 	if err != nil {
 		return nil, err
@@ -97,17 +110,51 @@ func newAgent(options Options) (*agent, error) {
 	if err != nil {
 		return nil, fmt.Errorf("using the cluster's credential: %w", err)
 	}
-	handler, err := newHandler(options.Cluster, transport, options.Routes)
+	ownClient := &http.Client{Transport: transport, Timeout: secretTimeout}
+	cluster, err := kubernetes.NewForConfigAndClient(options.Cluster, ownClient)
 	if err != nil {
 		return nil, err
 	}
-	secretClient := &http.Client{Transport: transport, Timeout: secretTimeout}
-	core, err := corev1client.NewForConfigAndClient(options.Cluster, secretClient)
-	if err != nil {
-		return nil, err
+	secrets := cluster.CoreV1().Secrets(options.Namespace)
+	store := &keyStore{secrets: secrets, namespace: options.Namespace, name: secretName}
+	a := &agent{options: options, hub: hub, store: store}
+	return a, a.setUpHandler(cluster, transport)
+}
+
+// checkAccounts refuses names that no ServiceAccount can have, and one account for both purposes.
+func checkAccounts(options Options) error {
+	restore := RestoreAccountName(options.Name)
+	switch {
+	case options.AllowRestore && len(restore) > validation.DNS1123SubdomainMaxLength:
+		return fmt.Errorf("with --allow-restore, --name can have at most %d characters",
+			validation.DNS1123SubdomainMaxLength-len(RestoreAccountName("")))
+	case options.MirrorAccount == restore:
+		return fmt.Errorf("--mirror-service-account: %s is the restore account, which must not mirror", restore)
+	case options.MirrorAccount != "" && len(validation.IsDNS1123Subdomain(options.MirrorAccount)) > 0:
+		return fmt.Errorf("--mirror-service-account: %q is not the name of a ServiceAccount", options.MirrorAccount)
 	}
-	store := &keyStore{secrets: core.Secrets(options.Namespace), namespace: options.Namespace, name: secretName}
-	return &agent{options: options, hub: hub, store: store, handler: handler}, nil
+	return nil
+}
+
+// setUpHandler chooses the account for each sort of request. Both arguments have the agent's own credential.
+func (a *agent) setUpHandler(cluster kubernetes.Interface, own http.RoundTripper) (err error) {
+	options := a.options
+	accounts := transports{mirror: own}
+	if options.MirrorAccount != "" {
+		mirror := &account{cluster: cluster, namespace: options.Namespace, name: options.MirrorAccount}
+		if accounts.mirror, err = mirror.newTransport(options.Cluster); err != nil {
+			return err
+		}
+	}
+	if options.AllowRestore {
+		restore := newRestoreAccount(cluster, options)
+		if accounts.restore, err = restore.newTransport(options.Cluster); err != nil {
+			return err
+		}
+		a.options.Services = append(slices.Clone(options.Services), restore.announce)
+	}
+	a.handler, err = newHandler(options.Cluster, accounts, options.Routes)
+	return err
 }
 
 // checkReady keeps passing while the hub is down, because the cluster's own requests to the agent still work then.

@@ -24,6 +24,10 @@ func checkRequest(r *http.Request) error {
 	case r.URL.RawPath != "" || !isAllowedPath(r.URL.Path):
 		return errors.New("the path is not that of discovery, of a list, or of the Namespace kube-system")
 	}
+	return checkHeadersAndQuery(r, isAllowedParameter)
+}
+
+func checkHeadersAndQuery(r *http.Request, isAllowed func(parameter string) bool) error {
 	for name := range r.Header {
 		if name == "Authorization" || name == "Upgrade" || strings.HasPrefix(name, "Impersonate-") {
 			return fmt.Errorf("it has the header %s", name)
@@ -34,7 +38,7 @@ func checkRequest(r *http.Request) error {
 		return errors.New("its query does not parse")
 	}
 	for name := range query {
-		if !isAllowedParameter(name) {
+		if !isAllowed(name) {
 			return fmt.Errorf("it has the parameter %q", name)
 		}
 	}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	stdlog "log"
@@ -18,31 +19,58 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/backflow-hub/backflow/internal/dial"
+	"github.com/backflow-hub/backflow/internal/tunnel"
 )
 
 // routePrefix starts the paths that the agent answers itself.
 const routePrefix = "/backflow/"
 
+// transports reach the API server, each as an account of its own.
+type transports struct {
+	mirror http.RoundTripper
+	// restore is nil unless the agent allows restores.
+	restore http.RoundTripper
+}
+
 // newHandler returns what the agent serves to the hub: its own routes, and the allowed requests to the API server.
-func newHandler(
-	config *rest.Config, transport http.RoundTripper, routes map[string]http.Handler,
-) (http.Handler, error) {
-	proxy, err := newProxy(config, transport)
+func newHandler(config *rest.Config, accounts transports, routes map[string]http.Handler) (http.Handler, error) {
+	mirror, err := newProxy(config, accounts.mirror, forwardedHeaders)
 	if err != nil {
 		return nil, err
 	}
+	restore, err := newProxy(config, accounts.restore, forwardedRestoreHeaders)
+	if err != nil {
+		return nil, err
+	}
+	checkRestore := checkRestoreRequest
+	if accounts.restore == nil {
+		checkRestore = func(*http.Request) error { return errors.New(tunnel.RestoreNotAllowedMessage) }
+	}
+	mirror = forwardIf(checkRequest, mirror)
+	restore = http.StripPrefix(tunnel.RestorePrefix, forwardIf(checkRestore, restore))
+
 	own := http.NewServeMux()
 	for pattern, handler := range routes {
 		own.Handle(pattern, handler)
 	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case strings.HasPrefix(r.URL.Path, tunnel.RestorePrefix+"/"):
+			restore.ServeHTTP(w, r)
+		case strings.HasPrefix(r.URL.Path, routePrefix):
+			own.ServeHTTP(w, r)
+		default:
+			mirror.ServeHTTP(w, r)
+		}
+	}), nil
+}
+
+// forwardIf passes on the requests for which check returns nil, and refuses the rest.
+func forwardIf(check func(*http.Request) error, proxy http.Handler) http.Handler {
 	// A hub that repeats a refused request must not fill the cluster's logs.
 	refusalLog := &rate.Sometimes{First: 20, Interval: time.Minute}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, routePrefix) {
-			own.ServeHTTP(w, r)
-			return
-		}
-		err := checkRequest(r)
+		err := check(r)
 		if err == nil {
 			proxy.ServeHTTP(w, r)
 			return
@@ -52,11 +80,13 @@ func newHandler(
 		})
 		writeStatus(w, http.StatusForbidden, metav1.StatusReasonForbidden,
 			fmt.Sprintf("the agent does not forward this request: %v", err))
-	}), nil
+	})
 }
 
 // newProxy passes each reply on as it arrives, still compressed, so the agent's memory does not grow with a list.
-func newProxy(config *rest.Config, transport http.RoundTripper) (http.Handler, error) {
+func newProxy(
+	config *rest.Config, transport http.RoundTripper, keepHeaders func(http.Header) http.Header,
+) (http.Handler, error) {
 	server, _, err := rest.DefaultServerUrlFor(config)
 	if err != nil {
 		return nil, err
@@ -65,7 +95,7 @@ func newProxy(config *rest.Config, transport http.RoundTripper) (http.Handler, e
 		Transport: transport,
 		Rewrite: func(request *httputil.ProxyRequest) {
 			request.SetURL(server)
-			request.Out.Header = forwardedHeaders(request.In.Header)
+			request.Out.Header = keepHeaders(request.In.Header)
 		},
 		ModifyResponse: func(response *http.Response) error {
 			// A gateway in front of the API server may keep a session in a cookie, which is as good as the credential.
@@ -73,6 +103,10 @@ func newProxy(config *rest.Config, transport http.RoundTripper) (http.Handler, e
 			return nil
 		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
+			if refusal, ok := errors.AsType[*accountError](err); ok {
+				writeStatus(w, http.StatusForbidden, metav1.StatusReasonForbidden, refusal.Error())
+				return
+			}
 			writeStatus(w, http.StatusServiceUnavailable, metav1.StatusReasonServiceUnavailable,
 				fmt.Sprintf("the agent cannot reach its API server: %v", err))
 		},

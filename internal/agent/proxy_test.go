@@ -29,7 +29,7 @@ func TestHandler(t *testing.T) {
 	transport, err := newTransport(config)
 	g.Expect(err).NotTo(HaveOccurred())
 	own := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "own") })
-	handler, err := newHandler(config, transport, map[string]http.Handler{"/backflow/own": own})
+	handler, err := newHandler(config, transports{mirror: transport}, map[string]http.Handler{"/backflow/own": own})
 	g.Expect(err).NotTo(HaveOccurred())
 	send := func(method, target string, header http.Header) *httptest.ResponseRecorder {
 		r := httptest.NewRequestWithContext(log.IntoContext(t.Context(), logr.Discard()), method, target, nil)

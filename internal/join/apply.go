@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -15,7 +16,7 @@ import (
 
 const fieldOwner = client.FieldOwner("backflow-join")
 
-// ApplyToSource makes the account, and puts a token for it into the desired Secret.
+// ApplyToSource makes the accounts, and puts a token for each into its desired Secret.
 func (p *Plan) ApplyToSource(ctx context.Context, source *kube.Client) error {
 	// This comes first, so that a later failure leaves no webhook that sends what the hub should no longer see.
 	if err := p.removeOldWebhook(ctx, source); err != nil {
@@ -25,28 +26,48 @@ func (p *Plan) ApplyToSource(ctx context.Context, source *kube.Client) error {
 	if client.IgnoreAlreadyExists(err) != nil {
 		return fmt.Errorf("making the namespace %s on the source: %w", token.AccountNamespace, err)
 	}
-	for _, object := range accountObjects(p.Desired.Account, p.rules) {
+	if err := applyAccount(ctx, source, accountObjects(p.Desired.Account, p.rules)); err != nil {
+		return err
+	}
+	if err := token.Issue(ctx, source.Config, p.Desired.Secret); err != nil {
+		return err
+	}
+	return p.applyRestoreToSource(ctx, source)
+}
+
+func applyAccount(ctx context.Context, source *kube.Client, objects []client.Object) error {
+	for _, object := range objects {
 		if err := serverSideApply(ctx, source, object); err != nil {
 			kind := object.GetObjectKind().GroupVersionKind().Kind
 			return fmt.Errorf("making the %s %s on the source: %w", kind, object.GetName(), err)
 		}
 	}
-	return token.Issue(ctx, source.Config, p.Desired.Secret)
+	return nil
 }
 
-// ApplyToHub stores the Secret and the ClusterProvider. Call it after [Plan.ApplyToSource].
+// ApplyToHub stores the Secrets and the ClusterProvider. Call it after [Plan.ApplyToSource].
 func (p *Plan) ApplyToHub(ctx context.Context, hub client.Client) error {
-	// Without this annotation, the first renewal is due at once. The patch must remove it even if the hub has set it
-	// since the Secret was read, so the patch's base always has it.
-	delete(p.Desired.Secret.Annotations, token.RenewAnnotation)
-	base := p.current.Secret.DeepCopy()
-	metav1.SetMetaDataAnnotation(&base.ObjectMeta, token.RenewAnnotation, "")
-
-	if err := createOrPatch(ctx, hub, base, p.Desired.Secret); err != nil {
-		return fmt.Errorf("storing the Secret on the hub: %w", err)
+	if err := storeSecret(ctx, hub, p.current.Secret, p.Desired.Secret); err != nil {
+		return err
+	}
+	if err := p.applyRestoreToHub(ctx, hub); err != nil {
+		return err
 	}
 	if err := createOrPatch(ctx, hub, p.current.Provider, p.Desired.Provider); err != nil {
 		return fmt.Errorf("storing the ClusterProvider on the hub: %w", err)
+	}
+	return nil
+}
+
+func storeSecret(ctx context.Context, hub client.Client, current, desired *corev1.Secret) error {
+	// Without this annotation, the first renewal is due at once. The patch must remove it even if the hub has set it
+	// since the Secret was read, so the patch's base always has it.
+	delete(desired.Annotations, token.RenewAnnotation)
+	base := current.DeepCopy()
+	metav1.SetMetaDataAnnotation(&base.ObjectMeta, token.RenewAnnotation, "")
+
+	if err := createOrPatch(ctx, hub, base, desired); err != nil {
+		return fmt.Errorf("storing the Secret on the hub: %w", err)
 	}
 	return nil
 }

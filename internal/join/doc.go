@@ -3,6 +3,8 @@
 // A joined cluster has a ServiceAccount on the source that may list, watch and renew its own token. The hub has a
 // Secret with that account's kubeconfig, and a ClusterProvider that uses the Secret.
 //
+// If it allows restores, it has a second ServiceAccount that may write, and a second Secret. See restore.go.
+//
 // Both directions start with [ReadMembership]. To join, [NewPlan] reads both clusters and decides on every object,
 // so that whatever it refuses is refused before the first write. The [Plan] is then printed or applied. To leave,
 // call [Leave].

@@ -24,8 +24,8 @@ type endpoint struct {
 	caFile string
 }
 
-// accountKubeconfig returns the kubeconfig for the hub, which lacks only its token.
-func accountKubeconfig(admin *rest.Config, current *Membership, options Options) ([]byte, error) {
+// accountKubeconfig returns an account's kubeconfig for the hub, which lacks only its token.
+func accountKubeconfig(admin *rest.Config, current *Membership, account string, options Options) ([]byte, error) {
 	chosen, err := chooseEndpoint(admin, current, options)
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func accountKubeconfig(admin *rest.Config, current *Membership, options Options)
 			return nil, fmt.Errorf("reading the source's CA: %w", err)
 		}
 	}
-	kubeconfig, err := kube.EncodeKubeconfig(current.Provider.Name, cluster, current.Account, &clientcmdapi.AuthInfo{})
+	kubeconfig, err := kube.EncodeKubeconfig(current.Provider.Name, cluster, account, &clientcmdapi.AuthInfo{})
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ func TestChooseEndpoint(t *testing.T) {
 	first := newMembership("hub", "east")
 	first.Account = "account"
 	own := &rest.Config{Host: ownServer, TLSClientConfig: rest.TLSClientConfig{CAData: ownCA}}
-	stored, err := accountKubeconfig(own, first, Options{})
+	stored, err := accountKubeconfig(own, first, first.Account, Options{})
 	g.Expect(err).NotTo(HaveOccurred())
 	joinedWith := func(kubeconfig []byte, options Options) *Membership {
 		membership := first.deepCopy()
@@ -101,11 +101,11 @@ func TestTheKubeconfigHasNoneOfTheAdministratorsCredentials(t *testing.T) {
 	membership.Account = "account"
 	admin := &rest.Config{Host: adminServer, BearerToken: "private", Username: "private", Password: "private"}
 
-	kubeconfig, err := accountKubeconfig(admin, membership, Options{})
+	kubeconfig, err := accountKubeconfig(admin, membership, membership.Account, Options{})
 	g.Expect(string(kubeconfig), err).NotTo(ContainSubstring("private"))
 	config, err := clientcmd.RESTConfigFromKubeConfig(kubeconfig)
 	g.Expect(config, err).To(HaveField("Host", adminServer))
 
-	_, err = accountKubeconfig(&rest.Config{Host: "https://me:private@admin.example"}, membership, Options{})
+	_, err = accountKubeconfig(&rest.Config{Host: "https://me:private@admin.example"}, membership, "account", Options{})
 	g.Expect(err).To(MatchError(ContainSubstring("the hub would refuse")))
 }

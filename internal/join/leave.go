@@ -60,7 +60,7 @@ func Leave(ctx context.Context, hub client.Client, membership *Membership, optio
 		}
 	}
 
-	onHub, err := options.deleteAll(ctx, hub, Hub, membership.Provider, membership.Secret)
+	onHub, err := options.deleteAll(ctx, hub, Hub, membership.hubObjects()...)
 	if err != nil {
 		return LeaveResult{}, err
 	}
@@ -71,13 +71,22 @@ func Leave(ctx context.Context, hub client.Client, membership *Membership, optio
 	return leaveResult(onHub+onSource, err), err
 }
 
-// sourceObjects names what a join may have made on the source. The webhook comes before the ClusterRole that owns it.
+// hubObjects names what a join may have made on the hub.
+func (m *Membership) hubObjects() []client.Object {
+	if m.hasJoinedRestoreSecret() {
+		return []client.Object{m.Provider, m.RestoreSecret, m.Secret}
+	}
+	return []client.Object{m.Provider, m.Secret}
+}
+
+// sourceObjects names what a join may have made on the source. The account that may write comes first, even if the hub
+// has no sign of it. The webhook comes before the ClusterRole that owns it.
 func (m *Membership) sourceObjects() []client.Object {
 	objects := accountObjects(m.Account, nil)
-	if !m.HasAuthors() && m.Provider.UID != "" {
-		return objects
+	if m.HasAuthors() || m.Provider.UID == "" {
+		objects = slices.Insert(objects, 1, client.Object(authorhook.EmptyConfiguration(m.WebhookName())))
 	}
-	return slices.Insert(objects, 1, client.Object(authorhook.EmptyConfiguration(m.WebhookName())))
+	return append(m.restoreAccountObjects(), objects...)
 }
 
 // checkSourceToLeave returns an error if the user named the wrong cluster or the wrong credential. It accepts any

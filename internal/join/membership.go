@@ -38,6 +38,8 @@ type Membership struct {
 	Secret   *corev1.Secret
 	// Account is the name of the ServiceAccount and of its RBAC objects on the source.
 	Account string
+	// RestoreSecret is for the kubeconfig of the restore account.
+	RestoreSecret *corev1.Secret
 }
 
 // ReadMembership reads the hub's objects for a name. It fails if they exist, and neither a join nor an agent
@@ -47,7 +49,7 @@ func ReadMembership(ctx context.Context, hub client.Reader, hubNamespace, name s
 		return nil, err
 	}
 	membership := newMembership(hubNamespace, name)
-	for _, object := range []client.Object{membership.Provider, membership.Secret} {
+	for _, object := range []client.Object{membership.Provider, membership.Secret, membership.RestoreSecret} {
 		err := hub.Get(ctx, client.ObjectKeyFromObject(object), object)
 		if client.IgnoreNotFound(err) != nil {
 			return nil, kube.HubReadError(err)
@@ -92,6 +94,9 @@ func newMembership(hubNamespace, name string) *Membership {
 	return &Membership{
 		Provider: &api.ClusterProvider{ObjectMeta: metav1.ObjectMeta{Name: name}},
 		Secret:   &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: hubNamespace, Name: secretPrefix + name}},
+		RestoreSecret: &corev1.Secret{
+			ObjectMeta: metav1.ObjectMeta{Namespace: hubNamespace, Name: token.RestoreSecretName(name)},
+		},
 	}
 }
 
@@ -136,7 +141,12 @@ func UsesSecret(provider *api.ClusterProvider, name string) bool {
 }
 
 func (m *Membership) deepCopy() *Membership {
-	return &Membership{Provider: m.Provider.DeepCopy(), Secret: m.Secret.DeepCopy(), Account: m.Account}
+	return &Membership{
+		Provider:      m.Provider.DeepCopy(),
+		Secret:        m.Secret.DeepCopy(),
+		Account:       m.Account,
+		RestoreSecret: m.RestoreSecret.DeepCopy(),
+	}
 }
 
 // annotate writes on both objects, so that the value survives the loss of either.

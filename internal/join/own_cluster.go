@@ -9,6 +9,7 @@ import (
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/internal/authorhook"
 	"github.com/backflow-hub/backflow/internal/kube"
+	"github.com/backflow-hub/backflow/providers/token"
 )
 
 // OwnCluster switches authors on or off for a ClusterProvider with no kubeconfig. Its source is the hub's own cluster,
@@ -33,6 +34,11 @@ func PlanOwnCluster(
 	}
 	if current.Provider.UID == "" || current.Provider.Spec.KubeConfig != nil {
 		return nil, nil
+	}
+	if options.AllowRestore != nil {
+		return nil, fmt.Errorf("%[1]s is the hub's own cluster, for which join makes no accounts; to restore into it, "+
+			"join it under another name with --cluster-context and --allow-restore, "+
+			"or name a Secret of your own in the annotation %[2]s of %[1]s", name, token.RestoreSecretAnnotation)
 	}
 	if current.Provider.Annotations[authorhook.RegisteredByAnnotation] == authorhook.ByHub {
 		return nil, fmt.Errorf("the hub registers the author webhook for %s by itself; to change that, "+

@@ -38,12 +38,14 @@ type Options struct {
 	Authors *bool
 	// WebhookURL is where the source reaches that webhook. An empty text means where the hub says it is.
 	WebhookURL *string
+	// AllowRestore makes or deletes a second account, with which FleetRestores write to the source.
+	AllowRestore *bool
 }
 
 // ChangesMoreThanAuthors reports whether an option is set that is not about the author webhook.
 func (o Options) ChangesMoreThanAuthors() bool {
 	return o.Server != nil || o.CAFile != nil || o.AllResources != nil || o.AllowSourceNamespaceOverride != nil ||
-		len(o.Labels) > 0 || len(o.Namespaces) > 0
+		len(o.Labels) > 0 || len(o.Namespaces) > 0 || o.AllowRestore != nil
 }
 
 // Plan is everything that a join writes.
@@ -57,20 +59,21 @@ type Plan struct {
 
 	current *Membership
 	rules   []rbacv1.PolicyRule
+	restore restoreChange
 }
 
 // NewPlan decides what to write to the hub and to the source. It writes nothing.
 func NewPlan(ctx context.Context, hub, source *kube.Client, current *Membership, options Options) (*Plan, error) {
 	if current.IsAgent() {
 		return nil, fmt.Errorf("%[1]s is connected by an agent, and needs no join; edit its ClusterProvider to "+
-			"change labels or access, and give the agent --authors for authors. To join it instead, "+
-			"run backflow leave %[1]s first", current.Provider.Name)
+			"change labels or access, and give the agent --authors for authors, or --allow-restore for restores. "+
+			"To join it instead, run backflow leave %[1]s first", current.Provider.Name)
 	}
 	desired := current.deepCopy()
 	if err := editProvider(desired.Provider, desired.Secret.Name, options); err != nil {
 		return nil, err
 	}
-	kubeconfig, err := accountKubeconfig(source.Config, current, options)
+	kubeconfig, err := accountKubeconfig(source.Config, current, current.Account, options)
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +93,9 @@ func NewPlan(ctx context.Context, hub, source *kube.Client, current *Membership,
 		return nil, err
 	}
 	plan := &Plan{Desired: desired, current: current, rules: rules}
+	if err := plan.addRestore(source.Config, options); err != nil {
+		return nil, err
+	}
 	plan.Warnings, err = plan.reviewAccess(ctx, hub, options.Namespaces)
 	if err != nil {
 		return nil, err
@@ -209,6 +215,9 @@ func (p *Plan) checkGrantsSupported(ctx context.Context, hub client.Client) erro
 // SourceObjects returns the objects that the plan writes to the source.
 func (p *Plan) SourceObjects() []client.Object {
 	objects := append([]client.Object{accountNamespace()}, accountObjects(p.Desired.Account, p.rules)...)
+	if p.MakesRestoreAccount() {
+		objects = append(objects, p.Desired.restoreAccountObjects()...)
+	}
 	if p.Webhook != nil {
 		objects = append(objects, p.Webhook.Object(p.Desired.Provider.Name))
 	}
@@ -218,14 +227,18 @@ func (p *Plan) SourceObjects() []client.Object {
 // HubObjects returns the objects that the plan writes to the hub, as a person would write them. The kubeconfig has
 // no token until the plan is applied.
 func (p *Plan) HubObjects() []client.Object {
-	secret := p.Desired.Secret
-	return []client.Object{
-		&corev1.Secret{
-			TypeMeta:   coreKind("Secret"),
-			ObjectMeta: metav1.ObjectMeta{Namespace: secret.Namespace, Name: secret.Name, Labels: secret.Labels},
-			StringData: map[string]string{token.KubeconfigKey: string(secret.Data[token.KubeconfigKey])},
-		},
-		printableProvider(p.Desired.Provider),
+	objects := []client.Object{printableSecret(p.Desired.Secret)}
+	if p.MakesRestoreAccount() {
+		objects = append(objects, printableSecret(p.Desired.RestoreSecret))
+	}
+	return append(objects, printableProvider(p.Desired.Provider))
+}
+
+func printableSecret(secret *corev1.Secret) *corev1.Secret {
+	return &corev1.Secret{
+		TypeMeta:   coreKind("Secret"),
+		ObjectMeta: metav1.ObjectMeta{Namespace: secret.Namespace, Name: secret.Name, Labels: secret.Labels},
+		StringData: map[string]string{token.KubeconfigKey: string(secret.Data[token.KubeconfigKey])},
 	}
 }
 

@@ -6,4 +6,7 @@
 //
 // Client is the agent's end, and Hub is the hub's. A replica that does not own the agent's cluster relays the
 // connection to the one that does.
+//
+// The requests of a restore have a path of their own, so that the agent can tell them from those that mirror. The
+// leader sends them to the replica that has the tunnel, and proves itself with the certificate in its Lease.
 package tunnel

@@ -46,6 +46,8 @@ type Hub struct {
 	// Wrong tokens and wrong keys are limited apart, so that a flood of one does not delay the answer to the other.
 	wrongTokens, wrongKeys *limiter
 	checkInterval          time.Duration
+	// restores is nil unless the hub allows them.
+	restores *restores
 
 	mu      sync.Mutex
 	tunnels map[string]*hubTunnel
@@ -86,9 +88,7 @@ type clusterTransport struct {
 func (t clusterTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	current := t.hub.tunnelOf(t.cluster)
 	if current == nil {
-		if request.Body != nil {
-			_ = request.Body.Close()
-		}
+		closeBody(request)
 		return nil, ErrNotConnected
 	}
 	return current.transport.RoundTrip(request)

@@ -32,15 +32,23 @@ func Listen(address string, certificate func(*tls.ClientHelloInfo) (*tls.Certifi
 		return nil, err
 	}
 	l := &Listener{relayCertificate: relayCertificate}
+	forReplicas := &tls.Config{
+		MinVersion:   tls.VersionTLS13,
+		NextProtos:   []string{"http/1.1"},
+		Certificates: []tls.Certificate{relayCertificate},
+		// The leader shows its own certificate with the requests of a restore. An agent is never asked for one.
+		ClientAuth: tls.RequestClientCert,
+	}
 	// HTTP/2 is not offered, because it has no upgrade.
 	l.Listener, err = tls.Listen("tcp", address, &tls.Config{
-		MinVersion: tls.VersionTLS12,
-		NextProtos: []string{"http/1.1"},
-		GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+		MinVersion:     tls.VersionTLS12,
+		NextProtos:     []string{"http/1.1"},
+		GetCertificate: certificate,
+		GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
 			if hello.ServerName == relayServerName {
-				return &l.relayCertificate, nil
+				return forReplicas, nil
 			}
-			return certificate(hello)
+			return nil, nil
 		},
 	})
 	return l, err
@@ -82,6 +90,8 @@ func (l serverLog) Write(line []byte) (int, error) {
 // route takes the server's context, because that of a request cannot be relied on after an upgrade.
 func (h *Hub) route(ctx context.Context, w http.ResponseWriter, r *http.Request) {
 	switch path := r.URL.Path; {
+	case r.TLS.ServerName == relayServerName && strings.HasPrefix(path, RestorePrefix+"/"):
+		h.serveRestore(w, r)
 	case r.Method == http.MethodPost && strings.HasSuffix(path, registerPath):
 		h.serveRegister(w, r)
 	case r.Method == http.MethodGet && strings.HasSuffix(path, tunnelPath):

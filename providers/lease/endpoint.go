@@ -23,6 +23,18 @@ func (c *Coordinator) EndpointOf(ctx context.Context, cluster string) string {
 	if c == nil || cluster == leadership {
 		return ""
 	}
+	return c.endpointOfHolder(ctx, cluster)
+}
+
+// LeaderEndpoint returns the endpoint of the leader, or "" if the cache shows none.
+func (c *Coordinator) LeaderEndpoint(ctx context.Context) string {
+	if c == nil {
+		return ""
+	}
+	return c.endpointOfHolder(ctx, leadership)
+}
+
+func (c *Coordinator) endpointOfHolder(ctx context.Context, cluster string) string {
 	var assigned, heartbeat coordinationv1.Lease
 	key := client.ObjectKey{Namespace: c.replica.Namespace, Name: assignmentName(cluster)}
 	if c.client.Get(ctx, key, &assigned) != nil {

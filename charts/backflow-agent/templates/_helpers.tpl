@@ -26,7 +26,15 @@ metadata:
 backflow-key-{{ .Values.name }}
 {{- end }}
 
-{{/* A Role or ClusterRole, and its binding. Takes (dict "root" "kind" "name" "rules"). */}}
+{{/* With allowRestore, the ServiceAccount as which the hub mirrors. */}}
+{{- define "agent.mirrorAccount" -}}
+backflow-mirror-{{ .Values.name }}
+{{- end }}
+
+{{/*
+A Role or ClusterRole, and its binding. Takes (dict "root" "kind" "name" "rules"). With "account", it is for another
+ServiceAccount than the Pod's. With "forRestore", it has the label that keeps it from being mirrored.
+*/}}
 {{- define "agent.grant" -}}
 {{- range list .kind (printf "%sBinding" .kind) }}
 ---
@@ -39,6 +47,9 @@ metadata:
   {{- end }}
   labels:
     {{- include "agent.labels" $.root | nindent 4 }}
+    {{- if $.forRestore }}
+    backflow.dev/restore-account: "true"
+    {{- end }}
 {{- if eq . $.kind }}
 rules:
 {{- $.rules | trim | nindent 0 }}
@@ -49,7 +60,7 @@ roleRef:
   name: {{ $.name }}
 subjects:
 - kind: ServiceAccount
-  name: {{ include "agent.name" $.root }}
+  name: {{ $.account | default (include "agent.name" $.root) }}
   namespace: {{ $.root.Release.Namespace | quote }}
 {{- end }}
 {{- end }}

@@ -63,3 +63,18 @@ subresources such as pods/exec and nodes/proxy, where a GET request runs command
   resourceNames: [{{ . }}]
   verbs: [get]
 {{- end }}
+
+{{/* Takes the names of the ServiceAccounts whose tokens the agent asks for. */}}
+{{- define "agent.tokenRules" -}}
+- apiGroups: [""]
+  resources: [serviceaccounts/token]
+  resourceNames: {{ toJson . }}
+  verbs: [create]
+{{- end }}
+
+{{/* What the restore account may do: the same as after backflow join --allow-restore. */}}
+{{- define "agent.restoreRules" -}}
+- apiGroups: ["*"]
+  resources: ["*"]
+  verbs: [get, list, watch, create, update, patch, delete, bind, escalate]
+{{- end }}

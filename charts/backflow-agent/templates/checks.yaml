@@ -29,6 +29,9 @@
 {{- if and .read (or .allResources .extraAPIGroups) }}
   {{- fail "read names all that the agent may read, so it cannot go with allResources or extraAPIGroups" }}
 {{- end }}
+{{- if and (has "--allow-restore" .extraArgs) (not .allowRestore) }}
+  {{- fail "set allowRestore=true in place of --allow-restore in extraArgs, so that the chart makes the account" }}
+{{- end }}
 {{- if and .authors.url (not .authors.enabled) }}
   {{- fail "authors.url needs authors.enabled" }}
 {{- end }}

@@ -57,6 +57,10 @@ spec:
         - --webhook-service={{ $name }}
         {{- end }}
         {{- end }}
+        {{- if .allowRestore }}
+        - --allow-restore
+        - --mirror-service-account={{ include "agent.mirrorAccount" $ }}
+        {{- end }}
         {{- range .extraArgs }}
         - {{ quote . }}
         {{- end }}

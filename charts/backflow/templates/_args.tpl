@@ -7,6 +7,9 @@
 {{- if ne $mode "single" }}
 - --{{ $mode }}
 {{- end }}
+{{- if .allowRestore }}
+- --allow-restore
+{{- end }}
 {{- if .metrics.enabled }}
 - --metrics-bind-address=:8443
 {{- if .metrics.insecure }}

@@ -35,6 +35,7 @@ func (r *Reconciler) newCloudTokens(ctx context.Context, mgr manager.Manager) (*
 	if err != nil {
 		return nil, err
 	}
+	r.cloudIssuer = issuer
 	tokens := cloud.NewPool(ctx, issuer.Issue, r.Queue.AddName)
 	return tokens, ctrlmetrics.Registry.Register(tokens.Collector())
 }

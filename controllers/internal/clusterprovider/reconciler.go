@@ -1,5 +1,5 @@
 // Package clusterprovider reconciles ClusterProviders. It connects each source cluster, reports its health, and
-// renews its token.
+// renews its tokens. It also finds a cluster's restore account, in the files restore*.go.
 package clusterprovider
 
 import (
@@ -50,11 +50,14 @@ type Reconciler struct {
 	HubConfig    *rest.Config
 	HubNamespace string
 	Kubeconfig   providers.Policy
+	// AllowRestore lets RestoreConnector connect.
+	AllowRestore bool
 	// DefaultQPS and DefaultBurst apply to a provider that has a kubeconfig, and sets no limits of its own.
 	DefaultQPS   float32
 	DefaultBurst int
 
-	// cloudTokens has the tokens of the providers with a configMapRef.
+	// cloudTokens has the tokens of the providers with a configMapRef, which cloudIssuer gets.
+	cloudIssuer *cloud.Issuer
 	cloudTokens *cloud.Pool
 }
 
@@ -81,11 +84,14 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) err
 }
 
 func (r *Reconciler) secretsOf(provider *api.ClusterProvider) []string {
-	key, found := kubeconfigSecret(provider, r.HubNamespace)
-	if !found {
-		return nil
+	var keys []string
+	if key, found := kubeconfigSecret(provider, r.HubNamespace); found {
+		keys = append(keys, key.String())
 	}
-	return []string{key.String()}
+	if key, found := restoreSecret(provider, r.HubNamespace); found {
+		keys = append(keys, key.String())
+	}
+	return keys
 }
 
 // kubeconfigSecret returns the Secret that holds a provider's kubeconfig, if the provider names one.

@@ -1,7 +1,9 @@
 package clusterprovider
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -48,6 +50,8 @@ type TokenReconciler struct {
 	HubNamespace string
 	Kubeconfig   providers.Policy
 	UserAgent    string
+	// AllowRestore also renews the tokens of restore accounts. Without it, the hub never uses those.
+	AllowRestore bool
 }
 
 // SetupWithManager registers the controller. It uses the index that Reconciler registers.
@@ -63,7 +67,7 @@ func (r *TokenReconciler) SetupWithManager(_ context.Context, mgr ctrl.Manager) 
 		Complete(queue.IgnoreShutdown(reconcile.AsReconciler(r.Client, r)))
 }
 
-// Reconcile renews a provider's token if that is due, and otherwise comes back when it is.
+// Reconcile renews each token of a provider that is due, and comes back when the next one is.
 func (r *TokenReconciler) Reconcile(ctx context.Context, provider *api.ClusterProvider) (ctrl.Result, error) {
 	key, hasSecret := kubeconfigSecret(provider, r.HubNamespace)
 	// An unreachable source must not occupy a worker. Its return changes its status, which causes a reconcile.
@@ -71,27 +75,44 @@ func (r *TokenReconciler) Reconcile(ctx context.Context, provider *api.ClusterPr
 	if !hasSecret || !reachable || !r.Coordinator.Owns(provider.Name) {
 		return ctrl.Result{}, nil
 	}
+	wait, err := r.renewIfDue(ctx, provider, key)
+	if key, found := restoreSecret(provider, r.HubNamespace); found && r.AllowRestore {
+		// Each token asks for its own successor, so the failure of one does not hold up the other.
+		restoreWait, restoreErr := r.renewIfDue(ctx, provider, key)
+		wait, err = min(cmp.Or(wait, restoreWait), cmp.Or(restoreWait, wait)), errors.Join(err, restoreErr)
+	}
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{RequeueAfter: wait}, nil
+}
+
+// renewIfDue returns how long to wait for the renewal of a Secret's token, or 0 if there is nothing to wait for.
+func (r *TokenReconciler) renewIfDue(
+	ctx context.Context, provider *api.ClusterProvider, key types.NamespacedName,
+) (time.Duration, error) {
 	secret, err := r.getJoinedSecret(ctx, key)
 	if secret == nil {
-		return ctrl.Result{}, client.IgnoreNotFound(err)
+		return 0, client.IgnoreNotFound(err)
 	}
 	due, _ := token.Times(secret)
 	remaining := time.Until(due)
 	if remaining > 0 {
-		return ctrl.Result{RequeueAfter: min(remaining+time.Millisecond, maxRenewalWait)}, nil
+		return min(remaining+time.Millisecond, maxRenewalWait), nil
 	}
 
 	// Whether this write wins or another does, the change of the Secret causes the next reconcile.
 	err = r.renew(ctx, secret)
 	switch {
 	case err == nil:
-		log.FromContext(ctx).Info("renewed the token", "expires", secret.Annotations[token.ExpiresAnnotation])
+		log.FromContext(ctx).Info("renewed the token", "secret", key.Name,
+			"expires", secret.Annotations[token.ExpiresAnnotation])
 	case !apierrors.IsConflict(err) && ctx.Err() == nil:
 		r.Events.Eventf(provider, nil, corev1.EventTypeWarning, "TokenRenewalFailed", "Renew",
 			"%.900s; if this lasts, run backflow join again", escape.Message(err.Error()))
-		return ctrl.Result{}, fmt.Errorf("renewing the token: %w", err)
+		return 0, fmt.Errorf("renewing the token: %w", err)
 	}
-	return ctrl.Result{}, nil
+	return 0, nil
 }
 
 // getJoinedSecret returns nil for a Secret that backflow join did not make. The cache tells that with no request.

@@ -96,6 +96,7 @@ func (m *Mirror) targetOptions(resume *checkpoint.Checkpoint) commit.TargetOptio
 		Notify:            m.notify,
 		Resnapshot:        m.resnapshot,
 		Listing:           m.subscription.AwaitsInitialList,
+		AfterIntake:       func(fn func()) { m.queue.After(fn) },
 		RequestCheckpoint: m.tracker.RequireSave,
 		HastenCheckpoint:  m.tracker.HastenSave,
 	}

@@ -42,6 +42,6 @@
 //	commit.Proposer                                        commit.Writer.mu
 //	proposal.Options.Notify                                proposal.Keeper.mu
 //
-// The writer makes its other calls with no lock held, so they may take any: commit.TargetOptions.Resnapshot and
-// Listing, commit.Options.Fence, and the function given to Target.Save.
+// The writer makes its other calls with no lock held, so they may take any: commit.TargetOptions.Resnapshot,
+// Listing and AfterIntake, commit.Options.Fence, and the function given to Target.Save.
 package engine

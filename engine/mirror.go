@@ -138,3 +138,5 @@ func (s mirrorSink) Snapshot(snapshot watch.Snapshot) {
 	s.mirror.queue.Snapshot(snapshot)
 	s.mirror.tracker.NoteSnapshot(snapshot)
 }
+
+func (s mirrorSink) Release(state watch.ReleaseState) { s.mirror.queue.Release(state) }

@@ -78,7 +78,9 @@ func (r *Resolver) decide(cluster string, e *entry, flush bool, now time.Time) (
 	var resolved bool
 	e.author, resolved = combine(proof, e.admission)
 	e.decided = true
-	r.count(resolved, e.admission)
+	if e.release == nil {
+		r.count(resolved, e.admission)
+	}
 	return time.Time{}
 }
 

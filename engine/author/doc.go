@@ -8,6 +8,8 @@
 //
 // The facts of admission requests are made and kept by internal/facts, and admission.go finds a change among those.
 //
+// No request writes the documents of a Helm release. They take the author of the change to Helm's Secret.
+//
 // A wrong author is worse than none. So a change that could be more than one user's stays unresolved.
 //
 // The documentation of package engine has the order of the locks.

@@ -18,8 +18,14 @@ type Sink interface {
 	Snapshot(watch.Snapshot)
 }
 
+// ReleaseSink is a Sink that also takes the states of Helm releases, each with the author of its cause.
+type ReleaseSink interface {
+	Release(watch.ReleaseState, commit.Author)
+}
+
 // Queue is where one mirror's changes wait for their authors. They all wait at the same time, and one may overtake
-// another. Only the changes of one object, and the snapshots of its type, keep their order.
+// another. Only the changes of one object, and the snapshots of its type, keep their order. A Helm release's two
+// documents and its states count as one object.
 type Queue struct {
 	resolver *Resolver
 	cluster  string
@@ -36,7 +42,11 @@ type Queue struct {
 type entry struct {
 	callback func()
 	snapshot *watch.Snapshot
-	change   observedChange
+	// change is the one whose author is wanted. If derived or release is set, it is that of a Secret of Helm's, or zero
+	// if none is known, and the sink gets that other field.
+	change  observedChange
+	derived *watch.Change
+	release *watch.ReleaseState
 	// admission is final unless it is zero or pending.
 	admission admissionVerdict
 	// author is final once decided is true.
@@ -57,7 +67,38 @@ func (q *Queue) Change(change watch.Change) {
 		q.sink.Change(change, commit.Author{})
 		return
 	}
-	q.add(&entry{change: observedChange{change, time.Now()}})
+	if !isDerived(change.Object.Type) {
+		q.add(&entry{change: observedChange{change, time.Now()}})
+		return
+	}
+	e := entryForCause(change.Cause)
+	e.derived = new(change)
+	q.add(e)
+}
+
+// Release implements watch.ReleaseSink.
+func (q *Queue) Release(state watch.ReleaseState) {
+	sink, wanted := q.sink.(ReleaseSink)
+	switch {
+	case !wanted:
+	case q.resolver == nil:
+		sink.Release(state, commit.Author{})
+	default:
+		e := entryForCause(state.Cause)
+		e.release = &state
+		q.add(e)
+	}
+}
+
+// entryForCause returns an entry that takes the author of a Secret's change. Without one, the author is unresolved.
+func entryForCause(cause *watch.Change) *entry {
+	e := &entry{change: observedChange{observedAt: time.Now()}}
+	if cause == nil {
+		e.author, e.decided = commit.Unresolved(), true
+	} else {
+		e.change.Change = *cause
+	}
+	return e
 }
 
 // Snapshot implements watch.Sink.
@@ -158,8 +199,18 @@ func (q *Queue) deliver(e *entry) {
 		e.callback()
 	case e.snapshot != nil:
 		q.sink.Snapshot(*e.snapshot)
+	case e.release != nil:
+		state := *e.release
+		if state.Cause != nil {
+			state.Cause = new(*state.Cause)
+			state.Cause.ObservedAt = e.change.observedAt
+		}
+		q.sink.(ReleaseSink).Release(state, e.author)
 	default:
 		change := e.change.Change
+		if e.derived != nil {
+			change = *e.derived
+		}
 		change.ObservedAt = e.change.observedAt
 		q.sink.Change(change, e.author)
 	}
@@ -210,10 +261,22 @@ func (b blockers) add(e *entry) {
 
 func (e *entry) objectKey() objectKey {
 	obj := e.change.Object
+	switch {
+	case e.release != nil:
+		return objectKey{resourceOf(new(catalog.HelmRelease())), e.release.Namespace, e.release.Name}
+	case e.derived != nil:
+		obj = e.derived.Object
+	}
 	return objectKey{resourceOf(obj.Type), obj.Namespace, obj.Name}
 }
 
-// resourceOf leaves out the version, because all versions of a type show the same objects.
+// resourceOf leaves out the version, because all versions of a type show the same objects. It takes a release's
+// record for the release.
 func resourceOf(t *catalog.Type) schema.GroupResource {
+	if isDerived(t) {
+		t = new(catalog.HelmRelease())
+	}
 	return schema.GroupResource{Group: t.Group, Resource: t.Resource}
 }
+
+func isDerived(t *catalog.Type) bool { return catalog.IsDerived(t.GroupKind()) }

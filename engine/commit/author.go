@@ -18,3 +18,10 @@ func Unresolved() Author {
 		Email: "attribution-unresolved@gitops-reverser.invalid",
 	}}
 }
+
+func (a Author) isProven() bool { return a.Username != "" }
+
+// isSameUser allows for an impersonator that only one of the two has, since only an audit event names it.
+func (a Author) isSameUser(b Author) bool {
+	return a.Username == b.Username && (a.Impersonator == b.Impersonator || a.Impersonator == "" || b.Impersonator == "")
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/watch"
+	"github.com/backflow-hub/backflow/internal/describe"
 )
 
 // batch becomes one commit, or none if it changes nothing. It has either changes or a snapshot.
@@ -30,6 +31,8 @@ type batch struct {
 	// fetchedFor is true once a fetch has begun after the batch was queued.
 	fetchedFor bool
 
+	// operation is zero unless the changes are those of one run of Helm.
+	operation describe.Operation
 	// single is true for one change that waited in no window.
 	single bool
 	// retry is true for changes that could not be written before. They do not count towards the backlog.

@@ -11,6 +11,10 @@
 // outlives a snapshot, and how a delete is repeated on a rewritten branch. Planning does not change them. They change
 // when the remote acknowledges a plan (acknowledge.go), and when others commit.
 //
+// A target that mirrors Helm releases holds the changes that Helm may have made (helm_clues.go, helm_intake.go), and
+// finds the operation that each is part of (helm_decision.go). Shortly after an operation has ended (helm_timing.go),
+// its changes become one batch (helm_commit.go). Those that none claims go on to the windows.
+//
 // The decisions are pure functions, in the files whose names end in _decision.go.
 //
 // # Concurrency

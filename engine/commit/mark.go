@@ -29,10 +29,14 @@ func (t *Target) reached(mark uint64) bool {
 }
 
 // pending lists all the target's batches that the remote has not acknowledged, including those of open windows.
+// One more stands for the held changes.
 func (t *Target) pending() []*batch {
 	batches := slices.Clone(t.firstSnapshot.batches)
 	if t.hotfixes != nil {
 		batches = append(batches, t.hotfixes.proposed...)
+	}
+	if held := t.oldestHeld(); held != nil {
+		batches = append(batches, held)
 	}
 	for _, win := range t.windows {
 		batches = append(batches, &win.batch)

@@ -102,7 +102,9 @@ func (st *step) trailers() (trailers []string) {
 
 // describe returns the documents before and after the step, from which the subject is made.
 func (st *step) describe(snapshots []*watch.Snapshot) describe.Commit {
-	description := describe.Commit{Cluster: st.target.options.Cluster, Snapshot: len(snapshots) > 0}
+	description := describe.Commit{
+		Cluster: st.target.options.Cluster, Snapshot: len(snapshots) > 0, Operation: st.batch.operation,
+	}
 	// Git must have had nothing too, because every run of the mirror command lists its namespaces for the first time.
 	startsEmpty := !st.previous.anyExisted && st.pushed.commit.IsZero()
 	if startsEmpty && slices.ContainsFunc(snapshots, hasFirstListing) {

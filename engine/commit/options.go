@@ -111,6 +111,8 @@ type TargetOptions struct {
 	Resnapshot func()
 	// Listing, if set, reports whether first snapshots of more types are on their way.
 	Listing func() bool
+	// AfterIntake, if set, calls a function once the changes that are on their way to the target have arrived.
+	AfterIntake func(func())
 	// RequestCheckpoint, if set, is called when the target's ResumeState must be stored soon.
 	// It must neither block nor call the writer.
 	RequestCheckpoint func()

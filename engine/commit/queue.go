@@ -47,10 +47,12 @@ func (q *queue) remove(which func(*batch) bool) {
 	})
 }
 
+func (q *queue) overLimit() bool { return q.backlog > q.floor+q.limit }
+
 // enforceLimit drops the versions in between once the backlog is over its limit. What stays is each object's latest
 // change, whose bytes the watch cache has anyway.
 func (q *queue) enforceLimit() (becameFull bool) {
-	if q.backlog <= q.floor+q.limit {
+	if !q.overLimit() {
 		return false
 	}
 	q.keepLatest(everyBatch)
@@ -148,7 +150,7 @@ func (q *queue) compact(t *Target) {
 // canMerge reports whether two batches can be one commit, given that keepLatest has run.
 func canMerge(earlier, later *batch) bool {
 	ordinary := func(b *batch) bool {
-		return b.snapshot == nil && !b.retry && len(b.requests) == 0 && b.partial == nil
+		return b.snapshot == nil && !b.retry && len(b.requests) == 0 && b.partial == nil && b.operation.Verb == ""
 	}
 	// A delete that keeps its document is the only change that can still have an earlier one of its object.
 	mayShareObject := slices.ContainsFunc(later.changes, change.keepsDocument)

@@ -94,6 +94,7 @@ func (t *Target) Withdraw(id string) {
 func (t *Target) closeRequestedWindow(r *request) {
 	t.writer.mu.Lock()
 	defer t.writer.mu.Unlock()
+	t.saveHeld(r)
 	switch {
 	case r.withdrawn:
 	case r.window != nil:

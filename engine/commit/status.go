@@ -14,7 +14,7 @@ import (
 type Status struct {
 	// Synced is true once the target has seen the remote, and no snapshot is pending.
 	Synced bool
-	// Gathering is true while a window is open.
+	// Gathering is true while a window is open, or changes wait for a Helm operation to end.
 	Gathering bool
 	// Waited is the age of the oldest change that the remote lacks.
 	Waited time.Duration
@@ -62,7 +62,7 @@ func (t *Target) Status() Status {
 	status := t.status
 	status.Err = w.err
 	status.Paused = w.queue.full
-	status.Gathering = len(t.windows) > 0
+	status.Gathering = len(t.windows) > 0 || t.oldestHeld() != nil
 	status.Refusal = cmp.Or(t.ownership.foreignError(), status.Refusal)
 	status.Unproven = t.initialized && !t.ownsFolder()
 	t.describePending(&status)

@@ -31,6 +31,8 @@ type Target struct {
 	ownership     ownership
 	retest        retestTimer
 	flaps         hotfix.FlapDetector
+	// helm is nil unless the target mirrors Helm releases.
+	helm *helmState
 	// resumed is nil unless the target started from a checkpoint and has not finished its first snapshots since.
 	resumed *resumeHistory
 	// behindTimer is set while a commit of the target may be waiting for the remote.
@@ -87,6 +89,7 @@ func (t *Target) SetRules(rules []watch.Rule) {
 	t.writer.mu.Lock()
 	defer t.writer.mu.Unlock()
 	t.settings.rules = rules
+	t.followRules(rules)
 	t.retryParentDeletes()
 }
 
@@ -95,6 +98,7 @@ func (t *Target) Close() {
 	t.writer.mu.Lock()
 	defer t.writer.mu.Unlock()
 	t.closed = true
+	t.stopHelm()
 	t.flush()
 	for _, r := range t.requests {
 		r.finish(Outcome{State: Failed, Err: errors.New("the GitTarget stopped mirroring")})

@@ -27,6 +27,32 @@ type window struct {
 	deadline time.Time
 }
 
+// arrival is a live change on its way into a batch.
+type arrival struct {
+	change
+	id     manifest.ID
+	author Author
+	seq    uint64
+	// observedAt is before arrivedAt if the change has waited for its author.
+	observedAt time.Time
+}
+
+func (win *window) has(id manifest.ID) bool {
+	_, found := win.index[id]
+	return found
+}
+
+// add is put for an arrival. A change that has waited may come after a later one, so it may make the window older.
+func (win *window) add(a arrival) (growth int64) {
+	if a.seq < win.seq {
+		win.seq, win.arrivedAt = a.seq, a.arrivedAt
+	}
+	if a.observedAt.After(win.commitTime) {
+		win.commitTime = a.observedAt
+	}
+	return win.put(a.id, a.change)
+}
+
 // put adds a change, or replaces the earlier one of its object. It returns by how many bytes the window grew.
 func (win *window) put(id manifest.ID, c change) (growth int64) {
 	at, found := win.index[id]
@@ -59,32 +85,37 @@ func (t *Target) Change(live watch.Change, author Author) {
 	} else if t.flaps.Change(live, now) {
 		t.options.Notify()
 	}
-	id := t.idOf(live.Object)
-	// An earlier change that this one may not replace gets its commit first.
-	t.closeWindows(func(win *window) bool {
-		_, hasObject := win.index[id]
-		return hasObject && (win.author != author || c.keepsDocument())
-	})
-
 	w.queue.seq++
-	win := t.windows[author]
+	a := arrival{
+		change: c, id: t.idOf(live.Object), author: author, seq: w.queue.seq, observedAt: cmp.Or(live.ObservedAt, now),
+	}
+	if t.helm == nil || !t.hold(live, a) {
+		t.addToWindow(a)
+	}
+	if w.queue.overLimit() {
+		// Only the queue can drop the versions in between.
+		t.stopHolding(everyHeldChange)
+	}
+	becameFull := w.queue.enforceLimit()
+	if becameFull {
+		w.notifyTargets()
+	}
+}
+
+func (t *Target) addToWindow(a arrival) {
+	w := t.writer
+	// An earlier change that this one may not replace gets its commit first.
+	t.closeWindows(func(win *window) bool { return win.has(a.id) && (win.author != a.author || a.keepsDocument()) })
+
+	win := t.windows[a.author]
 	if win == nil {
-		win = t.openWindow(author)
+		win = t.openWindow(a)
 	}
-	w.queue.backlog += win.put(id, c)
-	// A change that waited for its author may arrive after a later one.
-	if observedAt := cmp.Or(live.ObservedAt, now); observedAt.After(win.commitTime) {
-		win.commitTime = observedAt
-	}
+	w.queue.backlog += win.add(a)
 	if win.single {
 		t.closeWindow(win)
 	} else {
 		win.timer.Reset(min(w.settings.Window, time.Until(win.deadline)))
-	}
-
-	becameFull := w.queue.enforceLimit()
-	if becameFull {
-		w.notifyTargets()
 	}
 }
 
@@ -99,6 +130,7 @@ func (t *Target) Snapshot(s watch.Snapshot) {
 	namespaces := namespacesOf(s)
 	covered := func(c change) bool { return c.object.Type.Kind == s.Type.Kind && namespaces[c.object.Namespace] }
 	// Earlier changes go first, or they would lose their author or undo the snapshot.
+	t.stopHolding(func(h *heldChange) bool { return covered(h.change) })
 	t.closeWindows(func(win *window) bool { return slices.ContainsFunc(win.changes, covered) })
 
 	w.queue.seq++
@@ -126,21 +158,26 @@ func namespacesOf(s watch.Snapshot) map[string]bool {
 	return namespaces
 }
 
-func (t *Target) openWindow(author Author) *window {
+// newWindow returns an empty window that is as old as a change.
+func (t *Target) newWindow(author Author, first arrival) *window {
+	return &window{
+		batch: batch{target: t, author: author, seq: first.seq, arrivedAt: first.arrivedAt},
+		index: map[manifest.ID]int{},
+	}
+}
+
+func (t *Target) openWindow(first arrival) *window {
 	w := t.writer
 	length := w.settings.Window
-	now := time.Now()
-	win := &window{
-		batch:    batch{target: t, author: author, seq: w.queue.seq, arrivedAt: now, single: length == 0},
-		index:    map[manifest.ID]int{},
-		deadline: now.Add(max(longestWindow, windowLengths*length)),
-	}
+	win := t.newWindow(first.author, first)
+	win.single = length == 0
+	win.deadline = time.Now().Add(max(longestWindow, windowLengths*length))
 	if !win.single {
 		win.timer = time.AfterFunc(length, func() {
 			w.locked(func() { t.closeWindow(win) })
 		})
 	}
-	t.windows[author] = win
+	t.windows[first.author] = win
 	for _, r := range t.requests {
 		r.offer(win)
 	}
@@ -173,6 +210,7 @@ func (t *Target) closeWindows(which func(*window) bool) {
 
 // flush queues everything that has arrived.
 func (t *Target) flush() {
+	t.stopHolding(everyHeldChange)
 	t.closeWindows(func(*window) bool { return true })
 	t.endFirstSnapshotWait()
 }

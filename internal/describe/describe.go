@@ -15,6 +15,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/seal"
 	"github.com/backflow-hub/backflow/internal/escape"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 const (
@@ -107,7 +108,7 @@ func (c Change) decode(document string) manifest.Map {
 
 // details lists what an update changed, the most important first.
 func (c Change) details() []detail {
-	if IsRelease(c.ID) {
+	if helm.IsRelease(c.ID) {
 		return releaseDetails(decodeRelease(c.Before), decodeRelease(c.After), true)
 	}
 	isUpdate := c.Before != "" && c.After != ""

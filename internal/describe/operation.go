@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // Operation is one run of Helm that changed a release.
@@ -46,7 +47,7 @@ func (o Operation) summary(changes []Change, columns int) string {
 
 func (o Operation) details(changes []Change) []detail {
 	at := slices.IndexFunc(changes, func(c Change) bool {
-		return IsRelease(c.ID) && c.ID.Namespace == o.Namespace && c.ID.Name == o.Name
+		return helm.IsRelease(c.ID) && c.ID.Namespace == o.Namespace && c.ID.Name == o.Name
 	})
 	if at < 0 || o.Verb == "uninstall" {
 		return nil

@@ -1,33 +1,29 @@
 package describe
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/seal"
 	"github.com/backflow-hub/backflow/internal/escape"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
-
-// IsRelease reports whether an ID is that of the document of a Helm release.
-func IsRelease(id manifest.ID) bool { return id.Group == "backflow.dev" && id.Kind == "HelmRelease" }
-
-func isRecord(id manifest.ID) bool {
-	return id.Group == "backflow.dev" && id.Kind == "HelmReleaseRecord"
-}
 
 // withoutRecords leaves out the record of each release that is among the changes, since it changes with its release.
 func withoutRecords(changes []Change) []Change {
-	if !slices.ContainsFunc(changes, func(c Change) bool { return isRecord(c.ID) }) {
+	if !slices.ContainsFunc(changes, func(c Change) bool { return helm.IsRecord(c.ID) }) {
 		return changes
 	}
 	releases := map[string]bool{}
 	for _, c := range changes {
-		if IsRelease(c.ID) {
+		if helm.IsRelease(c.ID) {
 			releases[c.name()] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return isRecord(c.ID) && releases[c.name()] })
+	hasRelease := func(c Change) bool { return helm.IsRecord(c.ID) && releases[c.name()] }
+	return slices.DeleteFunc(slices.Clone(changes), hasRelease)
 }
 
 // decodeRelease returns nil for a document that cannot be read. A sealed one can be, since its spec and the keys of its
@@ -74,6 +70,9 @@ func releaseDetails(before, after manifest.Map, withStatus bool) (details []deta
 	}
 	if withStatus && differs("status") {
 		add("status", "status")
+	}
+	if revision := helm.ReadSpec(after).RollbackTo; revision > 0 && differs("revision") {
+		details = append(details, detail{outcome: fmt.Sprintf("back to revision %d", revision)})
 	}
 	// Ciphertext differs whether or not the value does.
 	old := seal.AssumeUnchanged(manifest.Map{"values": before["values"]}, after)

@@ -27,6 +27,7 @@ func TestTheDetailsOfARelease(t *testing.T) {
 	a, b := ciphertext("a"), ciphertext("b")
 	for _, c := range []struct{ spec, valuesBefore, valuesAfter, want string }{
 		{store13, "", "", "chart 1.2.0 → 1.3.0"},
+		{store13 + ", rollbackTo: 7", "", "", "chart 1.2.0 → 1.3.0, back to revision 7"},
 		{with("store", "shop"), "", "", "chart store 1.2.0 → shop 1.2.0"},
 		{with("'2.0'", "'2.1'"), "", "", "app version 2.0 → 2.1"},
 		{with("deployed", "failed"), "", "", "status deployed → failed"},

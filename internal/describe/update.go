@@ -3,6 +3,7 @@ package describe
 import (
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/seal"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // Update is an object before and after a change, for a caller that has decoded both.
@@ -29,7 +30,7 @@ func (u Update) Details(columns int) string {
 
 func (u Update) details() []detail {
 	switch {
-	case IsRelease(u.ID):
+	case helm.IsRelease(u.ID):
 		return releaseDetails(u.Before, u.After, true)
 	case u.Sensitive || isSecret(u.ID) || seal.IsSealed(u.Before) || seal.IsSealed(u.After):
 		return nil

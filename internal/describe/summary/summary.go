@@ -12,6 +12,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/objects"
 	"github.com/backflow-hub/backflow/internal/describe"
 	"github.com/backflow-hub/backflow/internal/escape"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // maxColumns is the most room for what comes after the object's name.
@@ -31,11 +32,11 @@ func detailsOf(change history.Change, sensitive catalog.Names) string {
 	case history.Repaired:
 		return "can be read again"
 	case history.Created:
-		if describe.IsRelease(change.After.ID) {
+		if helm.IsRelease(change.After.ID) {
 			return strings.TrimSpace("installed " + describe.Chart(change.After.AsWritten()))
 		}
 	case history.Deleted:
-		if describe.IsRelease(change.Before.ID) {
+		if helm.IsRelease(change.Before.ID) {
 			return "uninstalled"
 		}
 	case history.Changed:

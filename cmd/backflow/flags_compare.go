@@ -35,9 +35,15 @@ func (f *compareFlags) bind(cmd *cobra.Command) {
 	f.readFlags.bind(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&f.selector, "selector", "l", "", "only objects with these labels")
-	flags.StringSliceVar(&f.excluded, "exclude", nil, "leave out these objects, as TYPE or TYPE/NAME")
 	flags.StringToStringVar(&f.namespaceMap, "namespace-map", nil,
 		"take a namespace of the folder for another in the cluster, as old=new")
+	f.bindObjectFlags(cmd)
+}
+
+// bindObjectFlags adds the flags that need no whole folder, and that undo has too.
+func (f *compareFlags) bindObjectFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.excluded, "exclude", nil, "leave out these objects, as TYPE or TYPE/NAME")
 	flags.StringArrayVar(&f.variables, "var", nil, "value of a Flux variable such as ${TAG}, as NAME=VALUE")
 	flags.BoolVar(&f.noVariables, "no-vars", false, "take each ${...} for plain text, and not for a Flux variable")
 	flags.BoolVar(&f.controllerFields, "controller-fields", false,

@@ -87,6 +87,9 @@ func (f *readFlags) readStateAt(
 // timeLayout is how commands print a time. The flags that take a time can read it.
 const timeLayout = time.DateTime + " -0700"
 
+// notATime takes the name of a flag, and its value.
+const notATime = "%s: %q is no time (2026-01-31 14:00) or age (2h, 3d)"
+
 func withFlagName(flag string, err error) error {
 	if _, isMoment := errors.AsType[repository.MomentError](err); isMoment {
 		return fmt.Errorf("%s: %w", flag, err)

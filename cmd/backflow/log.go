@@ -148,7 +148,6 @@ func (c *logCommand) newQuery(ctx context.Context, args []string) (view.LogQuery
 
 // period returns the zero time for a flag that is not given.
 func (c *logCommand) period(now time.Time) (since, until time.Time, _ error) {
-	const notATime = "%s: %q is no time (2026-01-31 14:00) or age (2h, 3d)"
 	since, hasSince := history.ParseTime(strings.TrimSpace(c.since), now)
 	until, hasUntil := history.ParseTime(string(c.until), now)
 	at, atIsTime := history.ParseTime(string(c.at), now)

@@ -48,11 +48,17 @@ Afterwards it compares again. The exit code is 0 only if nothing differs, apart 
 	}
 	c.bind(cmd)
 	c.bindRewrite(cmd)
+	c.bindWriteFlags(cmd)
+	cmd.Flags().BoolVar(&c.options.Prune, "prune", false,
+		"delete the objects in scope that Git lacks; needs a namespace, a type or a selector")
+	return cmd
+}
+
+// bindWriteFlags adds the flags that undo has too.
+func (c *restoreCommand) bindWriteFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")
 	flags.BoolVar(&c.dryRun, "dry-run", false, "show the plan, and write nothing")
-	flags.BoolVar(&c.options.Prune, "prune", false,
-		"delete the objects in scope that Git lacks; needs a namespace, a type or a selector")
 	flags.BoolVar(&c.options.Force, "force", false, "delete and make again an object whose immutable field differs")
 	flags.BoolVar(&c.options.AllowDataLoss, "allow-data-loss", false,
 		"let --prune and --force delete Namespaces, CRDs, volumes, claims, and what was never mirrored")
@@ -60,7 +66,6 @@ Afterwards it compares again. The exit code is 0 only if nothing differs, apart 
 	flags.StringVar(&c.options.Reason, "reason", "", "why, for the commit in which a mirror records the restore")
 	flags.StringVar(&c.options.FieldManager, "field-manager", "",
 		"server-side applier that gets the fields of created objects (default: Helm for a release's, else kubectl)")
-	return cmd
 }
 
 // checkPruneScope refuses an empty -n or -l, or a shell variable that is not set would widen what is deleted.
@@ -109,20 +114,30 @@ func (c *restoreCommand) run(ctx context.Context, args []string) error {
 	cluster := c.kubectl.describe(config)
 	result := view.NewRestore(side.folder.State.Commit.Hash, cluster, comparison, plan)
 	result.DryRun = c.dryRun
-	c.printPlan(result, side.reader.Path, cluster)
+	c.textOutput().linef(bold, "Restoring %s at %.7s into %s", side.reader.Path, result.Commit, cluster)
+	c.printPlan(result)
 
-	var verifyErr error
-	hasWork := len(result.Steps) > len(result.Failed())
-	if hasWork && !c.dryRun {
-		if err := c.confirm(ctx); err != nil {
-			return err
-		}
-		applyPlan(ctx, plan)
-		result.Steps = view.RestoreSteps(plan)
-		verifyErr = verifyPlan(ctx, plan, &result)
+	lateErr, err := c.carryOut(ctx, plan, &result)
+	if err != nil {
+		return err
 	}
 	printErr := c.printResult(result)
-	return cmp.Or(restoreError(result), verifyErr, printErr)
+	return cmp.Or(restoreError(result), lateErr, printErr)
+}
+
+// carryOut asks, and then applies a plan that has been printed. With err, nothing was written. With lateErr, the result
+// is still to be printed.
+func (c *restoreCommand) carryOut(ctx context.Context, plan *restore.Plan, result *view.Restore) (lateErr, err error) {
+	hasWork := len(result.Steps) > len(result.Failed())
+	if !hasWork || c.dryRun {
+		return nil, nil
+	}
+	if err := c.confirm(ctx); err != nil {
+		return nil, err
+	}
+	applyPlan(ctx, plan)
+	result.Steps = view.RestoreSteps(plan)
+	return verifyPlan(ctx, plan, result), nil
 }
 
 func (c *restoreCommand) plan(ctx context.Context, comparison *live.Comparison) (*restore.Plan, error) {

@@ -5,7 +5,6 @@ import (
 	"os"
 
 	"github.com/backflow-hub/backflow/engine/restore"
-	"github.com/backflow-hub/backflow/internal/destination"
 	"github.com/backflow-hub/backflow/internal/escape"
 	"github.com/backflow-hub/backflow/internal/view"
 )
@@ -18,7 +17,7 @@ func (c *restoreCommand) textOutput() *output {
 	return &c.out
 }
 
-func (c *restoreCommand) printPlan(plan view.Restore, path string, cluster destination.Cluster) {
+func (c *restoreCommand) printPlan(plan view.Restore) {
 	var ordinary, jobs, neverMirrored []view.RestoreStep
 	var refused, spared []string
 	for _, step := range plan.Steps {
@@ -37,7 +36,6 @@ func (c *restoreCommand) printPlan(plan view.Restore, path string, cluster desti
 	}
 
 	out := c.textOutput()
-	out.linef(bold, "Restoring %s at %.7s into %s", path, plan.Commit, cluster)
 	printSteps(out, "", ordinary)
 	printSteps(out, "These Jobs will run again; --skip-jobs leaves them out:", jobs)
 	printSteps(out, "These were never mirrored, so Git cannot bring them back:", neverMirrored)
@@ -86,6 +84,16 @@ func stepStyle(action restore.Action) style {
 }
 
 func (c *restoreCommand) printResult(result view.Restore) error {
+	c.printProblems(result)
+	if c.out.isJSON() {
+		return c.out.printJSON(result)
+	}
+	c.printOutcome(result, "Restored")
+	return nil
+}
+
+// printProblems lists what went wrong after the plan was shown.
+func (c *restoreCommand) printProblems(result view.Restore) {
 	out := c.textOutput()
 	failed := result.Failed()
 	if !result.DryRun {
@@ -99,9 +107,12 @@ func (c *restoreCommand) printResult(result view.Restore) error {
 	for _, difference := range result.Remaining {
 		out.printDiff(difference.Diff)
 	}
+}
+
+// printOutcome prints the last line. The verb says what was done to the objects.
+func (c *restoreCommand) printOutcome(result view.Restore, verb string) {
+	out := c.textOutput()
 	switch {
-	case c.out.isJSON():
-		return c.out.printJSON(result)
 	case result.DryRun:
 		out.linef(plain, "This was a dry run; nothing was written.")
 	case len(result.Steps) == 0 && len(result.Failures) > 0:
@@ -109,7 +120,6 @@ func (c *restoreCommand) printResult(result view.Restore) error {
 	case len(result.Steps) == 0:
 		out.linef(plain, "There is nothing to do.")
 	default:
-		out.linef(plain, "Restored %d of %d.", result.Restored(), len(result.Steps))
+		out.linef(plain, "%s %d of %d.", verb, result.Restored(), len(result.Steps))
 	}
-	return nil
 }

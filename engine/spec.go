@@ -86,6 +86,7 @@ func (s *Spec) watchSpec(sensitive catalog.Names) watch.Spec {
 	}
 	if s.AppliedBy != "" || s.PullRequests {
 		spec.Managers = []string{manifest.AllManagers}
+		spec.EditsOnly = true
 	}
 	for _, ignore := range s.Ignore {
 		spec.Managers = append(spec.Managers, ignore.Managers...)

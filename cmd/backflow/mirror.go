@@ -40,6 +40,7 @@ func newMirrorCommand() *cobra.Command {
 			"A local folder that is missing or empty becomes a new repository.",
 		Example: `  backflow mirror --repo ./mirror
   backflow mirror --repo git@example.com:me/mirror.git --path prod --age-recipient age1...
+  backflow mirror --repo ./mirror --helm-releases --age-recipient age1...
   backflow mirror --repo ./mirror -n shop --resources deploy,cm --watch`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -56,6 +57,8 @@ func newMirrorCommand() *cobra.Command {
 	flags.StringSliceVar(&engine.Resources, "resources", nil,
 		`types to mirror, named as in kubectl (default "*": all that people wrote)`)
 	flags.StringSliceVar(&engine.Exclude, "exclude", nil, "types to leave out")
+	flags.BoolVar(&engine.HelmReleases, "helm-releases", false,
+		"also mirror Helm's releases, with their values and records if there is a key to encrypt them to")
 	flags.StringVarP(&c.selector, "selector", "l", "", "only objects with these labels")
 	flags.StringSliceVar(&c.options.Recipients.Age, "age-recipient", nil, "age public keys to encrypt Secrets to")
 	flags.StringSliceVar(&c.options.Recipients.KMS, "kms-recipient", nil,

@@ -42,8 +42,9 @@ func (q Query) namesHelmReleases(name string) bool {
 	return name == t.Resource && slices.Contains(q.Groups, t.Group) && allows(q.Versions, t.Version)
 }
 
-// meansDerived reports whether a name that selects nothing was probably meant to select HelmRelease.
-func meansDerived(name string) bool {
-	name = strings.TrimPrefix(name, derivedGroup+"/")
+// MeansHelmRelease reports whether a name that fits none of a cluster's types is one of the derived types. It takes the
+// name as Discovery.FindWatchable does.
+func MeansHelmRelease(name string) bool {
+	name = strings.TrimPrefix(strings.ToLower(name), derivedGroup+"/")
 	return Refers(name, HelmRelease().GroupKind()) || Refers(name, HelmReleaseRecord().GroupKind())
 }

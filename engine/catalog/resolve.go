@@ -111,7 +111,7 @@ func (r *Registry) explainNoMatch(q Query, name string) string {
 		return fmt.Sprintf("%q is not served as written; set apiGroups, apiVersions and resources to match %s",
 			name, strings.Join(similar, " or "))
 	}
-	if meansDerived(name) {
+	if MeansHelmRelease(name) {
 		return fmt.Sprintf("%q is not served; for Helm's releases with their records, name %s in a WatchRule",
 			name, HelmRelease().QualifiedName())
 	}

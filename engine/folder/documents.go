@@ -52,7 +52,7 @@ func (f *Folder) ReadableDocuments() (documents []Document, unused []string, bro
 			continue
 		}
 		file, full := f.index.files[name], f.fromRoot(name)
-		if slices.ContainsFunc(kustomizedDirs, func(dir string) bool { return paths.Within(full, dir) }) {
+		if isUnusedUnlessListed(file, full, kustomizedDirs) {
 			if hasObjects(file) {
 				unused = append(unused, full)
 			}
@@ -105,6 +105,12 @@ func (f *Folder) kustomizedDirs() []string {
 		}
 	}
 	return dirs
+}
+
+// isUnusedUnlessListed reports whether a file counts only if a kustomization reads it. Full is its path from the root.
+func isUnusedUnlessListed(file *yamlfile.File, full string, kustomizedDirs []string) bool {
+	isBelow := func(dir string) bool { return paths.Within(full, dir) }
+	return slices.ContainsFunc(kustomizedDirs, isBelow) && !hasOnlyDerived(file)
 }
 
 func hasObjects(file *yamlfile.File) bool {

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/folder/internal/builds"
 	"github.com/backflow-hub/backflow/engine/folder/internal/compose"
 	"github.com/backflow-hub/backflow/engine/folder/internal/overlay"
@@ -73,6 +74,10 @@ func (f *Folder) createNearBuilds(request compose.Request) *overlay.Trial {
 // placeInBuild picks the file for a new object, and the build that is to list it. The build is nil
 // if the object belongs outside every kustomization.
 func (f *Folder) placeInBuild(obj *manifest.Object, sensitive bool) (string, *render.Build, error) {
+	if catalog.IsDerived(obj.Type.GroupKind()) {
+		// No cluster serves the type, so a build that listed the document could not be applied.
+		return "", nil, nil
+	}
 	if f.Layout.templateFor(*obj.Type, sensitive) != "" {
 		name, err := f.place(obj, sensitive)
 		return name, f.builds.Containing(f.fromRoot(name)), err

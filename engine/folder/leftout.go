@@ -65,7 +65,7 @@ func (s *leftOutSearch) skipWhatIsRead() {
 	kustomizedDirs := f.kustomizedDirs()
 	for name, file := range f.index.files {
 		full := f.fromRoot(name)
-		isRead := !slices.ContainsFunc(kustomizedDirs, func(dir string) bool { return paths.Within(full, dir) })
+		isRead := !isUnusedUnlessListed(file, full, kustomizedDirs)
 		if s.built[full] {
 			// Kustomize reads only the first document of a file in UTF-16.
 			isRead = file.FirstUneditable() == nil

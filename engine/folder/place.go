@@ -53,7 +53,7 @@ func (f *Folder) HidesNew(obj *manifest.Object) bool {
 	if len(f.hidden) == 0 {
 		return false
 	}
-	sensitive := f.IsSensitive(*obj.Type)
+	sensitive := f.IsSensitive(*obj.Type) && !isWithoutValues(obj)
 	_, build, err := f.placeInBuild(obj, sensitive)
 	if build == nil && err == nil {
 		_, err = f.place(obj, sensitive)

@@ -50,7 +50,7 @@ func (f *Folder) hasSealed(t catalog.Type) bool {
 // too, such as a SopsSecret, is written as it is unless its type is listed.
 func (f *Folder) sealingOf(obj *manifest.Object) compose.Sealing {
 	switch {
-	case f.Sensitive.Has(*obj.Type):
+	case f.Sensitive.Has(*obj.Type) && !isWithoutValues(obj):
 		return compose.SealAlways
 	case f.hasSealed(*obj.Type) && !isSealedYAML(obj.YAML()):
 		return compose.SealOnChange

@@ -119,7 +119,10 @@ func (s *search) addOtherTypes() {
 	for _, query := range queries {
 		matches, _ := registry.Resolve(query)
 		for _, match := range matches {
-			add(match.Type)
+			// A Helm release has no hand edits, and no cluster lists it.
+			if match.Type != catalog.HelmRelease() {
+				add(match.Type)
+			}
 		}
 	}
 }

@@ -180,6 +180,7 @@ func (r *runner) result() Result {
 		Unidentified: !isClusterUID(r.spec.ClusterID),
 		Unread:       unread,
 
+		ValuesLeftOut:       r.types.helmReleases && r.options.Sealer == nil,
 		ForbiddenNamespaces: r.namespaceObjects.forbidden,
 	}
 }

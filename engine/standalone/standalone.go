@@ -29,6 +29,8 @@ type Options struct {
 	// These name types as kubectl does, or as group/resource. No Resources is the same as "*".
 	Resources, Exclude, Sensitive []string
 	Selector                      labels.Selector
+	// HelmReleases mirrors Helm's releases too, and not the Secrets that they are derived from.
+	HelmReleases bool
 	// HubSensitive are the types that a hub encrypts. Unlike those in Sensitive, the cluster need not serve them.
 	HubSensitive catalog.Names
 
@@ -57,6 +59,8 @@ type Result struct {
 	Objects int
 	// LeftOut are the sensitive types that "*" would have selected with a Sealer.
 	LeftOut []string
+	// ValuesLeftOut is true if Helm releases lack their values and records, because there is no Sealer.
+	ValuesLeftOut bool
 	// Unproven is true if documents of absent objects were kept, though Prune would remove them, because nothing
 	// shows that the folder is this cluster's.
 	Unproven bool

@@ -21,6 +21,8 @@ type typeSelection struct {
 	sensitive catalog.Names
 	// namespaceObjects is true if "*" covers the named namespaces' own Namespaces, and no query does.
 	namespaceObjects bool
+	// helmReleases is true if a query selects them.
+	helmReleases bool
 	// leftOut is Result.LeftOut.
 	leftOut []string
 	// failedGroups are the group versions that "*" should cover, and whose discovery failed.
@@ -55,9 +57,18 @@ func selectTypes(served *catalog.Discovery, options Options) (typeSelection, err
 
 	selection := typeSelection{sensitive: sensitive}
 	namesNamespaces := false
-	for _, t := range finder.preferred(options.Resources) {
+	named := finder.preferred(options.Resources)
+	if options.HelmReleases && !slices.Contains(named, catalog.HelmRelease()) {
+		named = append(named, catalog.HelmRelease())
+	}
+	for _, t := range named {
+		isRelease := t == catalog.HelmRelease()
+		if isRelease && excluded.Has(t) {
+			return typeSelection{}, fmt.Errorf("%s is both asked for and in --exclude", t.QualifiedName())
+		}
+		selection.helmReleases = selection.helmReleases || isRelease
 		namesNamespaces = namesNamespaces || t == namespaceType()
-		if needsSealer(t) {
+		if needsSealer(t) && !isRelease {
 			return typeSelection{}, fmt.Errorf(
 				"%s are written encrypted or not at all; give --age-recipient", t.QualifiedName())
 		}
@@ -125,6 +136,9 @@ type typeFinder struct {
 
 func (f *typeFinder) find(name string) []catalog.Type {
 	found := f.served.FindWatchable(strings.TrimSpace(name))
+	if len(found) == 0 && catalog.MeansHelmRelease(strings.TrimSpace(name)) {
+		return []catalog.Type{catalog.HelmRelease()}
+	}
 	if len(found) == 0 && f.err == nil {
 		f.err = fmt.Errorf("the cluster has no type %q that can be listed and watched; see kubectl api-resources", name)
 	}

@@ -61,16 +61,8 @@ func (sub *Subscription) deliverEvent(inf *informer, event objectEvent) {
 	if sub.readsLabelsFrom(inf) {
 		sub.handleNamespaceEvent(event)
 	}
-	sel := sub.selections[*inf.typ][event.obj.Namespace]
+	sel := sub.selectionForEvent(inf, event.obj.Namespace)
 	if sel == nil {
-		return
-	}
-	if sel.snapshotDue {
-		// A change must not overtake the snapshot that it builds on.
-		sub.deliverSnapshot(inf, withoutWaiting)
-	}
-	if sel.snapshotDue {
-		// The cache is about to be listed again, and that snapshot will have the change.
 		return
 	}
 	op := event.operationFor(sel.filters)
@@ -83,4 +75,18 @@ func (sub *Subscription) deliverEvent(inf *informer, event objectEvent) {
 		change.Old = event.old
 	}
 	sub.sink.Change(change)
+}
+
+// selectionForEvent returns the selection that an event is delivered for, or nil if it is not delivered.
+func (sub *Subscription) selectionForEvent(inf *informer, namespace string) *selection {
+	sel := sub.selections[*inf.typ][namespace]
+	if sel != nil && sel.snapshotDue {
+		// A change must not overtake the snapshot that it builds on.
+		sub.deliverSnapshot(inf, withoutWaiting)
+		if sel.snapshotDue {
+			// The cache is about to be listed again, and that snapshot will have the change.
+			return nil
+		}
+	}
+	return sel
 }

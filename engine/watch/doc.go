@@ -9,6 +9,10 @@
 // Reflector. That is not used because it cannot start from a stored resourceVersion, holds a whole list before its
 // objects can be cleaned, and hides most errors.
 //
+// Helm releases are derived. Their informer's streams read Helm's Secrets, and its caches hold one HelmRelease for each
+// release. A sink gets that as two types, the record and the release, or as the release without its values. The files
+// named release*.go have all of that.
+//
 // One mutex, Source.mu, guards a source with its informers and subscriptions. Unexported methods expect the caller
 // to hold it, unless they say that they take it. Those that use the network take it for each step. The
 // documentation of package engine has the order of all locks.

@@ -31,6 +31,10 @@ type informer struct {
 type namespaceCache struct {
 	// objects are by name. The map is nil until the first list.
 	objects map[string]*manifest.Object
+	// releases has the same keys as objects in a cache of HelmReleases, and is nil in any other.
+	releases map[string]*release
+	// withoutHelmSecrets is true in a cache of Secrets that leaves out those of Helm.
+	withoutHelmSecrets bool
 	// resourceVersion is that of the last list, or where an earlier stream stopped. The running stream may be
 	// further; see informer.resourceVersion.
 	resourceVersion string
@@ -41,12 +45,14 @@ type namespaceCache struct {
 // demand is what all subscriptions together need of one type.
 type demand struct {
 	namespaces map[string]bool
-	managers   []string
+	// helmSecrets are the namespaces in which some subscription does not leave out Helm's Secrets.
+	helmSecrets map[string]bool
+	managers    []string
 }
 
 func (d *demand) addNamespace(namespace string) {
 	if d.namespaces == nil {
-		d.namespaces = map[string]bool{}
+		d.namespaces, d.helmSecrets = map[string]bool{}, map[string]bool{}
 	}
 	d.namespaces[namespace] = true
 }
@@ -63,11 +69,8 @@ func (inf *informer) syncCaches(d demand) {
 	isNew := func(manager string) bool { return !slices.Contains(inf.managers, manager) }
 	if slices.ContainsFunc(d.managers, isNew) {
 		inf.managers = d.managers
-		for namespace, old := range inf.caches {
-			// A list that is under way will fill the old cache, and so cannot pass for this relist.
-			replacement := *old
-			replacement.stale = true
-			inf.caches[namespace] = &replacement
+		for namespace := range inf.caches {
+			inf.relist(namespace)
 		}
 	}
 	for namespace := range d.namespaces {
@@ -75,6 +78,16 @@ func (inf *informer) syncCaches(d demand) {
 			inf.caches[namespace] = &namespaceCache{stale: true}
 		}
 	}
+	inf.syncHelmSecrets(d)
+}
+
+// relist replaces a namespace's cache with a stale copy, and returns that. A list that is under way will fill the old
+// cache, and so cannot pass for this one.
+func (inf *informer) relist(namespace string) *namespaceCache {
+	replacement := *inf.caches[namespace]
+	replacement.stale = true
+	inf.caches[namespace] = &replacement
+	return &replacement
 }
 
 // wantedStreams returns the namespaces that should have a stream over a connection.
@@ -95,6 +108,14 @@ func (inf *informer) wantedStreams(conn *connection) map[string]bool {
 }
 
 func (inf *informer) hasClusterWideStream() bool { return inf.streams[clusterWide] != nil }
+
+// listedCache returns a namespace's cache, or nil if it has none or that has never been listed.
+func (inf *informer) listedCache(namespace string) *namespaceCache {
+	if cache := inf.caches[namespace]; cache != nil && cache.objects != nil {
+		return cache
+	}
+	return nil
+}
 
 // streamFor returns the stream that fills a namespace's cache, or nil.
 func (inf *informer) streamFor(namespace string) *stream {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/manifest"
-	"github.com/backflow-hub/backflow/engine/watch/internal/apiclient"
 )
 
 var errInactive = errors.New("the target has stopped mirroring")
@@ -20,9 +19,10 @@ type LiveList struct {
 	Listing
 
 	filters filters
-	// objects are all that were listed, selected or not.
-	objects         map[string]*manifest.Object
-	resourceVersion string
+	// watched is the type of the informer. It differs from Type only for the records of Helm releases.
+	watched catalog.Type
+	// listed has all objects, selected or not.
+	listed *namespaceCache
 }
 
 // liveListPlan is the lists to make of one type.
@@ -33,6 +33,8 @@ type liveListPlan struct {
 	lists map[string]*LiveList
 	// acrossCluster is true if one request fills them all.
 	acrossCluster bool
+	// forms are the documents that are wanted of Helm releases. Any other type has none.
+	forms []releaseForm
 }
 
 // ListLive asks the server for those of the subscription's types and namespaces that wanted picks.
@@ -76,13 +78,17 @@ func (sub *Subscription) planLiveLists(wanted func(catalog.Type, string) bool) (
 	for _, t := range slices.SortedFunc(maps.Keys(sub.selections), compareTypes) {
 		inf := sub.source.informers[t]
 		plan := liveListPlan{typ: inf.typ, managers: inf.managers, lists: map[string]*LiveList{}}
+		if isReleaseType(&t) {
+			plan.forms = sub.resolution.releaseForms()
+		}
 		for namespace, sel := range sub.selections[t] {
-			if wanted(t, namespace) {
+			if wanted(t, namespace) || plan.forms != nil && wanted(catalog.HelmReleaseRecord(), namespace) {
 				plan.lists[namespace] = &LiveList{
 					Type:    inf.typ,
 					Listing: Listing{Namespace: namespace},
 					filters: sel.filters,
-					objects: map[string]*manifest.Object{},
+					watched: t,
+					listed:  newCache(inf.typ),
 				}
 			}
 		}
@@ -93,14 +99,10 @@ func (sub *Subscription) planLiveLists(wanted func(catalog.Type, string) bool) (
 }
 
 func (p liveListPlan) execute(ctx context.Context, conn *connection) ([]*LiveList, error) {
-	var cleaner cleaner
-	autoscalers := autoscalerLookup{conn: conn, acrossCluster: p.acrossCluster}
-	collect := func(item apiclient.RawObject) {
-		list := p.lists[item.Namespace()]
-		if list != nil {
-			obj := cleaner.clean(ctx, conn, p.typ, item, p.managers)
-			list.objects[obj.Name] = autoscalers.settle(ctx, nil, obj)
-		}
+	l := lister{conn: conn, typ: p.typ, managers: p.managers, cleaner: &cleaner{}}
+	caches := map[string]*namespaceCache{}
+	for namespace, list := range p.lists {
+		caches[namespace] = list.listed
 	}
 	namespaces := slices.Sorted(maps.Keys(p.lists))
 	if p.acrossCluster {
@@ -108,19 +110,33 @@ func (p liveListPlan) execute(ctx context.Context, conn *connection) ([]*LiveLis
 	}
 	var filled []*LiveList
 	for _, namespace := range namespaces {
-		resourceVersion, err := conn.List(ctx, p.typ, namespace, collect)
+		resourceVersion, err := l.fill(ctx, namespace, caches)
 		if err != nil {
 			return nil, err
 		}
 		for _, list := range p.lists {
 			if p.acrossCluster || list.Namespace == namespace {
-				list.resourceVersion = resourceVersion
-				list.filters.fillListing(&list.Listing, list.objects)
-				filled = append(filled, list)
+				list.listed.resourceVersion = resourceVersion
+				list.filters.fillListing(&list.Listing, list.listed.objects)
+				filled = append(filled, list.inForms(p.forms)...)
 			}
 		}
 	}
 	return filled, nil
+}
+
+// inForms returns a list for each document of Helm releases, or the list itself if there are no forms.
+func (list *LiveList) inForms(forms []releaseForm) []*LiveList {
+	if len(forms) == 0 {
+		return []*LiveList{list}
+	}
+	var lists []*LiveList
+	for _, form := range forms {
+		inForm := *list
+		inForm.Type, inForm.Listing = form.typ(), form.listing(list.Listing)
+		lists = append(lists, &inForm)
+	}
+	return lists
 }
 
 // CheckCaughtUp returns an error until the sink has been told of all that the lists show.
@@ -131,11 +147,11 @@ func (sub *Subscription) CheckCaughtUp(lists []*LiveList) error {
 		return errInactive
 	}
 	for _, list := range lists {
-		sel := sub.selections[*list.Type][list.Namespace]
+		sel := sub.selections[list.watched][list.Namespace]
 		if sel == nil {
 			continue
 		}
-		if sel.snapshotDue || sel.resumeFrom != "" || !sub.source.informers[*list.Type].hasReached(list) {
+		if sel.snapshotDue || sel.resumeFrom != "" || !sub.source.informers[list.watched].hasReached(list) {
 			return fmt.Errorf("the watch of %s has not caught up with the cluster", list.Type)
 		}
 	}
@@ -144,10 +160,18 @@ func (sub *Subscription) CheckCaughtUp(lists []*LiveList) error {
 
 // hasReached reports whether the cache is at least as new as a list.
 func (inf *informer) hasReached(list *LiveList) bool {
-	if NotAfter(list.resourceVersion, inf.resourceVersion(list.Namespace)) {
+	if NotAfter(list.listed.resourceVersion, inf.resourceVersion(list.Namespace)) {
 		return true
 	}
 	// The resourceVersion of a quiet watch stays behind that of a list, so the objects have to be compared.
+	cache, listed := inf.caches[list.Namespace], list.listed.objects
+	if isReleaseType(inf.typ) {
+		return maps.EqualFunc(list.listed.releases, cache.releases, (*release).sameSecrets)
+	}
+	if cache.withoutHelmSecrets {
+		listed = maps.Clone(listed)
+		dropHelmSecrets(listed)
+	}
 	sameVersion := func(a, b *manifest.Object) bool { return a.ResourceVersion == b.ResourceVersion }
-	return maps.EqualFunc(list.objects, inf.caches[list.Namespace].objects, sameVersion)
+	return maps.EqualFunc(listed, cache.objects, sameVersion)
 }

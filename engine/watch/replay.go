@@ -12,6 +12,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/watch/internal/apiclient"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // replayWatchTimeout is short because the server sends a bookmark 2 s before a watch ends. That bookmark is how a
@@ -107,7 +108,7 @@ func (sub *Subscription) finishReplay(inf *informer, gaps map[string]gap, delete
 		}
 	}
 	if len(snapshot.Deleted) > 0 {
-		sub.sink.Snapshot(snapshot)
+		sub.sendSnapshot(snapshot)
 	}
 	for _, g := range gaps {
 		g.selection.resumeFrom = ""
@@ -141,7 +142,7 @@ func (c *connection) watchDeletes(
 			position = event.ResourceVersion()
 			onlyBookmarks = onlyBookmarks && event.Type == kwatch.Bookmark
 			if event.Type == kwatch.Deleted {
-				fn(event.Clean(t, nil))
+				reportDeleted(t, event, fn)
 			}
 			if NotAfter(versions.until, position) {
 				break
@@ -152,4 +153,14 @@ func (c *connection) watchDeletes(
 		}
 	}
 	return ctx.Err()
+}
+
+// reportDeleted calls fn with the object that an event deleted. For one of Helm's Secrets, that is its release.
+// Whether the release has other Secrets shows in the cache.
+func reportDeleted(t *catalog.Type, event apiclient.Event, fn func(*manifest.Object)) {
+	if !isReleaseType(t) {
+		fn(event.Clean(t, nil))
+	} else if secret := helm.ReadSecret(event.Object); secret != nil {
+		fn(withoutContent(secret))
+	}
 }

@@ -7,6 +7,9 @@ import (
 	"github.com/backflow-hub/backflow/engine/catalog"
 )
 
+const noReleasesWithEdits = `"helmreleases.backflow.dev" is not mirrored into a target with appliedBy or ` +
+	"pullRequest, which gets only hand edits; give the releases a target of their own"
+
 // resolution is what a spec's rules come to, given the types that a cluster serves.
 type resolution struct {
 	// filters are by type and namespace.
@@ -14,12 +17,15 @@ type resolution struct {
 	// problems, withheld and leftOut are as in Status.
 	problems          map[string][]string
 	withheld, leftOut []catalog.Type
+	// valuesWithheld is true if Helm releases come without their values and records.
+	valuesWithheld bool
 	// awaitsTypes is true if a new type could change the result.
 	awaitsTypes bool
 }
 
 func resolveRules(spec Spec, registry *catalog.Registry) resolution {
 	result := resolution{problems: map[string][]string{}}
+	result.valuesWithheld = spec.Withheld.Has(catalog.HelmReleaseRecord())
 	chosen := versionChoices{}
 	var withheld []catalog.Match
 	for _, rule := range spec.Rules {
@@ -29,7 +35,12 @@ func resolveRules(spec Spec, registry *catalog.Registry) resolution {
 			result.awaitsTypes = true
 		}
 		for _, match := range matches {
-			if spec.Withheld.Has(match.Type) {
+			isRelease := isReleaseType(&match.Type)
+			if isRelease && spec.EditsOnly {
+				result.problems[rule.Owner] = append(result.problems[rule.Owner], noReleasesWithEdits)
+				continue
+			}
+			if !isRelease && spec.Withheld.Has(match.Type) {
 				withheld = append(withheld, match)
 				continue
 			}
@@ -38,6 +49,7 @@ func resolveRules(spec Spec, registry *catalog.Registry) resolution {
 		}
 	}
 	result.filters = chosen.filtersByType()
+	result.leaveOutHelmSecrets()
 	result.withheld, result.leftOut = splitWithheld(withheld)
 	return result
 }

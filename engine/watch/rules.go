@@ -69,8 +69,11 @@ type NamespacePolicy interface {
 // Spec is what a subscriber wants.
 type Spec struct {
 	Rules []Rule
-	// Withheld types are never watched, because they could not be encrypted.
+	// Withheld types are never watched, because they could not be encrypted. Helm releases are the exception: they
+	// then come without their values and records.
 	Withheld catalog.Names
+	// EditsOnly is true for a subscriber that writes only hand edits. It gets no Helm releases.
+	EditsOnly bool
 	// PerVersion reports whether several versions of a type are wanted side by side. If not, or if it is nil, the
 	// most preferred version stands for all.
 	PerVersion func(catalog.Type) bool

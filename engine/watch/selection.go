@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // selection is what one subscription selects of one type in one namespace, and how far its sink has been told.
@@ -20,6 +21,8 @@ type selection struct {
 	resumeFrom string
 	// added is set until the first snapshot, if the namespace or the type appeared while the mirror ran.
 	added *addition
+	// inProgress are the Helm releases of which the sink was last told that an operation is under way.
+	inProgress map[string]bool
 }
 
 // filter is what one rule asks of the objects of one type.
@@ -29,17 +32,19 @@ type filter struct {
 	ops      Op
 	// named is false if the rule selects the type only by "*".
 	named bool
+	// withoutHelmSecrets is true for Secrets in a namespace whose Helm releases are selected.
+	withoutHelmSecrets bool
 }
 
 func (f filter) selects(obj *manifest.Object) bool {
 	// Objects that a controller generates are mirrored only for a rule that names their type.
 	eligible := obj.Origin == manifest.Authored || obj.Origin == manifest.Generated && f.named
-	return eligible && f.selector.Matches(obj.Labels)
+	return eligible && f.selector.Matches(obj.Labels) && (!f.withoutHelmSecrets || !helm.IsSecret(obj))
 }
 
 func (f filter) equal(other filter) bool {
 	return f.owner == other.owner && f.ops == other.ops && f.named == other.named &&
-		f.selector.String() == other.selector.String()
+		f.withoutHelmSecrets == other.withoutHelmSecrets && f.selector.String() == other.selector.String()
 }
 
 // filters are those of all rules for one type and namespace. They add up.
@@ -70,7 +75,7 @@ func (fs filters) fillListing(listing *Listing, objects map[string]*manifest.Obj
 			if ops.has(Delete) {
 				terminating = append(terminating, obj)
 			}
-		case ops != 0:
+		case ops != 0 && !obj.IsUndecided():
 			listing.Selected = append(listing.Selected, obj)
 		default:
 			listing.Others = append(listing.Others, name)

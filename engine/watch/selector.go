@@ -21,7 +21,11 @@ type selectorKey struct {
 // NewSelector resolves a spec's rules against the types of a cluster.
 func NewSelector(spec Spec, registry *catalog.Registry) Selector {
 	s := Selector{filters: map[selectorKey]filters{}}
-	for t, byNamespace := range resolveRules(spec, registry).filters {
+	resolved := resolveRules(spec, registry)
+	if !resolved.valuesWithheld {
+		resolved.filters[catalog.HelmReleaseRecord()] = resolved.filters[catalog.HelmRelease()]
+	}
+	for t, byNamespace := range resolved.filters {
 		for namespace, found := range byNamespace {
 			key := selectorKey{t.GroupKind(), namespace}
 			s.filters[key] = append(s.filters[key], found...)

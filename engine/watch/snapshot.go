@@ -86,9 +86,13 @@ func (sub *Subscription) deliverSnapshot(inf *informer, timing snapshotTiming) {
 	for i := range d.snapshot.Listed {
 		d.snapshot.Listed[i].Doubtful = sub.source.identityUnreadable
 	}
-	sub.sink.Snapshot(d.snapshot)
-	for _, creation := range d.creations {
-		sub.sink.Change(creation)
+	sub.sendSnapshot(d.snapshot)
+	if isReleaseType(inf.typ) {
+		sub.sendReleasesAfter(inf, d)
+	} else {
+		for _, creation := range d.creations {
+			sub.sink.Change(creation)
+		}
 	}
 	sub.notify()
 	if len(d.gaps) > 0 {
@@ -140,6 +144,9 @@ func (d *delivery) addNamespace(inf *informer, namespace string, sel *selection,
 		d.addGap(namespace, sel, resourceVersion)
 	}
 	terminating := sel.filters.fillListing(&listing, inf.caches[namespace].objects)
+	if sel.filters.leaveOutHelmSecrets() {
+		removeHelmSecrets(&listing, inf.caches[namespace].objects)
+	}
 	d.creations = append(d.creations, sel.takeCreations(&listing, now)...)
 
 	d.snapshot.Version = laterOf(d.snapshot.Version, resourceVersion)

@@ -97,8 +97,11 @@ func (s *Source) demands() map[catalog.Type]demand {
 		for t, selections := range sub.selections {
 			d := demands[t]
 			d.managers = append(d.managers, sub.spec.Managers...)
-			for namespace := range selections {
+			for namespace, sel := range selections {
 				d.addNamespace(namespace)
+				if t == catalog.Secret() && !sel.filters.leaveOutHelmSecrets() {
+					d.helmSecrets[namespace] = true
+				}
 			}
 			demands[t] = d
 		}

@@ -48,6 +48,8 @@ type Status struct {
 	Withheld []catalog.Type
 	// LeftOut are the types of Spec.Withheld that only "*" selects, in one version each. Core types come first.
 	LeftOut []catalog.Type
+	// ValuesLeftOut is true if Helm releases are selected, and Spec.Withheld leaves out their values and records.
+	ValuesLeftOut bool
 }
 
 // Status returns how the subscription is doing.
@@ -64,6 +66,7 @@ func (sub *Subscription) Status() Status {
 		Withheld: sub.resolution.withheld,
 		LeftOut:  sub.resolution.leftOut,
 	}
+	status.ValuesLeftOut = sub.resolution.valuesWithheld && sub.selections[catalog.HelmRelease()] != nil
 	for _, t := range slices.SortedFunc(maps.Keys(sub.selections), compareTypes) {
 		status.addType(sub.source.informers[t], sub.selections[t])
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/internal/wake"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/watch/internal/apiclient"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // minWatchTimeout is the least time for which a watch is opened. Each gets up to twice that, so that they do not
@@ -180,7 +181,11 @@ func (st *stream) handleEvents(events <-chan apiclient.Event) error {
 			if !open || event.Err != nil {
 				return event.Err
 			}
-			st.handleEvent(event)
+			if !isReleaseType(st.informer.typ) {
+				st.handleEvent(event)
+			} else if err := st.handleReleaseEvent(event); err != nil {
+				return err
+			}
 		}
 	}
 }
@@ -221,8 +226,11 @@ func (st *stream) handleEvent(event apiclient.Event) {
 
 // applyEvent tells the subscriptions of a watch event, and then updates the cache.
 func (s *Source) applyEvent(inf *informer, namespace string, obj *manifest.Object, deleted bool) {
-	cache := inf.caches[namespace]
-	if cache == nil || cache.objects == nil || cache.hasSeen(obj, deleted) {
+	cache := inf.listedCache(namespace)
+	if cache == nil || cache.hasSeen(obj, deleted) {
+		return
+	}
+	if cache.withoutHelmSecrets && helm.IsSecret(obj) {
 		return
 	}
 	event := objectEvent{old: cache.objects[obj.Name], obj: obj, deleted: deleted}

@@ -1,11 +1,6 @@
 package watch
 
-import (
-	"fmt"
-
-	"github.com/backflow-hub/backflow/engine/manifest"
-	"github.com/backflow-hub/backflow/engine/watch/internal/apiclient"
-)
+import "fmt"
 
 // listRequest is one list, and the caches that it fills, by namespace.
 type listRequest struct {
@@ -64,20 +59,15 @@ func (st *stream) listStale() error {
 }
 
 func (st *stream) list(request listRequest, managers []string) error {
-	listed := map[string]map[string]*manifest.Object{}
-	for namespace := range request.caches {
-		listed[namespace] = map[string]*manifest.Object{}
-	}
-	autoscalers := autoscalerLookup{conn: st.conn, acrossCluster: request.namespace == clusterWide}
-	resourceVersion, err := st.conn.List(st.ctx, st.informer.typ, request.namespace, func(item apiclient.RawObject) {
-		objects := listed[item.Namespace()]
-		if objects != nil {
-			digests := st.source.digestsOfListed(st.informer.typ, item.Object)
-			obj := st.cleaner.clean(st.ctx, st.conn, st.informer.typ, item, managers)
-			obj.Digests = digests
-			objects[obj.Name] = autoscalers.settle(st.ctx, nil, obj)
+	listed := map[string]*namespaceCache{}
+	st.withLock(func() {
+		for namespace, cache := range request.caches {
+			listed[namespace] = newCache(st.informer.typ)
+			listed[namespace].withoutHelmSecrets = cache.withoutHelmSecrets
 		}
 	})
+	l := lister{conn: st.conn, typ: st.informer.typ, managers: managers, cleaner: &st.cleaner, source: st.source}
+	resourceVersion, err := l.fill(st.ctx, request.namespace, listed)
 	if isExpired(err) {
 		// Only the list's continue token has expired. The error is not wrapped, or the whole stream would relist.
 		return fmt.Errorf("listing took too long: %s", err.Error())
@@ -95,7 +85,12 @@ func (st *stream) list(request listRequest, managers []string) error {
 			st.resourceVersion = resourceVersion
 		}
 		for namespace, cache := range request.caches {
-			*cache = namespaceCache{objects: listed[namespace], resourceVersion: resourceVersion}
+			cache.objects, cache.releases = listed[namespace].objects, listed[namespace].releases
+			cache.resourceVersion, cache.stale = resourceVersion, false
+			if cache.withoutHelmSecrets {
+				// They may have become unwanted during the list.
+				dropHelmSecrets(cache.objects)
+			}
 			st.source.markSnapshotsDue(st.informer, namespace)
 		}
 		st.source.deliverSnapshots(st.informer)

@@ -86,7 +86,11 @@ func (sub *Subscription) Close() {
 
 // syncSelections makes the selections fit the spec and the source's registry.
 func (sub *Subscription) syncSelections() {
+	valuesWereWithheld := sub.resolution.valuesWithheld
 	sub.resolution = resolveRules(sub.spec, sub.source.registry)
+	if sub.resolution.valuesWithheld != valuesWereWithheld {
+		sub.changeReleaseForms()
+	}
 	for t := range sub.selections {
 		sub.dropUnwantedSelections(t)
 	}
@@ -107,14 +111,15 @@ func (sub *Subscription) syncSelections() {
 func (sub *Subscription) dropUnwantedSelections(t catalog.Type) {
 	selections := sub.selections[t]
 	var dropped []string
-	for namespace := range selections {
+	for namespace, sel := range selections {
 		if sub.resolution.filters[t][namespace] == nil {
+			sub.endOperations(sel, namespace)
 			dropped = append(dropped, namespace)
 			delete(selections, namespace)
 		}
 	}
 	if len(dropped) > 0 {
-		sub.sink.Snapshot(Snapshot{Type: &t, Dropped: dropped})
+		sub.sendSnapshot(Snapshot{Type: &t, Dropped: dropped})
 	}
 	if len(selections) == 0 {
 		delete(sub.selections, t)

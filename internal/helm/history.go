@@ -8,16 +8,24 @@ type History struct {
 	Latest *Secret
 	// Decisive has the highest revision that is not pending, and is nil if all are. Object derives the release from it.
 	Decisive *Secret
+	// Count is how many Secrets were added.
+	Count int
 }
 
-// Add takes one more of the release's Secrets. They may come in any order.
+// Add takes one more of the release's Secrets. They may come in any order. A Secret replaces an earlier state of itself.
 func (h *History) Add(s *Secret) {
-	if h.Latest == nil || s.Number > h.Latest.Number {
+	h.Count++
+	if h.Latest == nil || s.Number >= h.Latest.Number {
 		h.Latest = s
 	}
-	if !s.Status.IsPending() && (h.Decisive == nil || s.Number > h.Decisive.Number) {
+	if !s.Status.IsPending() && (h.Decisive == nil || s.Number >= h.Decisive.Number) {
 		h.Decisive = s
 	}
+}
+
+// WithoutRecords returns a history that takes little memory, and whose Secrets cannot be decoded.
+func (h *History) WithoutRecords() History {
+	return History{Latest: h.Latest.withoutRecord(), Decisive: h.Decisive.withoutRecord(), Count: h.Count}
 }
 
 // Histories are by the namespace and name of the release.

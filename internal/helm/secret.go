@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -48,6 +49,19 @@ func ReadSecret(secret manifest.Map) *Secret {
 	s.Revision = Revision{s.Metadata.Namespace, name, number, Status(s.labels["status"])}
 	s.data, _, _ = unstructured.NestedString(secret, "data", "release")
 	return s
+}
+
+// IsSecret reports whether ReadSecret takes an object for one of Helm's Secrets.
+func IsSecret(obj *manifest.Object) bool {
+	_, _, ok := ParseSecretName(obj.Name)
+	return ok && *obj.Type == catalog.Secret() && strings.Contains(obj.YAML(), "\ntype: "+SecretType+"\n")
+}
+
+func (s *Secret) withoutRecord() *Secret {
+	if s == nil || s.data == "" {
+		return s
+	}
+	return &Secret{Revision: s.Revision, Metadata: s.Metadata}
 }
 
 // Decode returns the Secret's record, with the labels that the user gave the release.

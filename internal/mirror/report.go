@@ -25,6 +25,8 @@ type Report struct {
 	Retained int    `json:"retained"`
 	// LeftOut are the sensitive types that were not mirrored, because there is no key to encrypt them to.
 	LeftOut []string `json:"leftOut,omitempty"`
+	// ValuesLeftOut is true if Helm releases were mirrored without their values and records, for the same reason.
+	ValuesLeftOut bool `json:"valuesLeftOut,omitempty"`
 	// ForbiddenNamespaces were mirrored without their Namespace objects, which the user may not get.
 	ForbiddenNamespaces []string `json:"forbiddenNamespaces,omitempty"`
 	// Unread has the cause for each type that cannot be read.
@@ -49,6 +51,7 @@ func NewReport(options standalone.Options, result standalone.Result) Report {
 		Unread:   map[string]string{},
 		Skipped:  map[string]string{},
 	}
+	report.ValuesLeftOut = result.ValuesLeftOut
 	report.ForbiddenNamespaces = result.ForbiddenNamespaces
 	if !result.Commit.IsZero() {
 		report.Commit = result.Commit.String()
@@ -93,6 +96,10 @@ func SnapshotNotes(result standalone.Result) []string {
 
 	if len(result.LeftOut) > 0 {
 		add("Left out %s; give --age-recipient to mirror them encrypted.", strings.Join(result.LeftOut, ", "))
+	}
+	if result.ValuesLeftOut {
+		add("Left out the values and records of Helm releases, so they cannot be restored; " +
+			"give --age-recipient to mirror them encrypted.")
 	}
 	if len(result.ForbiddenNamespaces) > 0 {
 		add("Left out the Namespace %s itself, with its labels, because you may not get it.",

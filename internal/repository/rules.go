@@ -120,8 +120,9 @@ func compileRules(in ruleInputs, namespaces func() (map[string]manifest.Labels, 
 	// With an applier or pull requests, Git may lack an object that the rules select, such as one of a Helm release.
 	// A restore must not delete that as if Git could bring it back.
 	exact := in.access != nil && target.Spec.WritesWholeObjects()
+	spec := watch.Spec{Rules: compiled.Rules, EditsOnly: !target.Spec.WritesWholeObjects()}
 	result := targetRules{
-		rules:     &live.Rules{Spec: watch.Spec{Rules: compiled.Rules}, Exact: exact},
+		rules:     &live.Rules{Spec: spec, Exact: exact},
 		namespace: defaultNamespace(in, compiled.Rules),
 	}
 	if !target.Spec.Encryption.Enabled() {

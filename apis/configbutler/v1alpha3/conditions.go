@@ -60,6 +60,7 @@ const (
 	MissingSecretReason            = "MissingSecret"
 	EncryptionConfigInvalidReason  = "EncryptionConfigInvalid"
 	EncryptionNotConfiguredReason  = "EncryptionNotConfigured"
+	ValuesLeftOutReason            = "ValuesLeftOut"
 	UnsupportedContentReason       = "UnsupportedContent"
 	WriteBoundaryRefusedReason     = "WriteBoundaryRefused"
 	IgnoreShadowsManagedPathReason = "IgnoreShadowsManagedPath"

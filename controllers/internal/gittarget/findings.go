@@ -43,12 +43,18 @@ func noSweepFinding(clusterID string) status.Finding {
 // encryptionFinding is the EncryptionConfigured condition of a target whose spec.encryption has no problem.
 func encryptionFinding(target *api.GitTarget, subscription watch.Status) status.Finding {
 	const remedy = "set spec.encryption.age.enabled, with a recipient"
+	const valuesLeftOut = "Helm releases cannot be restored, because their values and records are left out"
 	switch {
 	case encryption.Enabled(target):
 		return status.True(meta.SucceededReason, "sensitive objects are encrypted with SOPS")
 	case len(subscription.Withheld) > 0:
 		return status.Stalled(api.EncryptionNotConfiguredReason,
 			"a rule names %s, which is written only when encrypted; %s", subscription.Withheld[0], remedy)
+	case subscription.ValuesLeftOut && len(subscription.LeftOut) > 0:
+		return status.True(api.ValuesLeftOutReason, `%s, and "*" leaves out %s; to include them, %s`,
+			valuesLeftOut, describeTypes(subscription.LeftOut), remedy)
+	case subscription.ValuesLeftOut:
+		return status.True(api.ValuesLeftOutReason, "%s; to include them, %s", valuesLeftOut, remedy)
 	case len(subscription.LeftOut) > 0:
 		return status.True(meta.SucceededReason,
 			`"*" leaves out %s, since such objects are written only when encrypted; to include them, %s`,

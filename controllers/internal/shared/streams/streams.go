@@ -6,6 +6,7 @@ import (
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
+	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/watch"
 	"github.com/backflow-hub/backflow/internal/escape"
 )
@@ -51,11 +52,15 @@ func Finding(subscription watch.Status, types []watch.TypeStatus) status.Finding
 	}
 	switch worst.State {
 	case watch.Forbidden:
+		forbidden := worst.Type.String()
+		if worst.Type == catalog.HelmRelease() {
+			forbidden = fmt.Sprintf("%s, which %s is derived from", catalog.Secret(), worst.Type.QualifiedName())
+		}
 		return status.Stalled(api.WatchNotPermittedReason,
 			"allow the source's credential to list and watch %s, or take it out of the rule; "+
 				"if the cluster was joined, run backflow join again, with --all-resources for Secrets; "+
 				"if it has an agent, run helm upgrade on that, with allResources=true for Secrets: %v",
-			worst.Type, worst.Err)
+			forbidden, worst.Err)
 	case watch.Failing:
 		return status.Retrying(api.WatchErrorReason, "cannot watch %s: %v", worst.Type, worst.Err)
 	case watch.Expired:

@@ -26,6 +26,7 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 const (
@@ -99,8 +100,12 @@ func (c *Client) NamespaceUID(ctx context.Context, name string) (string, error) 
 	return string(namespace.UID), err
 }
 
-// collectionRequest is for a type in one namespace or, if that is empty, in the whole cluster.
+// collectionRequest is for a type in one namespace or, if that is empty, in the whole cluster. For
+// HelmRelease, it is for the Secrets that releases are derived from.
 func collectionRequest(client *rest.RESTClient, t *catalog.Type, namespace string) *rest.Request {
+	if *t == catalog.HelmRelease() {
+		return collectionRequest(client, new(catalog.Secret()), namespace).Param("fieldSelector", helm.FieldSelector)
+	}
 	path := []string{"/apis", t.Group, t.Version}
 	if t.Group == "" {
 		path = []string{"/api", t.Version}
@@ -114,25 +119,35 @@ func collectionRequest(client *rest.RESTClient, t *catalog.Type, namespace strin
 // List calls fn for each object, and returns the list's resourceVersion. It asks for no resourceVersion, so what it
 // gets is never stale.
 func (c *Client) List(ctx context.Context, t *catalog.Type, namespace string, fn func(RawObject)) (string, error) {
-	return list(ctx, c.throttled, t, namespace, fn)
+	return list(ctx, c.throttled, t, namespace, "", fn)
+}
+
+// ListAt is List for the objects as they were at a resourceVersion. The server forgets one after a few minutes.
+func (c *Client) ListAt(
+	ctx context.Context, t *catalog.Type, namespace, resourceVersion string, fn func(RawObject),
+) error {
+	_, err := list(ctx, c.throttled, t, namespace, resourceVersion, fn)
+	return err
 }
 
 // ListBriefly is for a small list that another list or an event waits for. It is not throttled, and soon gives up.
 func (c *Client) ListBriefly(ctx context.Context, t *catalog.Type, namespace string, fn func(RawObject)) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	_, err := list(ctx, c.unthrottled, t, namespace, fn)
+	_, err := list(ctx, c.unthrottled, t, namespace, "", fn)
 	return err
 }
 
 func list(
-	ctx context.Context, client *rest.RESTClient, t *catalog.Type, namespace string, fn func(RawObject),
+	ctx context.Context, client *rest.RESTClient, t *catalog.Type, namespace, exactVersion string, fn func(RawObject),
 ) (string, error) {
 	continueToken := ""
 	for {
 		request := collectionRequest(client, t, namespace).Param("limit", strconv.Itoa(pageSize))
 		if continueToken != "" {
 			request = request.Param("continue", continueToken)
+		} else if exactVersion != "" {
+			request = request.Param("resourceVersion", exactVersion).Param("resourceVersionMatch", "Exact")
 		}
 		page, err := readPage(ctx, request, fn)
 		if err != nil || page.Continue == "" {

@@ -32,12 +32,14 @@ type diffCommand struct {
 
 func newDiffCommand() *cobra.Command {
 	c := &diffCommand{}
+	c.findsHandChanges = true
 	cmd := &cobra.Command{
 		Use:   "diff [TYPE[/NAME]...]",
 		Short: "Compare a folder in Git with a live cluster, or with another folder",
 		Long: `Compare a folder in Git with a live cluster, as a unified diff of clean YAML from Git to the cluster.
 It shows what is changed, what is missing from the cluster, and the cluster's extra objects of the
-folder's types and namespaces.
+folder's types and namespaces. It also lists the objects that were changed by hand since their Helm release
+rendered them, which alone is no difference.
 
 The exit code is 0 for no difference, 1 for some, and 2 for an error, also one that cost only some objects.`,
 		Example: `  backflow diff --repo ./mirror --path clusters/east --context east
@@ -47,6 +49,7 @@ The exit code is 0 for no difference, 1 for some, and 2 for an error, also one t
 		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) },
 	}
 	c.bind(cmd)
+	c.bindRewrite(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&c.against, "against", "", "compare with this folder of the repository, and not with a cluster")
 	flags.Var(&c.againstAt, "against-at",
@@ -164,6 +167,7 @@ func (c *diffCommand) print(diff view.Diff) error {
 		}
 	}
 	stderr := &output{writer: os.Stderr}
+	printHandChanges(stderr, diff.HandChanges)
 	printOmissions(stderr, diff.Omissions)
 	printFailures(stderr, diff.Failures)
 	notef("%d changed, %d missing, %d extra, %d unchanged.",

@@ -29,6 +29,8 @@ type compareFlags struct {
 	controllerFields bool
 	// keepDamaged is repository.FolderOptions.KeepDamaged.
 	keepDamaged bool
+	// findsHandChanges is no flag. Only diff sets it.
+	findsHandChanges bool
 }
 
 func (f *compareFlags) bind(cmd *cobra.Command) {
@@ -158,5 +160,6 @@ func (f *compareFlags) compareWithCluster(
 		IsSource:         isSource,
 		Move:             f.namespaceMap,
 		ControllerFields: f.controllerFields,
+		HandChanges:      f.findsHandChanges,
 	})
 }

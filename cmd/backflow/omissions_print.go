@@ -32,6 +32,10 @@ func printOmissions(out *output, omissions view.Omissions) {
 }
 
 func printFailures(out *output, failures []view.Failure) {
+	printSection(out, "These could not be compared:", failureLines(failures))
+}
+
+func failureLines(failures []view.Failure) []string {
 	var lines []string
 	for _, failure := range failures {
 		var names []string
@@ -44,7 +48,7 @@ func printFailures(out *output, failures []view.Failure) {
 		}
 		lines = append(lines, line)
 	}
-	printSection(out, "These could not be compared:", lines)
+	return lines
 }
 
 // failureError sums up the failures, of which there must be at least one.

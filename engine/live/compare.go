@@ -30,6 +30,8 @@ type Query struct {
 	History History
 	// KeepVerdicts fills Comparison.Verdicts, which holds all live objects in memory.
 	KeepVerdicts bool
+	// HandChanges fills Comparison.HandChanges, which takes more requests.
+	HandChanges bool
 }
 
 // Failure says why some objects could not be compared.
@@ -46,6 +48,8 @@ type Comparison struct {
 	Failures []Failure
 	// Verdicts has each object that was compared, also if it is unchanged. See Query.KeepVerdicts.
 	Verdicts []compare.Difference
+	// HandChanges are no differences, since Git may have them too. See Query.HandChanges.
+	HandChanges HandChanges
 
 	Cluster *Cluster
 	Types   Types
@@ -64,6 +68,13 @@ type Comparison struct {
 	unusable []Failure
 	// restored is true once the folder's CRDs may have been applied.
 	restored bool
+
+	releases  releases
+	installed installedReleases
+	// comparedWhole are the releases whose Secrets are not compared one by one.
+	comparedWhole map[manifest.ID]bool
+	// ofOriginal are the keys of the objects that the copy of a release leaves to the original.
+	ofOriginal map[manifest.ID]bool
 }
 
 // Compare lists the cluster's side of a folder from objects.Load, and compares the two. It changes the namespaces
@@ -74,9 +85,12 @@ func (c *Cluster) Compare(ctx context.Context, f *objects.Folder, q Query) (*Com
 		return nil, err
 	}
 	comparison := &Comparison{Cluster: c, Folder: f, Ignore: q.Ignore, Move: q.Move, query: q}
-	comparison.Types = newTypes(served, f)
+	comparison.releases, comparison.installed = readReleases(f.Objects, q.Namespace), newInstalledReleases()
+	comparison.comparedWhole, comparison.ofOriginal = map[manifest.ID]bool{}, map[manifest.ID]bool{}
+	types := newTypes(served, f)
+	comparison.Types = types.withCRDs(comparison.releases.chartCRDs(types))
 	comparison.mirror = newMirror(q, comparison.Types.Registry())
-	if err := comparison.selectObjects(); err != nil {
+	if err := comparison.selectObjects(ctx); err != nil {
 		return nil, err
 	}
 	if err := comparison.compareAll(ctx); err != nil {
@@ -88,7 +102,7 @@ func (c *Cluster) Compare(ctx context.Context, f *objects.Folder, q Query) (*Com
 // Again compares the same objects with the cluster as it is after a restore.
 func (c *Comparison) Again(ctx context.Context) (*Comparison, error) {
 	again := *c
-	again.restored = true
+	again.restored, again.installed = true, newInstalledReleases()
 	if err := again.compareAll(ctx); err != nil {
 		return nil, err
 	}
@@ -96,7 +110,7 @@ func (c *Comparison) Again(ctx context.Context) (*Comparison, error) {
 }
 
 // selectObjects sets Scope and Selected, and decides what may count as extra.
-func (c *Comparison) selectObjects() error {
+func (c *Comparison) selectObjects(ctx context.Context) error {
 	q := c.query
 	var documents scope.Documents
 	documents.Add(c.Folder.Objects)
@@ -105,22 +119,30 @@ func (c *Comparison) selectObjects() error {
 	c.Folder.ResolveSensitive(c.Types.Of)
 	c.Scope = q.Scope
 	c.Scope.Types = c.Types.Discovery
+	named := c.releases.namedBy(c.Scope)
+	c.Scope.Also = c.objectsOfReleases(named)
 	selected, err := c.Scope.Select(c.Folder)
 	if err != nil {
 		return err
 	}
 	c.Selected, c.unusable = c.Types.splitUnusable(c.withUnplaced(selected, leavesNamespacesOut))
 
-	if err := c.Folder.MoveNamespaces(q.Move); err != nil {
+	if err := c.moveNamespaces(ctx); err != nil {
 		return err
 	}
 	c.Scope.Namespaces = nil
 	for _, namespace := range q.Scope.Namespaces {
 		c.Scope.Namespaces = append(c.Scope.Namespaces, cmp.Or(q.Move[namespace], namespace))
 	}
+	if err := objects.CheckUnique(c.Selected); err != nil {
+		return err
+	}
+	c.selectReleases(ctx)
+	// The releases are in the cluster's names by now.
+	c.Scope.Also = c.objectsOfReleases(named)
 	documents.Add(c.Folder.Objects)
 	c.extras = c.Scope.Extras(c.Folder, documents, c.mirror.selects)
-	return objects.CheckUnique(c.Selected)
+	return nil
 }
 
 // withUnplaced adds the documents whose namespace is not known, since each may be in one of the scope's.

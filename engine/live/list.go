@@ -79,8 +79,15 @@ func (c *Cluster) getEach(
 
 // listNamespaced returns a type's objects in some namespaces.
 func (c *Cluster) listNamespaced(ctx context.Context, t *catalog.Type, namespaces []string) listing {
+	return listEach(namespaces, func(namespace string) ([]*unstructured.Unstructured, error) {
+		return c.list(ctx, t, namespace, namespaces)
+	})
+}
+
+// listEach calls list for each of some namespaces, or once for all namespaces.
+func listEach(namespaces []string, list func(namespace string) ([]*unstructured.Unstructured, error)) listing {
 	if len(namespaces) > maxSeparateLists {
-		items, err := c.list(ctx, t, metav1.NamespaceAll, namespaces)
+		items, err := list(metav1.NamespaceAll)
 		if err == nil {
 			return listing{items: items}
 		}
@@ -90,7 +97,7 @@ func (c *Cluster) listNamespaced(ctx context.Context, t *catalog.Type, namespace
 	}
 	found := listing{errs: map[string]error{}}
 	for _, namespace := range namespaces {
-		items, err := c.list(ctx, t, namespace, namespaces)
+		items, err := list(namespace)
 		if err != nil {
 			found.errs[namespace] = err
 		}
@@ -103,11 +110,17 @@ func (c *Cluster) listNamespaced(ctx context.Context, t *catalog.Type, namespace
 func (c *Cluster) list(
 	ctx context.Context, t *catalog.Type, namespace string, wanted []string,
 ) ([]*unstructured.Unstructured, error) {
+	return c.listSelected(ctx, t, namespace, wanted, metav1.ListOptions{})
+}
+
+func (c *Cluster) listSelected(
+	ctx context.Context, t *catalog.Type, namespace string, wanted []string, selectors metav1.ListOptions,
+) ([]*unstructured.Unstructured, error) {
 	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 		return c.Resource(t, namespace).List(ctx, options)
 	})
 	var items []*unstructured.Unstructured
-	err := pages.EachListItemWithAlloc(ctx, metav1.ListOptions{}, func(obj runtime.Object) error {
+	err := pages.EachListItemWithAlloc(ctx, selectors, func(obj runtime.Object) error {
 		item, _ := obj.(*unstructured.Unstructured)
 		if !t.Namespaced || slices.Contains(wanted, item.GetNamespace()) {
 			items = append(items, item)

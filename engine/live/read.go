@@ -9,9 +9,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/compare"
+	"github.com/backflow-hub/backflow/engine/internal/fluxvar"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
 )
@@ -27,6 +29,8 @@ type typeResult struct {
 	failures  []Failure
 	// keepsAll puts those too among the verdicts.
 	keepsAll bool
+	// ofReleases are the live objects that name a Helm release, if hand changes are asked for.
+	ofReleases []*objects.Object
 }
 
 func (r *typeResult) add(d compare.Difference) {
@@ -43,7 +47,7 @@ func (c *Comparison) compareAll(ctx context.Context) error {
 	types := slices.SortedFunc(maps.Keys(selected), func(a, b *catalog.Type) int {
 		return cmp.Compare(a.String(), b.String())
 	})
-	namespaces := c.Scope.NamespacesToList(c.Folder)
+	namespaces := c.namespacesToList()
 
 	results := make([]typeResult, len(types))
 	var lists errgroup.Group
@@ -61,16 +65,39 @@ func (c *Comparison) compareAll(ctx context.Context) error {
 	c.Result, c.Verdicts = compare.Result{}, nil
 	c.Failures = slices.Clone(c.unusable)
 	var verdicts []compare.Difference
+	var ofReleases []*objects.Object
 	for _, result := range results {
 		c.Unchanged += result.unchanged
 		c.Failures = append(c.Failures, result.failures...)
 		verdicts = append(verdicts, result.verdicts...)
+		ofReleases = append(ofReleases, result.ofReleases...)
 	}
+	result, verdicts, err := c.compareReleases(ctx, namespaces, verdicts)
+	if err != nil {
+		return err
+	}
+	c.Unchanged += result.unchanged
+	c.Failures = append(c.Failures, result.failures...)
+	verdicts = append(verdicts, result.verdicts...)
 	if err := c.settlePlainText(ctx, verdicts); err != nil {
 		return err
 	}
 	c.addVerdicts(verdicts)
-	return nil
+	if c.query.HandChanges {
+		c.HandChanges = c.findHandChanges(ctx, ofReleases)
+	}
+	return ctx.Err()
+}
+
+// namespacesToList has those of the scope, and any other in which a selected release has an object.
+func (c *Comparison) namespacesToList() []string {
+	namespaces := sets.New(c.Scope.NamespacesToList(c.Folder)...)
+	for _, o := range c.Selected {
+		if o.ID.Namespace != "" && !fluxvar.InName(o.ID.Namespace) {
+			namespaces.Insert(o.ID.Namespace)
+		}
+	}
+	return sets.List(namespaces)
 }
 
 // selectedByType has an entry for each type to compare. That of a type which may have only extra objects is empty.
@@ -86,6 +113,7 @@ func (c *Comparison) selectedByType() map[*catalog.Type][]*objects.Object {
 		t := c.Types.Of(o.ID)
 		byType[t] = append(byType[t], o)
 	}
+	maps.DeleteFunc(byType, func(t *catalog.Type, _ []*objects.Object) bool { return catalog.IsDerived(t.GroupKind()) })
 	return byType
 }
 
@@ -113,6 +141,9 @@ func (c *Comparison) compareType(
 		}
 	}
 	c.Cluster.markAutoscaled(ctx, theirs)
+	if c.query.HandChanges {
+		result.ofReleases = ownedByReleases(theirs)
+	}
 	for d := range compare.Sets(selected, theirs, c.compareOptions()) {
 		if mayExistUnderAnotherName(d, all) {
 			d.State = compare.Unverified

@@ -4,6 +4,8 @@ import (
 	"github.com/backflow-hub/backflow/engine/compare"
 	"github.com/backflow-hub/backflow/engine/internal/clusterown"
 	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/objects"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // Skipped is an object that differs, and is left as the cluster has it.
@@ -21,6 +23,9 @@ const HadFinished = "it had finished, and would run again"
 func (c *Comparison) SplitClusterOwn() (others []*compare.Difference, skipped []Skipped) {
 	for _, d := range c.Differences {
 		reason := whyClusterOwn(d)
+		if c.ofOriginal[objects.Key(d.ID)] {
+			reason = "it does not move with its Helm release, and the original may need it"
+		}
 		if reason == "" || c.Scope.AsksByName(d.ID) {
 			others = append(others, d)
 		} else {
@@ -45,13 +50,16 @@ func whyClusterOwn(d *compare.Difference) string {
 		return "it was made by " + maker + " for one cluster"
 	case d.State == compare.Missing && IsFinished(d):
 		return HadFinished
+	case isJobOrPod(d.ID) && d.Ours != nil && helm.IsHook(valueOf(d.Ours)):
+		return "it is a Helm hook, and would run again"
 	}
 	return ""
 }
 
+func isJobOrPod(id manifest.ID) bool { return id.Kind == "Job" || id.Kind == "Pod" }
+
 // IsFinished reports whether a document is that of a Job or a Pod which had run to its end.
 func IsFinished(d *compare.Difference) bool {
 	// Only these two kinds can finish, and decoding every other document again would be slow.
-	isWorkload := d.ID.Kind == "Job" || d.ID.Kind == "Pod"
-	return isWorkload && d.Ours != nil && clusterown.HadFinished(d.ID, d.Ours.AsWritten())
+	return isJobOrPod(d.ID) && d.Ours != nil && clusterown.HadFinished(d.ID, d.Ours.AsWritten())
 }

@@ -2,6 +2,7 @@ package live
 
 import (
 	"fmt"
+	"maps"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -13,14 +14,21 @@ import (
 // Types is what a cluster serves, and what a folder's CRDs would add.
 type Types struct {
 	*catalog.Discovery
-	// pendingCRDs are the folder's CRDs, by the kinds that the cluster does not serve yet.
+	// pendingCRDs are the CRDs of the folder and of its releases' charts, by the kinds that the cluster does not serve yet.
 	pendingCRDs map[schema.GroupVersionKind]*objects.Object
 }
 
+// newTypes adds the derived types too, which no request can name.
 func newTypes(served *catalog.Discovery, f *objects.Folder) Types {
-	pendingCRDs := map[schema.GroupVersionKind]*objects.Object{}
+	derived := []catalog.Resource{{Type: catalog.HelmRelease()}, {Type: catalog.HelmReleaseRecord()}}
+	return Types{served.With(derived...), map[schema.GroupVersionKind]*objects.Object{}}.withCRDs(f.Objects)
+}
+
+// withCRDs returns the types with those that the CRDs among some objects would add.
+func (t Types) withCRDs(all []*objects.Object) Types {
+	served, pendingCRDs := t.Discovery, maps.Clone(t.pendingCRDs)
 	var pending []catalog.Resource
-	for _, o := range f.Objects {
+	for _, o := range all {
 		if !objects.IsCRD(o.ID) {
 			continue
 		}

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // manager is a field manager. To the API server, one name is two managers if it both applies and updates.
@@ -150,11 +151,13 @@ func applierByMetadata(obj manifest.Map) manager {
 		return serverSide("helm-controller")
 	case annotations["meta.helm.sh/release-name"] != nil:
 		// Helm 3 patches client-side, and does not mind who owns a field.
-		return serverSide("helm")
+		return serverSide(helm.FieldManager)
 	case annotations[lastApplied] != nil:
 		return clientSideKubectl()
 	case annotations["argocd.argoproj.io/tracking-id"] != nil, labels["argocd.argoproj.io/instance"] != nil:
 		return serverSide("argocd-controller")
+	case helm.IsHook(obj):
+		return serverSide(helm.FieldManager)
 	}
 	return manager{}
 }

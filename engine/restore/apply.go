@@ -119,6 +119,9 @@ func (r run) takeStage(ctx context.Context, stage []*task) {
 }
 
 func (r run) take(ctx context.Context, t *task) error {
+	if t.release != nil {
+		return r.takeRelease(ctx, t)
+	}
 	if t.Action == Delete {
 		return r.delete(ctx, t)
 	}

@@ -12,6 +12,7 @@
 //	prune.go          which extra objects may be deleted
 //	prerequisites.go  which Namespaces and CRDs are added
 //	volumes*.go       to which volume a claim returns
+//	helm*.go          which revision a Helm release gets, and how its Secrets are written
 //	order.go          in which stage a step is taken
 //	verify.go         what still differs afterwards
 //

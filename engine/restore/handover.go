@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // handover says who gets the fields that a restore wrote.
@@ -29,12 +30,17 @@ type handover struct {
 	displaced []manager
 	// lastAppliedBy gets the last-applied annotation, if it is not the zero manager.
 	lastAppliedBy manager
+	// adopts gives the applier the displaced managers' stated fields too, and not only those that were written.
+	adopts bool
 }
 
 // planHandover reads the managers of a live object before a change is made to it.
 func planHandover(live *unstructured.Unstructured, c change) handover {
 	owners := readOwners(live, c)
 	h := handover{applier: cmp.Or(chooseApplier(owners), applierByMetadata(live.Object)), stated: c.to}
+	if isAdoption(c) {
+		return planAdoption(owners, c)
+	}
 	for _, o := range owners {
 		if o.fields.Has(annotationPath(lastApplied)) {
 			h.lastAppliedBy = o.manager
@@ -46,6 +52,28 @@ func planHandover(live *unstructured.Unstructured, c change) handover {
 		case ownsSomethingAlone(o, owners):
 			h.returned = append(h.returned, o)
 		case o.changed > 0:
+			h.displaced = append(h.displaced, o.manager)
+		}
+	}
+	return h
+}
+
+// isAdoption reports whether a change gives an object to a Helm release for the first time.
+func isAdoption(c change) bool {
+	_, wasOwned := helm.OwnerOf(c.from)
+	_, isOwned := helm.OwnerOf(c.to)
+	return isOwned && !wasOwned
+}
+
+// planAdoption takes an object from whoever made it. Helm 4 would conflict with them at its next upgrade.
+func planAdoption(owners []owner, c change) handover {
+	h := handover{applier: serverSide(helm.FieldManager), stated: c.to, adopts: true}
+	for _, o := range owners {
+		switch {
+		case o.manager == h.applier || manifest.IsControlPlane(o.name):
+		case manifest.IsController(o.name):
+			h.returned = append(h.returned, o)
+		default:
 			h.displaced = append(h.displaced, o.manager)
 		}
 	}
@@ -88,6 +116,11 @@ func (h handover) managedFields(current []metav1.ManagedFieldsEntry) []metav1.Ma
 	for _, entry := range table.entries {
 		if !slices.Contains(h.displaced, managerOf(entry)) {
 			written = written.Difference(fieldsOf(entry))
+		}
+	}
+	for _, entry := range table.entries {
+		if h.adopts && slices.Contains(h.displaced, managerOf(entry)) {
+			written = written.Union(fieldsOf(entry))
 		}
 	}
 	for m, fields := range h.divide(written) {

@@ -53,6 +53,9 @@ func stageOfObject(id manifest.ID, content manifest.Map) int {
 	case "ConfigMap", "Secret", "PersistentVolumeClaim", "NetworkPolicy.networking.k8s.io",
 		"RoleBinding.rbac.authorization.k8s.io", "ClusterRoleBinding.rbac.authorization.k8s.io":
 		return stageConfiguration
+	case "HelmRelease.backflow.dev":
+		// A controller that runs Helm, as Flux's does, must find the record when its own resource is made.
+		return stageConfiguration
 	case "Service":
 		// An address or a port that someone chose must be taken before another Service is given it.
 		if content != nil && chosenAddress.MatchString(manifest.Encode(content)) {

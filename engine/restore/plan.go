@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/compare"
 	"github.com/backflow-hub/backflow/engine/live"
@@ -62,11 +64,16 @@ type Step struct {
 	NeverMirrored bool
 	// Note is what the user must know about a step that is taken.
 	Note string
+	// UID is that of the object, once Apply has written it. A Helm release has that of the Secret which was added.
+	UID types.UID
 
 	typ   *catalog.Type
 	stage int
 	// volume is set for a new claim, and for a new volume that has one.
 	volume *volumeBinding
+	// release is set for a Helm release, and rendered for an object that a release's record has.
+	release  *releaseWrite
+	rendered manifest.Map
 }
 
 // RunsAJob reports whether the step starts a Job again.
@@ -101,10 +108,12 @@ func NewPlan(ctx context.Context, c *live.Comparison, options Options) (*Plan, e
 	steps, skipped := chooseSteps(c, options)
 	// A step with a variable gets no dry run, which would be refused for the wrong reason.
 	steps, unresolved := splitUnresolved(c, steps, options)
+	steps, releases := splitReleases(steps)
 	if err := guardSteps(ctx, c, steps, options); err != nil {
 		return nil, err
 	}
 	steps, skipped = skipFinished(steps, skipped, c.Scope.AsksByName)
+	steps, skipped = planReleases(c, steps, releases, skipped, options)
 	volumes, err := planVolumes(ctx, c, steps)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/live"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
+	"github.com/backflow-hub/backflow/internal/helm"
 	"github.com/backflow-hub/backflow/internal/phrase"
 )
 
@@ -75,7 +76,7 @@ func whySpared(d *compare.Difference, inFolder []*objects.Object, rulesMirror bo
 	case !options.Time.IsZero() && d.Theirs.Raw.GetCreationTimestamp().Time.Before(options.Time):
 		// Git dates an object by a later moment if the hub was down, or if its commit window went on.
 		return "it already existed at that time"
-	case d.Sensitive && !rulesMirror && !hasKindInNamespace(inFolder, d.ID):
+	case d.Sensitive && !helm.IsRelease(d.ID) && !rulesMirror && !hasKindInNamespace(inFolder, d.ID):
 		// Secrets are often left out of a mirror.
 		return "the folder has no " + d.ID.Kind + " in its namespace"
 	}

@@ -99,6 +99,7 @@ func (w writer) handOver(ctx context.Context, t *task, written *unstructured.Uns
 	if h.applier == (manager{}) && needsOwner(t, written, h) {
 		h.applier = serverSide("kubectl")
 	}
+	h = h.asRendered(t, written)
 	var current metav1.Object = written
 	err := retryWhile(ctx, isTransient, func() (err error) {
 		if current == nil {

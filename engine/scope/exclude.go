@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
 )
@@ -24,7 +25,8 @@ func ParseExcluded(values []string) ([]Ref, error) {
 	return refs, nil
 }
 
-func (s Scope) excludes(id manifest.ID) bool {
+// Excludes reports whether an object is among the Excluded. An identity without a name stands for a whole kind.
+func (s Scope) Excludes(id manifest.ID) bool {
 	return slices.ContainsFunc(s.Excluded, func(r Ref) bool { return s.refers(r, id) || s.isTypeOf(r, id) })
 }
 
@@ -39,10 +41,13 @@ func (s Scope) checkExcluded(all []*objects.Object) error {
 	if len(s.Excluded) == 0 {
 		return nil
 	}
-	// The scheme lacks these two built-in kinds.
+	// The scheme lacks these two built-in kinds, and the derived ones.
 	kinds := map[manifest.ID]bool{
 		{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}: true,
 		{Group: "apiregistration.k8s.io", Kind: "APIService"}:             true,
+	}
+	for _, t := range []catalog.Type{catalog.HelmRelease(), catalog.HelmReleaseRecord()} {
+		kinds[manifest.ID{Group: t.Group, Kind: t.Kind}] = true
 	}
 	for kind := range scheme.Scheme.AllKnownTypes() {
 		kinds[manifest.ID{Group: kind.Group, Kind: kind.Kind}] = true

@@ -47,8 +47,8 @@ func (s Scope) NamespacesToList(f *objects.Folder) []string {
 // MayHaveExtras reports whether one of a folder's types must be listed even if none of its documents is in scope.
 // A namespace may have only extra objects of a type that the folder has elsewhere.
 func (s Scope) MayHaveExtras(t *catalog.Type) bool {
-	excluded := s.excludes(manifest.ID{Group: t.Group, Kind: t.Kind})
-	return len(s.Refs) == 0 && !excluded && (t.Namespaced || len(s.Namespaces) == 0)
+	excluded := s.Excludes(manifest.ID{Group: t.Group, Kind: t.Kind})
+	return (len(s.Refs) == 0 || s.Also != nil) && !excluded && (t.Namespaced || len(s.Namespaces) == 0)
 }
 
 // Index finds the documents of one type and namespace, to compare them with a cluster's list.

@@ -34,6 +34,8 @@ type Scope struct {
 	Excluded []Ref
 	// Types lets Refs use a cluster's own short names and plurals. It may be nil.
 	Types *catalog.Discovery
+	// Also selects the objects that come with what a Ref names, as those of a Helm release do. It may be nil.
+	Also func(*objects.Object) bool
 }
 
 // IsEverything reports whether the scope selects by nothing. It may still exclude something.
@@ -45,14 +47,17 @@ func (s Scope) hasSelector() bool { return s.Selector != nil && !s.Selector.Empt
 
 // Matches reports whether an object is in scope.
 func (s Scope) Matches(o *objects.Object) bool {
-	return s.MatchesID(o.ID) && (!s.hasSelector() || matchesLabels(s.Selector, labelsOf(o)))
+	if s.MatchesID(o.ID) && (!s.hasSelector() || matchesLabels(s.Selector, labelsOf(o))) {
+		return true
+	}
+	return s.Also != nil && !s.Excludes(o.ID) && s.Also(o)
 }
 
-// MatchesID is like Matches, but does not apply the selector.
+// MatchesID is like Matches, but applies neither the selector nor Also.
 func (s Scope) MatchesID(id manifest.ID) bool {
 	referred := slices.ContainsFunc(s.Refs, func(r Ref) bool { return s.refers(r, id) })
 	switch {
-	case len(s.Refs) > 0 && !referred, s.excludes(id):
+	case len(s.Refs) > 0 && !referred, s.Excludes(id):
 		return false
 	case len(s.Namespaces) == 0:
 		return true

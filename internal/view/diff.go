@@ -17,12 +17,15 @@ type Diff struct {
 	Differences   []Difference `json:"differences"`
 	Unchanged     int          `json:"unchanged"`
 	Omissions
+	HandChanges
 }
 
 // Difference is one object that is not the same on both sides.
 type Difference struct {
 	Object
 	State compare.State `json:"state"`
+	// ChangedByHand is true if the object is among the HandChanges.
+	ChangedByHand bool `json:"changedByHand,omitempty"`
 	// Diff is a unified diff of clean YAML, from the folder to the other side. It is empty with DiffOptions.NameOnly.
 	Diff string `json:"diff,omitempty"`
 }
@@ -55,6 +58,7 @@ func NewClusterDiff(commit git.Hash, comparison *live.Comparison, fromAnother bo
 	}
 	diff := NewDiff(commit, &result, options)
 	diff.Omissions = NewOmissions(&result, comparison.Failures, skipped)
+	diff.setHandChanges(comparison.HandChanges)
 	return diff
 }
 

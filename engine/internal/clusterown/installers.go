@@ -17,7 +17,10 @@ func madeForAgent(o object) bool {
 	const chart = "backflow-agent"
 	releasedChart, _, _ := unstructured.NestedString(o.content, "spec", "chart")
 	return o.labels["app.kubernetes.io/name"] == chart || o.labels["backflow.dev/restore-account"] == "true" ||
-		o.isKind("backflow.dev/HelmRelease") && releasedChart == chart
+		o.isKind("backflow.dev/HelmRelease") && releasedChart == chart ||
+		// A record does not show its chart, so these go by the name that the manual gives the release.
+		o.isKind("backflow.dev/HelmReleaseRecord") && o.Name == chart ||
+		o.isKind("/Secret") && o.labels["owner"] == "helm" && o.labels["name"] == chart
 }
 
 // madeForAuthors recognizes the author webhook, which an older release may have mirrored. In another cluster, it would

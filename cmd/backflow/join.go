@@ -80,7 +80,7 @@ runs with --allow-restore too. --allow-restore=false deletes it.`,
 	flags.BoolVar(&c.override, "allow-source-namespace-override", false,
 		"let WatchRules read source namespaces other than the one named like their own")
 	flags.BoolVar(&c.allResources, "all-resources", false,
-		"also let the hub read Secrets, and API groups that are installed later")
+		"also let the hub read Secrets, which Helm releases need, and API groups that are installed later")
 	flags.BoolVar(&c.authors, "authors", false,
 		"register the hub's admission webhook in the source, so that commits name who made each change")
 	flags.StringVar(&c.webhookURL, "webhook-url", "",

@@ -100,6 +100,9 @@ func NewPlan(ctx context.Context, hub, source *kube.Client, current *Membership,
 	if err != nil {
 		return nil, err
 	}
+	if err := plan.warnOfReadableRestoreToken(ctx, hub, clusterID); err != nil {
+		return nil, err
+	}
 	if err := plan.checkGrantsSupported(ctx, hub); err != nil {
 		return nil, err
 	}

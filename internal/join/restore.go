@@ -83,6 +83,19 @@ func (p *Plan) addRestore(admin *rest.Config, options Options) (err error) {
 	return nil
 }
 
+// warnOfReadableRestoreToken warns if the source is the hub cluster, and the account that mirrors may list Secrets.
+func (p *Plan) warnOfReadableRestoreToken(ctx context.Context, hub client.Reader, sourceID string) error {
+	if !p.MakesRestoreAccount() || !p.Desired.AllResources() {
+		return nil
+	}
+	hubID, err := kube.ReadClusterID(ctx, hub)
+	if err == nil && hubID == sourceID {
+		p.Warnings = append(p.Warnings, "this is the hub cluster, so with --all-resources, the account that mirrors "+
+			"can read the token of the restore account. To keep them apart, use --all-resources=false.")
+	}
+	return err
+}
+
 // MakesRestoreAccount reports whether the plan makes or renews the restore account.
 func (p *Plan) MakesRestoreAccount() bool { return p.restore == makeRestoreAccount }
 

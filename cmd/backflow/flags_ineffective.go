@@ -61,7 +61,8 @@ func ineffectiveFlagsOf(command string) []ineffectiveFlags {
 		}...)
 	case "restore":
 		return append(repo, []ineffectiveFlags{
-			{[]string{"yes"}, with("dry-run"), "with --dry-run"},
+			{[]string{"yes", "dry-run", "wait", "timeout"}, with("check"), "with --check"},
+			{[]string{"yes", "wait", "timeout"}, with("dry-run"), "with --dry-run"},
 			{[]string{"allow-data-loss"}, without("prune", "force"), "without --prune or --force"},
 		}...)
 	case "propose":

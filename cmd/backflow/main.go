@@ -20,7 +20,7 @@ func main() {
 	if err == nil {
 		return
 	}
-	if errors.Is(err, errDifferent) || errors.Is(err, errNotWritten) {
+	if errors.Is(err, errDifferent) || errors.Is(err, errNotWritten) || errors.Is(err, errWouldFail) {
 		os.Exit(1)
 	}
 	if err == context.Canceled { //nolint:errorlint // A wrapped one says what was cut short.
@@ -28,7 +28,10 @@ func main() {
 	}
 	// The message may quote a server, or names from a repository.
 	notef("Error: %s", escape.Message(err.Error()))
-	if cmd.Name() == "diff" || cmd.Name() == "propose" {
+	if errors.Is(err, errNotReady) {
+		os.Exit(3)
+	}
+	if isCheck, _ := cmd.Flags().GetBool("check"); isCheck || cmd.Name() == "diff" || cmd.Name() == "propose" {
 		// As with diff(1), the code 1 means that differences remain.
 		os.Exit(2)
 	}

@@ -24,6 +24,8 @@ type restoreCommand struct {
 	options restore.Options
 	yes     bool
 	dryRun  bool
+	check   bool
+	wait    bool
 }
 
 func newRestoreCommand() *cobra.Command {
@@ -35,14 +37,20 @@ func newRestoreCommand() *cobra.Command {
 Secrets are decrypted with SOPS_AGE_KEY, SOPS_AGE_KEY_FILE, or the KMS keys that BACKFLOW_KMS_KEYS lists.
 The data in volumes is not in Git, and is not restored.
 
-Afterwards it compares again. The exit code is 0 only if nothing differs, apart from what it lists as left alone.`,
-		Example: `  backflow restore --repo ./mirror --path clusters/east --context east-rebuilt
+Afterwards it compares again. The exit code is 0 only if nothing differs, apart from what it lists as left alone.
+With --wait, it is 3 if all is restored but something is not ready.
+
+--check writes nothing, and says what would fail. Its exit code is 0 if nothing would, 1 if something would,
+and 2 if the check itself fails.`,
+		Example: `  backflow restore --repo ./mirror --path clusters/east --context east-rebuilt --check
+  backflow restore --repo ./mirror --path clusters/east --context east-rebuilt --map storage-class:gp2=fast --wait
   backflow restore deploy/api -n shop --repo ./mirror --path clusters/east --at 2h
   backflow restore -n shop --namespace-map shop=shop-copy --repo ./mirror --path clusters/east --dry-run`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := c.checkPruneScope(cmd.Flags().Changed); err != nil {
 				return err
 			}
+			c.keepDamaged = c.check
 			return c.run(cmd.Context(), args)
 		},
 	}
@@ -51,6 +59,7 @@ Afterwards it compares again. The exit code is 0 only if nothing differs, apart 
 	c.bindWriteFlags(cmd)
 	cmd.Flags().BoolVar(&c.options.Prune, "prune", false,
 		"delete the objects in scope that Git lacks; needs a namespace, a type or a selector")
+	cmd.Flags().BoolVar(&c.check, "check", false, "say what would fail, and write nothing")
 	return cmd
 }
 
@@ -59,6 +68,10 @@ func (c *restoreCommand) bindWriteFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")
 	flags.BoolVar(&c.dryRun, "dry-run", false, "show the plan, and write nothing")
+	flags.BoolVar(&c.wait, "wait", false, "wait until the objects are ready, and name those that are not")
+	c.options.WebhookTimeout = restore.DefaultWebhookTimeout
+	flags.Var((*timeoutFlag)(&c.options.WebhookTimeout), "timeout",
+		"how long to wait for the webhooks of custom resources, and then again for --wait")
 	flags.BoolVar(&c.options.Force, "force", false, "delete and make again an object whose immutable field differs")
 	flags.BoolVar(&c.options.AllowDataLoss, "allow-data-loss", false,
 		"let --prune and --force delete Namespaces, CRDs, volumes, claims, and what was never mirrored")
@@ -106,14 +119,17 @@ func (c *restoreCommand) run(ctx context.Context, args []string) error {
 		return err
 	}
 	c.options.Time = side.folder.State.Time
+	cluster := c.kubectl.describe(config)
+	if c.check {
+		return c.runCheck(ctx, side, cluster, comparison)
+	}
 	plan, err := c.plan(ctx, comparison)
 	if err != nil {
 		return err
 	}
 
-	cluster := c.kubectl.describe(config)
 	result := view.NewRestore(side.folder.State.Commit.Hash, cluster, comparison, plan)
-	result.DryRun = c.dryRun
+	result.DryRun, result.Warnings = c.dryRun, side.rewriteNotes
 	c.textOutput().linef(bold, "Restoring %s at %.7s into %s", side.reader.Path, result.Commit, cluster)
 	c.printPlan(result)
 
@@ -128,16 +144,22 @@ func (c *restoreCommand) run(ctx context.Context, args []string) error {
 // carryOut asks, and then applies a plan that has been printed. With err, nothing was written. With lateErr, the result
 // is still to be printed.
 func (c *restoreCommand) carryOut(ctx context.Context, plan *restore.Plan, result *view.Restore) (lateErr, err error) {
-	hasWork := len(result.Steps) > len(result.Failed())
-	if !hasWork || c.dryRun {
+	if c.dryRun {
 		return nil, nil
 	}
-	if err := c.confirm(ctx); err != nil {
-		return nil, err
+	if hasWork := len(result.Steps) > len(result.Failed()); hasWork {
+		if err := c.confirm(ctx); err != nil {
+			return nil, err
+		}
+		applyPlan(ctx, plan)
+		result.Steps = view.RestoreSteps(plan)
+		lateErr = verifyPlan(ctx, plan, result)
 	}
-	applyPlan(ctx, plan)
-	result.Steps = view.RestoreSteps(plan)
-	return verifyPlan(ctx, plan, result), nil
+	if c.wait && ctx.Err() == nil {
+		result.Readiness = awaitReady(ctx, plan, c.options.WebhookTimeout)
+		lateErr = cmp.Or(lateErr, ctx.Err(), readinessError(result.Readiness))
+	}
+	return lateErr, nil
 }
 
 func (c *restoreCommand) plan(ctx context.Context, comparison *live.Comparison) (*restore.Plan, error) {
@@ -173,7 +195,13 @@ func (c *restoreCommand) confirm(ctx context.Context) error {
 
 func applyPlan(ctx context.Context, plan *restore.Plan) {
 	var done atomic.Int64
-	stop := showProgress(func() string { return fmt.Sprintf("Restoring: %d of %d", done.Load(), len(plan.Steps)) })
+	stop := showProgress(func() string {
+		progress := fmt.Sprintf("Restoring: %d of %d", done.Load(), len(plan.Steps))
+		if awaited := plan.Awaited(); awaited != "" {
+			progress += "; waiting for " + awaited
+		}
+		return progress
+	})
 	defer stop()
 	plan.Apply(ctx, func() { done.Add(1) })
 }

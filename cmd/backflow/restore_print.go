@@ -101,6 +101,12 @@ func (c *restoreCommand) printProblems(result view.Restore) {
 			out.linef(red, "Failed to %s %s: %s", step.Action, step.ID, escape.Message(step.Error))
 		}
 	}
+	for _, step := range result.Steps {
+		if step.Caveat != "" && step.Error == "" {
+			out.linef(yellow, "Warning: %s is written, but %s.", step.ID, step.Caveat)
+		}
+	}
+	printNotReady(out, result.Readiness)
 	if len(result.Remaining) > 0 {
 		out.linef(red, "These still differ; an admission webhook or a controller may have changed them:")
 	}
@@ -121,5 +127,8 @@ func (c *restoreCommand) printOutcome(result view.Restore, verb string) {
 		out.linef(plain, "There is nothing to do.")
 	default:
 		out.linef(plain, "%s %d of %d.", verb, result.Restored(), len(result.Steps))
+	}
+	if r := result.Readiness; r != nil {
+		out.linef(plain, "Ready: %d of %d.", r.Ready, r.Ready+len(r.NotReady))
 	}
 }

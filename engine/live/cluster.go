@@ -7,6 +7,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/metadata"
@@ -58,14 +60,22 @@ func (c *Cluster) Metadata(t *catalog.Type, namespace string) metadata.ResourceI
 	return c.metadata.Resource(t.GroupVersionResource()).Namespace(namespace)
 }
 
-// CreateWithoutResult creates an object, and asks for an answer with only its metadata, which costs both sides less.
-// The metadata client has no such method.
+// CreateWithoutResult is CreateForUID for a caller that needs no UID.
 func (c *Cluster) CreateWithoutResult(
 	ctx context.Context, t *catalog.Type, obj *unstructured.Unstructured, options metav1.CreateOptions,
 ) error {
+	_, err := c.CreateForUID(ctx, t, obj, options)
+	return err
+}
+
+// CreateForUID creates an object, and asks for an answer with only its metadata, which costs both sides less. The
+// metadata client has no such method.
+func (c *Cluster) CreateForUID(
+	ctx context.Context, t *catalog.Type, obj *unstructured.Unstructured, options metav1.CreateOptions,
+) (types.UID, error) {
 	body, err := obj.MarshalJSON()
 	if err != nil {
-		return err
+		return "", err
 	}
 	// An error comes in the same encoding, and this client reads only JSON.
 	const accept = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1, application/json"
@@ -73,7 +83,7 @@ func (c *Cluster) CreateWithoutResult(
 	if t.Group == "" {
 		prefix = "/api"
 	}
-	return c.discovery.RESTClient().Post().
+	result := c.discovery.RESTClient().Post().
 		AbsPath(prefix, t.APIVersion()).
 		NamespaceIfScoped(obj.GetNamespace(), t.Namespaced).
 		Resource(t.Resource).
@@ -81,6 +91,17 @@ func (c *Cluster) CreateWithoutResult(
 		SetHeader("Content-Type", "application/json").
 		SetHeader("Accept", accept).
 		Body(body).
-		Do(ctx).
-		Error()
+		Do(ctx)
+	// Unlike Raw, this returns the server's own status.
+	if err := result.Error(); err != nil {
+		return "", err
+	}
+	answer, _ := result.Raw()
+	var created struct {
+		Metadata struct {
+			UID types.UID `json:"uid"`
+		} `json:"metadata"`
+	}
+	err = json.Unmarshal(answer, &created)
+	return created.Metadata.UID, err
 }

@@ -26,6 +26,11 @@ type task struct {
 	replaced *unstructured.Unstructured
 	// withheld are the limits that a ResourceQuota gets only after the workloads.
 	withheld manifest.Map
+	// awaitsCA is true for a CRD that is not served until it has a valid CA.
+	awaitsCA bool
+	// awaited is what a custom resource waits for, and unanswered the error of its last request if that said so.
+	awaited    string
+	unanswered error
 }
 
 func newTask(s *Step) *task {
@@ -52,7 +57,7 @@ func isWritten(err error) bool { return err == nil || errors.As(err, &handoverEr
 // Apply takes each step that has no Err, and sets the Err of one that fails. It deletes nothing once a create, an
 // update or a replacement has an Err. It calls done after each step, from any goroutine.
 func (p *Plan) Apply(ctx context.Context, done func()) {
-	r := run{writer: newWriter(p.cluster, p.options), done: done}
+	r := run{writer: newWriter(p.cluster, p.options), plan: p, retries: &retries{}, done: done}
 	creates := 0
 	for _, stage := range splitStages(p.Steps) {
 		var tasks []*task
@@ -65,16 +70,29 @@ func (p *Plan) Apply(ctx context.Context, done func()) {
 		r.stages = append(r.stages, tasks)
 	}
 	r.createsAsApplier = creates > maxHandedOverCreates
-	for _, stage := range r.stages {
+	for i, stage := range r.stages {
 		r.takeStage(ctx, stage)
+		next := stageCount
+		if i+1 < len(r.stages) {
+			next = r.stages[i+1][0].stage
+		}
+		if next > stageAdmitted {
+			r.retryCustom(ctx)
+		}
+		// A webhook for every type may refuse the quotas, so they wait for it only if objects that they count do.
+		if next > stageAdmittedLast || next > stageAdmitted && len(r.stepsIn(stageAdmittedLast)) == 0 {
+			r.completeQuotas(ctx)
+		}
 	}
 }
 
 // run is one call of Plan.Apply.
 type run struct {
 	writer
-	stages [][]*task
-	done   func()
+	plan    *Plan
+	stages  [][]*task
+	retries *retries
+	done    func()
 }
 
 // tasksIn returns the tasks of the stages from first to last.
@@ -88,6 +106,14 @@ func (r run) tasksIn(first, last int) []*task {
 	return tasks
 }
 
+func (r run) stepsIn(stage int) []*Step {
+	var steps []*Step
+	for _, t := range r.tasksIn(stage, stage) {
+		steps = append(steps, t.Step)
+	}
+	return steps
+}
+
 func (r run) takeStage(ctx context.Context, stage []*task) {
 	if stage[0].Action == Delete {
 		refuseDeletes(stage, r.tasksIn(0, stageCount-1))
@@ -98,23 +124,34 @@ func (r run) takeStage(ctx context.Context, stage []*task) {
 			unwritten = append(unwritten, t.Step)
 		}
 	}
-	forEach(stage, func(t *task) {
-		defer r.done()
+	var builtIn, custom []*task
+	for _, t := range stage {
 		switch {
 		case t.Err != nil:
+			r.done()
 		case t.Action != Delete && lacksPrerequisite(t.Step, unwritten):
 			// This saves retries that cannot succeed.
 			t.finish(errors.New("its namespace or its CRD could not be made"))
+			r.done()
+		case t.Action != Delete && isCustom(t.Step):
+			custom = append(custom, t)
 		default:
-			t.finish(r.take(ctx, t))
+			builtIn = append(builtIn, t)
 		}
+	}
+	forEach(builtIn, func(t *task) {
+		t.finish(r.take(ctx, t))
+		r.done()
 	})
+	r.tryCustom(ctx, custom)
 	switch stage[0].stage {
+	case stageDefinitions:
+		r.addCAPreconditions(stage)
 	case stageLimits:
 		r.awaitQuotas(ctx, stage)
 		r.retryOverLimit(ctx, stage)
-	case stageWorkloads:
-		r.completeQuotas(ctx)
+	case stageOperatorWebhooks, stageAdmission:
+		r.awaitWebhooks(ctx, stage)
 	}
 }
 
@@ -127,6 +164,11 @@ func (r run) take(ctx context.Context, t *task) error {
 	}
 	if isQuota(t.ID) {
 		r.withholdCounts(ctx, t)
+	}
+	if isWebhookConfiguration(t.ID) && t.Action == Create {
+		if err := r.awaitOwnPods(ctx, t); err != nil {
+			return err
+		}
 	}
 	switch t.Action {
 	case Update:
@@ -150,12 +192,12 @@ func refuseDeletes(deletes, writes []*task) {
 	}
 }
 
-func forEach(tasks []*task, do func(*task)) {
+func forEach[T any](items []T, do func(T)) {
 	var running errgroup.Group
 	running.SetLimit(concurrency)
-	for _, t := range tasks {
+	for _, item := range items {
 		running.Go(func() error {
-			do(t)
+			do(item)
 			return nil
 		})
 	}

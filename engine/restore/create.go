@@ -3,7 +3,6 @@ package restore
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -49,6 +48,7 @@ func (w writer) createAndHandOver(
 	case apierrors.IsAlreadyExists(err):
 		err = w.writeOverExisting(ctx, t, h.applier)
 	case err == nil:
+		t.UID = created.GetUID()
 		err = w.handOver(ctx, t, created, h)
 	}
 	if !isWritten(err) || !objects.IsCRD(t.ID) {
@@ -69,8 +69,11 @@ func (w writer) post(
 			DryRun: dryRun, FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict,
 		}
 		if dryRun == nil && fieldManager != manifest.RestoreManager {
-			// No handover follows, so nothing reads the answer.
-			return request, w.cluster.CreateWithoutResult(ctx, t.typ, request, options)
+			// No handover follows, so nothing else is read of the answer.
+			uid, err := w.cluster.CreateForUID(ctx, t.typ, request, options)
+			created := &unstructured.Unstructured{}
+			created.SetUID(uid)
+			return created, err
 		}
 		return w.client(t).Create(ctx, request, options)
 	})
@@ -93,7 +96,12 @@ func (w writer) writeOverExisting(ctx context.Context, t *task, applier manager)
 func (w writer) awaitEstablished(ctx context.Context, t *task) error {
 	isServed := func(ctx context.Context) (bool, error) {
 		crd, err := w.client(t).Get(ctx, t.ID.Name, metav1.GetOptions{})
-		return err == nil && isEstablished(crd.Object), nil
+		if err != nil {
+			return false, nil
+		}
+		// The controller that would set the CA may be among the later steps.
+		t.awaitsCA = hasInvalidCA(crd.Object)
+		return t.awaitsCA || isEstablished(crd.Object), nil
 	}
 	if err := wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, waitTimeout, true, isServed); err != nil {
 		return errors.New("the cluster does not serve it; see its conditions")
@@ -101,8 +109,8 @@ func (w writer) awaitEstablished(ctx context.Context, t *task) error {
 	return nil
 }
 
-func isEstablished(crd manifest.Map) bool {
-	return slices.ContainsFunc(mapsAt(mapAt(crd, "status"), "conditions"), func(condition manifest.Map) bool {
-		return condition["type"] == "Established" && condition["status"] == "True"
-	})
+func isEstablished(crd manifest.Map) bool { return conditionOf(crd, "Established")["status"] == "True" }
+
+func hasInvalidCA(crd manifest.Map) bool {
+	return conditionOf(crd, "Established")["reason"] == "InvalidCABundle"
 }

@@ -1,7 +1,8 @@
 // Package restore makes a cluster match a folder in Git.
 //
 // It starts from a live.Comparison. NewPlan turns each difference into a step and writes nothing. Plan.Apply takes
-// the steps, and Plan.Verify compares again. Each decision is a function of plain values, in the file of its subject.
+// the steps, Plan.Verify compares again, and Plan.Wait waits until the objects are ready. Check says what would fail,
+// and writes nothing. Each decision is a function of plain values, in the file of its subject.
 //
 // What is done:
 //
@@ -10,11 +11,15 @@
 //	guard.go          which steps are refused, or become a replacement
 //	dataloss.go       which deletes would lose data
 //	prune.go          which extra objects may be deleted
+//	applied.go        how a caller prunes what it has applied itself
 //	prerequisites.go  which Namespaces and CRDs are added
 //	volumes*.go       to which volume a claim returns
 //	helm*.go          which revision a Helm release gets, and how its Secrets are written
 //	order.go          in which stage a step is taken
+//	webhooks*.go      when a webhook is written, and how custom resources wait for it
 //	verify.go         what still differs afterwards
+//	readiness.go      when an object is ready
+//	check*.go         what would fail
 //
 // How it is written:
 //

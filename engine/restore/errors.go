@@ -38,16 +38,54 @@ func immutableField(err error) string {
 // not caught up with an earlier step.
 func isTransient(err error) bool {
 	switch {
+	case isDenied(err):
+		return false
 	case apierrors.IsForbidden(err):
 		return mentions(err, "error looking up service account", "status unknown for quota")
 	case apierrors.IsNotFound(err), apierrors.IsConflict(err):
 		return true
+	}
+	return isBusy(err)
+}
+
+// isBusy reports whether the server did not get to judge a request.
+func isBusy(err error) bool {
+	switch {
+	case isDenied(err):
+		return false
 	case apierrors.IsTooManyRequests(err), apierrors.IsServiceUnavailable(err):
 		return true
 	case apierrors.IsServerTimeout(err), apierrors.IsTimeout(err):
 		return true
 	}
 	return utilnet.IsConnectionReset(err) || utilnet.IsProbableEOF(err)
+}
+
+// The API server has no error codes for these, and a webhook may deny a request with any code.
+var (
+	deniedMessage = regexp.MustCompile(`admission webhook "[^"]*" denied the request` +
+		`|ValidatingAdmissionPolicy '[^']*' (with binding '[^']*' )?denied request`)
+	failedAdmissionCall  = regexp.MustCompile(`failed calling webhook "([^"]*)"`)
+	failedConversionCall = regexp.MustCompile(`conversion webhook for \S+, Kind=(\S+) failed: ` +
+		`(Post "|the server |an error on the server)`)
+)
+
+// isDenied reports whether a webhook or a policy has refused a request.
+func isDenied(err error) bool { return err != nil && deniedMessage.MatchString(err.Error()) }
+
+// unansweredWebhook returns a text such as "the webhook a.example.com" if the API server could not get its answer, and
+// "" for any other error.
+func unansweredWebhook(err error) string {
+	if isWritten(err) || isDenied(err) {
+		return ""
+	}
+	if match := failedAdmissionCall.FindStringSubmatch(err.Error()); match != nil {
+		return "the webhook " + match[1]
+	}
+	if match := failedConversionCall.FindStringSubmatch(err.Error()); match != nil {
+		return "the conversion webhook of " + match[1]
+	}
+	return ""
 }
 
 // isBlockedByOriginal reports whether a replacement was refused only because the object that it replaces still has

@@ -1,7 +1,9 @@
 package restore
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
@@ -22,13 +24,29 @@ const (
 	stageLimits
 	// stageWorkloads also has every kind that is not named, such as custom resources.
 	stageWorkloads
-	// stageAdmission is last, because a webhook refuses requests until its own workload runs.
+	// stageOperatorWebhooks has the webhooks that name the type of a custom resource in the plan, and stageAdmitted
+	// those resources. See orderAdmission.
+	stageOperatorWebhooks
+	stageAdmitted
+	// stageAdmission is late, because a webhook refuses requests until its own workload runs.
 	stageAdmission
+	// stageAdmittedLast has the custom resources whose operator has a webhook for every type too.
+	stageAdmittedLast
 
 	stageCount
 )
 
-// stageOf orders the steps. Deletes come after all others, with their stages reversed.
+// orderSteps gives the steps their stages, and sorts them in place.
+func orderSteps(steps []*Step) []*Step {
+	for _, s := range steps {
+		s.stage = stageOf(s)
+	}
+	orderAdmission(steps)
+	slices.SortStableFunc(steps, func(a, b *Step) int { return cmp.Compare(a.stage, b.stage) })
+	return steps
+}
+
+// stageOf goes by the step alone. Deletes come after all others, with their stages reversed.
 func stageOf(s *Step) int {
 	if s.Action == Delete {
 		return 2*stageCount - 1 - stageOfObject(s.ID, nil)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -37,6 +38,9 @@ type Options struct {
 	// FieldManager is the server-side applier that gets the fields of created objects. If it is empty, that is Helm
 	// for the objects of a release, and kubectl for the rest.
 	FieldManager string
+	// WebhookTimeout is how long custom resources are tried again while a webhook does not answer. Zero means
+	// DefaultWebhookTimeout.
+	WebhookTimeout time.Duration
 }
 
 // Action is what a step does.
@@ -60,6 +64,8 @@ type Step struct {
 	DryRunErr error
 	// Deprecated: Use DryRunErr.
 	Doubt error
+	// Caveat is what the user must know about how Apply has taken the step.
+	Caveat string
 	// NeverMirrored is true for a delete of an object that Git never had.
 	NeverMirrored bool
 	// Note is what the user must know about a step that is taken.
@@ -92,6 +98,8 @@ type Plan struct {
 	comparison *live.Comparison
 	cluster    *live.Cluster
 	options    Options
+	// awaited holds the result of Awaited.
+	awaited atomic.Value
 }
 
 // NewPlan decides what to do about each difference. It reads the cluster and sends dry runs, but writes nothing.
@@ -127,13 +135,8 @@ func NewPlan(ctx context.Context, c *live.Comparison, options Options) (*Plan, e
 	if err := guardPrune(ctx, c, steps, options); err != nil {
 		return nil, err
 	}
-
-	for _, s := range steps {
-		s.stage = stageOf(s)
-	}
-	slices.SortStableFunc(steps, func(a, b *Step) int { return cmp.Compare(a.stage, b.stage) })
 	return &Plan{
-		Steps:      steps,
+		Steps:      orderSteps(steps),
 		Skipped:    skipped,
 		Unpruned:   countUnpruned(c, options),
 		comparison: c,

@@ -20,8 +20,8 @@ import (
 // A ResourceQuota binds only once kube-controller-manager has written its status.
 const (
 	quotaTimeout = 30 * time.Second
-	// quotaTimeoutWithoutControllers is for a cluster that shows no sign of that program. It makes no Pods either.
-	quotaTimeoutWithoutControllers = 3 * time.Second
+	// timeoutWithoutControllers is for a cluster that shows no sign of that program. It makes no Pods either.
+	timeoutWithoutControllers = 3 * time.Second
 )
 
 func isQuota(id manifest.ID) bool { return id.Group == "" && id.Kind == "ResourceQuota" }
@@ -40,7 +40,7 @@ func (r run) awaitQuotas(ctx context.Context, limits []*task) {
 			}
 			waited := time.Since(start)
 			return waited > quotaTimeout ||
-				waited > quotaTimeoutWithoutControllers && r.lacksControllers(ctx, t.ID.Namespace), nil
+				waited > timeoutWithoutControllers && r.lacksControllers(ctx, t.ID.Namespace), nil
 		}
 		_ = wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, quotaTimeout, true, inForce)
 	})
@@ -81,7 +81,7 @@ func (r run) withholdCounts(ctx context.Context, quota *task) {
 	}
 	quota.withheld = manifest.Map{}
 	for name, limit := range mapAt(doc, "spec", "hard") {
-		counted := countedBy(name, quota.ID.Namespace, r.tasksIn(stageWorkloads, stageWorkloads))
+		counted := countedBy(name, quota.ID.Namespace, r.tasksIn(stageWorkloads, stageAdmittedLast))
 		if len(counted) > 0 && !r.haveRoom(ctx, counted, limit) {
 			quota.withheld[name] = limit
 		}
@@ -136,6 +136,7 @@ func (r run) completeQuotas(ctx context.Context) {
 			add := change{from: withLimits(manifest.Map{}), to: withLimits(t.withheld)}
 			err = r.makeChange(ctx, t, quota, add, manager{})
 		}
+		t.withheld = nil
 		t.finish(err)
 	})
 }

@@ -42,6 +42,7 @@ func (w writer) makeChange(
 	if err != nil {
 		return err
 	}
+	t.UID = written.GetUID()
 	h := planHandover(live, c)
 	if h.applier == (manager{}) {
 		h.applier = defaultApplier

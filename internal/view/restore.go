@@ -3,6 +3,7 @@ package view
 import (
 	"slices"
 
+	"github.com/backflow-hub/backflow/engine/compare"
 	"github.com/backflow-hub/backflow/engine/git"
 	"github.com/backflow-hub/backflow/engine/live"
 	"github.com/backflow-hub/backflow/engine/restore"
@@ -22,6 +23,10 @@ type Restore struct {
 	Extra int `json:"extra,omitempty"`
 	// Remaining are the objects that differ after the restore, although no step of theirs failed.
 	Remaining []Difference `json:"remaining,omitempty"`
+	// Readiness is set if the restore has waited for its objects.
+	Readiness *Readiness `json:"readiness,omitempty"`
+	// Warnings say which maps and patches matched nothing.
+	Warnings []string `json:"warnings,omitempty"`
 	Omissions
 }
 
@@ -33,10 +38,13 @@ type RestoreStep struct {
 	RunsAgain bool `json:"runsAgain,omitempty"`
 	// NeverMirrored is true for a delete of an object that Git never had.
 	NeverMirrored bool `json:"neverMirrored,omitempty"`
-	// Diff is a unified diff from the live object to what an update or a replacement makes of it. Secrets are masked.
+	// Diff is a unified diff from the live object to what an update or a replacement makes of it. For a create, it is
+	// from Git's document to what the maps and patches made of it. Secrets are masked.
 	Diff string `json:"diff,omitempty"`
 	// Note is what the user must know about the step.
 	Note string `json:"note,omitempty"`
+	// Caveat is what the user must know about how it was taken.
+	Caveat string `json:"caveat,omitempty"`
 	// Error is why the step is refused, or why it failed.
 	Error string `json:"error,omitempty"`
 	// Warning is why the server refused the step in a dry run. An earlier step may still remove the cause.
@@ -66,10 +74,14 @@ func RestoreSteps(plan *restore.Plan) []RestoreStep {
 			RunsAgain:     planned.RunsAJob(),
 			NeverMirrored: planned.NeverMirrored,
 			Note:          planned.Note,
+			Caveat:        planned.Caveat,
 		}
 		if planned.Action == restore.Update || planned.Action == restore.Replace {
 			inGit, inCluster := planned.Sides(false)
 			step.Diff = unifiedDiff(objectSide("live", planned.ID, inCluster), objectSide("git", planned.ID, inGit))
+		}
+		if planned.Action == restore.Create && planned.Ours.BeforeRewrite() != nil {
+			step.Diff = rewriteDiff(planned)
 		}
 		if planned.Err != nil {
 			step.Error = planned.Err.Error()
@@ -80,6 +92,16 @@ func RestoreSteps(plan *restore.Plan) []RestoreStep {
 		steps = append(steps, step)
 	}
 	return steps
+}
+
+func rewriteDiff(s *restore.Step) string {
+	content, _ := s.Ours.Content()
+	rewrite := compare.Difference{
+		ID: s.ID, State: compare.Changed, Sensitive: s.Sensitive,
+		Contents: compare.Contents{Ours: s.Ours.BeforeRewrite(), Respelled: content.Value},
+	}
+	inGit, rewritten := rewrite.Sides(false)
+	return unifiedDiff(objectSide("git", s.ID, inGit), objectSide("rewritten", s.ID, rewritten))
 }
 
 // SetVerification records how the cluster stands after the restore.

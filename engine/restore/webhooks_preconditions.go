@@ -1,0 +1,99 @@
+package restore
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/backflow-hub/backflow/engine/manifest"
+)
+
+// admissionDelay is how long the API servers may take to use a new webhook. They do not say when they do.
+const admissionDelay = time.Second
+
+// precondition is something that custom resources wait for, where a request would not tell that it is too early.
+type precondition struct {
+	// awaited completes "waiting for".
+	awaited   string
+	appliesTo func(*Step) bool
+	isMet     func(context.Context) bool
+}
+
+// addCAPreconditions is for the CRDs that are not served until a controller has replaced a placeholder for their CA.
+func (r run) addCAPreconditions(definitions []*task) {
+	for _, crd := range definitions {
+		if !crd.awaitsCA {
+			continue
+		}
+		r.retries.preconditions = append(r.retries.preconditions, precondition{
+			awaited:   "the caBundle of the CRD " + crd.ID.Name,
+			appliesTo: func(s *Step) bool { return dependsOn(s, crd.ID) },
+			isMet: func(ctx context.Context) bool {
+				current, err := r.client(crd).Get(ctx, crd.ID.Name, metav1.GetOptions{})
+				return err == nil && isEstablished(current.Object)
+			},
+		})
+	}
+}
+
+// awaitWebhooks gives the API servers time to use the webhooks that custom resources are about to meet. A webhook
+// that fails open lets them pass until it runs, so it becomes a precondition.
+func (r run) awaitWebhooks(ctx context.Context, configurations []*task) {
+	admitted := slices.Concat(r.stepsIn(stageAdmitted), r.stepsIn(stageAdmittedLast))
+	admitted = slices.DeleteFunc(admitted, func(s *Step) bool { return s.stage < configurations[0].stage })
+	isUsed := false
+	for _, t := range configurations {
+		for _, hook := range webhooksOf(t.Step) {
+			if !slices.ContainsFunc(admitted, hook.isOperatorOf) {
+				continue
+			}
+			isUsed = true
+			if !hook.failsClosed() {
+				r.retries.preconditions = append(r.retries.preconditions, r.preconditionOf(t, hook))
+			}
+		}
+	}
+	if isUsed {
+		pause(ctx, admissionDelay)
+	}
+}
+
+func (r run) preconditionOf(configuration *task, hook webhook) precondition {
+	b, start := r.backendOf(hook), time.Now()
+	return precondition{
+		awaited:   "the webhook " + hook.Name,
+		appliesTo: hook.isOperatorOf,
+		isMet: func(ctx context.Context) bool {
+			if !r.hasRequestedCA(ctx, configuration, hook.Name) {
+				return false
+			}
+			if b == nil {
+				return true
+			}
+			pods, err := listPods(ctx, r.cluster, b.workload.Namespace, b.selector)
+			return slices.ContainsFunc(pods, isPodReady) || r.cannotExpectPods(ctx, b, start, err)
+		},
+	}
+}
+
+// hasRequestedCA is true for a webhook that asks no injector for a CA.
+func (r run) hasRequestedCA(ctx context.Context, configuration *task, name string) bool {
+	if manifest.RequestedCAs(contentOf(configuration.Ours)).Manager == "" {
+		return true
+	}
+	current, err := r.client(configuration).Get(ctx, configuration.ID.Name, metav1.GetOptions{})
+	return err == nil && !slices.ContainsFunc(webhooksIn(current.Object), func(hook admissionv1.ValidatingWebhook) bool {
+		return hook.Name == name && len(hook.ClientConfig.CABundle) == 0
+	})
+}
+
+// pause ends early if the context does.
+func pause(ctx context.Context, duration time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(duration):
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/compare"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // Applied is an object that an earlier plan has written, with the UID of that step.
@@ -27,26 +28,27 @@ type Applied struct {
 // Options.Prune would be. It must be called before Apply.
 func (p *Plan) AddDeletes(ctx context.Context, applied []Applied) error {
 	c := p.comparison
-	steps := make([]*Step, len(applied))
-	reads, readCtx := errgroup.WithContext(ctx)
-	reads.SetLimit(concurrency)
-	for i, a := range applied {
-		reads.Go(func() (err error) {
-			if steps[i], err = p.stepToDelete(readCtx, a); err != nil {
-				return fmt.Errorf("reading the %s: %w", a.ID, err)
-			}
-			return nil
-		})
-	}
-	if err := reads.Wait(); err != nil {
+	steps, err := p.stepsToDelete(ctx, slices.DeleteFunc(slices.Clone(applied), Applied.isRelease))
+	if err != nil {
 		return err
-	}
-	steps = slices.DeleteFunc(steps, func(s *Step) bool { return s == nil })
-	if len(steps) == 0 {
-		return nil
 	}
 	if err := guardSteps(ctx, c, steps, p.options); err != nil {
 		return err
+	}
+	for _, a := range applied {
+		if !a.isRelease() {
+			continue
+		}
+		s, err := planReleaseDelete(ctx, c, a.ID, a.UID, p.options)
+		if err != nil {
+			return fmt.Errorf("reading the %s: %w", a.ID, err)
+		}
+		if s != nil {
+			steps = append(steps, s)
+		}
+	}
+	if len(steps) == 0 {
+		return nil
 	}
 	incomplete := checkComplete(c.Folder.Unsearched(), c.Failures, p.Steps)
 	for _, s := range steps {
@@ -54,6 +56,24 @@ func (p *Plan) AddDeletes(ctx context.Context, applied []Applied) error {
 	}
 	p.Steps = orderSteps(append(p.Steps, steps...))
 	return nil
+}
+
+func (a Applied) isRelease() bool { return helm.IsRelease(a.ID) }
+
+func (p *Plan) stepsToDelete(ctx context.Context, applied []Applied) ([]*Step, error) {
+	steps := make([]*Step, len(applied))
+	reads, ctx := errgroup.WithContext(ctx)
+	reads.SetLimit(concurrency)
+	for i, a := range applied {
+		reads.Go(func() (err error) {
+			if steps[i], err = p.stepToDelete(ctx, a); err != nil {
+				return fmt.Errorf("reading the %s: %w", a.ID, err)
+			}
+			return nil
+		})
+	}
+	err := reads.Wait()
+	return slices.DeleteFunc(steps, func(s *Step) bool { return s == nil }), err
 }
 
 // stepToDelete returns nil if the cluster no longer has the object.

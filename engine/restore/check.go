@@ -132,18 +132,18 @@ func (f *findings) addFailures(c *live.Comparison) {
 
 // withoutSealed reports the objects that cannot be decrypted, and returns the comparison of the others.
 func (f *findings) withoutSealed(c *live.Comparison) *live.Comparison {
-	sealed := map[*objects.Object]bool{}
+	sealed := map[manifest.ID]bool{}
 	for _, o := range c.Selected {
 		content, err := o.Content()
 		if err := cmp.Or(err, content.DecryptErr); err != nil {
-			sealed[o] = true
+			sealed[o.ID] = true
 			f.add(problem(CauseKey, err.Error()+namingRecipients(err, content.Value)), o.ID)
 		}
 	}
 	open := *c
-	open.Selected = slices.DeleteFunc(slices.Clone(c.Selected), func(o *objects.Object) bool { return sealed[o] })
+	open.Selected = slices.DeleteFunc(slices.Clone(c.Selected), func(o *objects.Object) bool { return sealed[o.ID] })
 	open.Differences = slices.DeleteFunc(slices.Clone(c.Differences), func(d *compare.Difference) bool {
-		return sealed[d.Ours]
+		return sealed[d.ID]
 	})
 	return &open
 }

@@ -10,10 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/live"
 	"github.com/backflow-hub/backflow/engine/manifest"
-	"github.com/backflow-hub/backflow/engine/objects"
 )
 
 // admissionCheck sends each step as a dry run.
@@ -88,7 +86,14 @@ func inNamespace(t *task, namespace string) *task {
 // send returns the API server's answer to a step's dry run.
 func (a admissionCheck) send(ctx context.Context, t *task) error {
 	switch {
-	case catalog.IsDerived(objects.KindOf(t.ID)):
+	case t.release != nil && t.release.added != nil:
+		return a.addRevision(ctx, t)
+	case t.release != nil:
+		for _, revision := range t.release.deleted {
+			if err := a.sendDelete(ctx, secretTask(t, revision.Metadata.Name)); err != nil {
+				return err
+			}
+		}
 		return nil
 	case t.Action == Update:
 		return a.update(ctx, t)
@@ -101,6 +106,10 @@ func (a admissionCheck) send(ctx context.Context, t *task) error {
 			return err
 		}
 	}
+	return a.sendDelete(ctx, t)
+}
+
+func (a admissionCheck) sendDelete(ctx context.Context, t *task) error {
 	return retryWhile(ctx, isBusy, func() error {
 		return a.client(t).Delete(ctx, t.ID.Name, metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}})
 	})

@@ -28,7 +28,7 @@ func newStatusCommand() *cobra.Command {
 	c := &statusCommand{}
 	cmd := &cobra.Command{
 		Use:   "status",
-		Short: "Show each cluster of the fleet, what is wrong with it, and the pull requests",
+		Short: "Show each cluster of the fleet, what is wrong with it, the standbys and the pull requests",
 		Example: `  backflow status --context hub
   backflow status -n pay
   backflow status -o json | jq -r '.clusters[] | select(.ready | not) | .name'`,
@@ -63,6 +63,9 @@ func (c *statusCommand) run(ctx context.Context, stdout io.Writer) error {
 		return out.printJSON(fleet)
 	}
 	if err := c.printTable(stdout, fleet); err != nil {
+		return err
+	}
+	if err := printStandbys(stdout, fleet.Restores); err != nil {
 		return err
 	}
 	return printHandEdits(stdout, fleet)

@@ -32,3 +32,27 @@ Role a\tb\nc        rules   east      -      Conflict: Git changed it
 2 more              -       east      -      see the Events of the GitTarget shop/a
 `))
 }
+
+func TestStatusPrintsStandbysAsText(t *testing.T) {
+	g := NewWithT(t)
+	var out strings.Builder
+	g.Expect(printStandbys(&out, nil)).To(Succeed())
+	g.Expect(out.String()).To(BeEmpty())
+
+	g.Expect(printStandbys(&out, []view.FleetRestore{{Name: "drill", Mode: "Rehearse", Suspended: true}, {
+		Name: "warm", Mode: "Apply", Clusters: view.ReadyCount{Total: 3},
+		Problem: &view.Problem{Kind: "FleetRestore", Name: "warm", Reason: "RestoreFailed", Message: "south fails"},
+		Standbys: []view.Standby{
+			{Cluster: "south", Reason: "RestoreFailed", LagSeconds: 600, Failure: "a\tb\x1b[2J"},
+			{Cluster: "north", Ready: true, Commit: "0123456789abcdef"},
+		},
+	}})).To(Succeed())
+	g.Expect(out.String()).To(Equal(`
+FLEETRESTORE   MODE                   STANDBY   COMMIT       LAG   STATE           FIRST FAILURE
+drill          Rehearse (suspended)   -         -            -     -               -
+warm           Apply                  south     -            10m   RestoreFailed   a\tb\x1b[2J
+warm           Apply                  north     0123456789   0s    Ready           -
+warm           Apply                  1 more    -            -     -               -
+FleetRestore warm: RestoreFailed: south fails
+`))
+}

@@ -18,7 +18,8 @@ func (s *server) addFleetTool() {
 	tool[fleetArguments, fleet]{
 		name: "get_fleet", title: "Show the mirrors' health", pageSize: 50, read: s.getFleet,
 		description: "Ask the hub whether each cluster is being mirrored, those with problems first, and list the " +
-			"pull requests that propose hand edits. Use it when a cluster's history seems to have stopped. It " +
+			"pull requests that propose hand edits, and each standby's commit, lag and first failure. Use it when " +
+			"a cluster's history seems to have stopped, or to learn whether a standby is up to date. It " +
 			"says nothing of the health of the clusters' own workloads.",
 	}.addTo(s)
 }
@@ -35,6 +36,7 @@ type fleet struct {
 	Clusters     []view.Cluster      `json:"clusters"`
 	Problems     []view.Problem      `json:"problems" jsonschema:"Those that belong to no cluster."`
 	PullRequests []*view.PullRequest `json:"pullRequests" jsonschema:"The open ones first."`
+	Restores     []view.FleetRestore `json:"restores,omitempty" jsonschema:"The FleetRestores, with their standbys."`
 }
 
 func (s *server) getFleet(ctx context.Context, arguments fleetArguments, values url.Values) (fleet, error) {
@@ -73,6 +75,13 @@ func newFleet(whole view.Fleet, limit int) fleet {
 		cluster := &answer.Clusters[i]
 		cluster.Problems, more = first(cluster.Problems, maxProblems)
 		noteMore(more, "problems of "+cluster.Name)
+	}
+	answer.Restores, more = first(slices.Clone(whole.Restores), limit)
+	noteMore(more, "FleetRestores")
+	for i := range answer.Restores {
+		restore := &answer.Restores[i]
+		restore.Standbys, _ = first(restore.Standbys, limit)
+		noteMore(restore.Unlisted(), "standbys of "+restore.Name)
 	}
 	answer.remarks = newRemarks(view.Progress{}, notes...)
 	return answer

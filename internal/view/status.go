@@ -33,6 +33,8 @@ type Fleet struct {
 	PullRequests []*PullRequest `json:"pullRequests"`
 	// Unrecorded has an item for each target with such edits. They are no problem of the cluster's.
 	Unrecorded []Unrecorded `json:"unrecorded"`
+	// Restores are the FleetRestores, sorted by name.
+	Restores []FleetRestore `json:"restores,omitempty"`
 }
 
 // Cluster is the health of one source, and of the targets and rules that use it.
@@ -84,6 +86,7 @@ type hubObjects struct {
 	clusterRules api.ClusterWatchRuleList
 	fleetMirrors fleetapi.FleetMirrorList
 	imports      fleetapi.ClusterImportList
+	restores     fleetapi.FleetRestoreList
 	// secrets are those of joined clusters. Their annotations have the tokens' dates.
 	secrets metav1.PartialObjectMetadataList
 }
@@ -102,6 +105,9 @@ func (o *hubObjects) keepRelatedTo(namespace string) {
 	})
 	o.fleetMirrors.Items = slices.DeleteFunc(o.fleetMirrors.Items, func(mirror fleetapi.FleetMirror) bool {
 		return mirror.Spec.Namespace != namespace
+	})
+	o.restores.Items = slices.DeleteFunc(o.restores.Items, func(restore fleetapi.FleetRestore) bool {
+		return restore.Spec.Source.Namespace != namespace
 	})
 }
 
@@ -135,6 +141,7 @@ func newFleet(objects *hubObjects, now time.Time) Fleet {
 	fleet := builder.fleet()
 	fleet.PullRequests = listPullRequests(objects.targets.Items)
 	fleet.Unrecorded = listUnrecorded(objects.targets.Items)
+	fleet.Restores = listRestores(objects.restores.Items, now)
 	return fleet
 }
 

@@ -47,9 +47,13 @@ func readHubObjects(ctx context.Context, hub client.Reader, query FleetQuery) (*
 			return nil, err
 		}
 	}
+	// An older hub lacks these kinds, and its viewer role does not name them.
+	optional := []client.ObjectList{&objects.restores}
 	if query.Namespace == "" {
-		// An older hub has no such kind, and its viewer role does not name it.
-		err := hub.List(ctx, &objects.imports)
+		optional = append(optional, &objects.imports)
+	}
+	for _, list := range optional {
+		err := hub.List(ctx, list)
 		if err != nil && !apimeta.IsNoMatchError(err) && !apierrors.IsForbidden(err) {
 			return nil, err
 		}

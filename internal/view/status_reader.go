@@ -29,9 +29,10 @@ func (d Drift) Total() int32 { return d.Changed + d.Missing + d.Extra }
 // FleetObjects are what one reader's Fleet is made from. They are only read.
 type FleetObjects struct {
 	// These are the ones that the reader may see.
-	Providers    []api.ClusterProvider
-	Targets      []api.GitTarget
-	FleetMirrors []fleetapi.FleetMirror
+	Providers     []api.ClusterProvider
+	Targets       []api.GitTarget
+	FleetMirrors  []fleetapi.FleetMirror
+	FleetRestores []fleetapi.FleetRestore
 	// Of these, only those of Targets count.
 	Rules        []api.WatchRule
 	ClusterRules []api.ClusterWatchRule
@@ -85,6 +86,7 @@ func (o FleetObjects) visible(clusterOf map[client.ObjectKey]string) *hubObjects
 	objects.providers.Items = o.Providers
 	objects.targets.Items = sortedByName(o.Targets)
 	objects.fleetMirrors.Items = sortedByName(o.FleetMirrors)
+	objects.restores.Items = o.FleetRestores
 	objects.rules.Items = slices.DeleteFunc(sortedByName(o.Rules), func(rule api.WatchRule) bool {
 		return isHidden(rule.Namespace, rule.Spec.TargetRef.Name)
 	})

@@ -43,13 +43,17 @@ func (s *Server) authorize(r *http.Request) (user signin.User, _ *snapshot, righ
 		return user, nil, rights, err
 	}
 	if rights, err = s.reviewer.Rights(r.Context(), user, current.inventory); err != nil {
-		if !errors.Is(r.Context().Err(), context.Canceled) {
-			s.log.Error(err, "cannot review a user's access", "user", user.Username)
-		}
-		return user, nil, rights,
-			fmt.Errorf("%w: the hub cannot ask Kubernetes what you may see", reader.ErrUnavailable)
+		return user, nil, rights, s.reviewFailure(r, user, err)
 	}
 	return user, current, rights, nil
+}
+
+// reviewFailure logs why a user's access could not be reviewed, and returns what they are told.
+func (s *Server) reviewFailure(r *http.Request, user signin.User, err error) error {
+	if !errors.Is(r.Context().Err(), context.Canceled) {
+		s.log.Error(err, "cannot review a user's access", "user", user.Username)
+	}
+	return fmt.Errorf("%w: the hub cannot ask Kubernetes what you may see", reader.ErrUnavailable)
 }
 
 // accessOf returns the sources that some rights show. Of a target that is seen only through a grant, it tells neither

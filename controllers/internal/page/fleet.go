@@ -16,7 +16,7 @@ import (
 
 // readFleet implements reader.ReadFleet.
 func (s *Server) readFleet(r *http.Request) (view.Fleet, error) {
-	_, current, rights, err := s.authorize(r)
+	user, current, rights, err := s.authorize(r)
 	if err != nil {
 		return view.Fleet{}, err
 	}
@@ -42,6 +42,9 @@ func (s *Server) readFleet(r *http.Request) (view.Fleet, error) {
 		}),
 		Rules: rules.Items, ClusterRules: clusterRules.Items, DriftChecks: checks.Items,
 		Waited: map[client.ObjectKey]time.Duration{},
+	}
+	if objects.FleetRestores, err = s.readRestores(r, user); err != nil {
+		return view.Fleet{}, err
 	}
 	// A FleetMirror's status tells of its targets.
 	if rights.FleetMirrors && rights.EveryTarget {

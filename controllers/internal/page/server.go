@@ -50,13 +50,14 @@ type Server struct {
 	Sources     multicluster.Provider
 	Coordinator *lease.Coordinator
 
-	log      logr.Logger
-	metrics  *metrics
-	gate     *signin.Gate
-	reviewer *permission.Reviewer
-	targets  *targetList
-	index    *index.Index
-	holdings *view.Holdings
+	log       logr.Logger
+	metrics   *metrics
+	apiReader client.Reader
+	gate      *signin.Gate
+	reviewer  *permission.Reviewer
+	targets   *targetList
+	index     *index.Index
+	holdings  *view.Holdings
 	// releaseCache lets a temporary cache folder be removed.
 	releaseCache func()
 }
@@ -64,6 +65,7 @@ type Server struct {
 // SetupWithManager opens the index, and has the manager run the server.
 func (s *Server) SetupWithManager(ctx context.Context, mgr manager.Manager) error {
 	s.log, s.metrics, s.holdings = mgr.GetLogger().WithName("page"), newMetrics(), view.NewHoldings()
+	s.apiReader = mgr.GetAPIReader()
 	hub, err := newReviews(mgr.GetConfig(), mgr.GetHTTPClient(), s.metrics)
 	if err != nil {
 		return err

@@ -17,7 +17,8 @@ var errNoHub = pageError{view.ErrNotFound, "only a hub knows its clusters’ hea
 
 type fleetData struct {
 	view.Fleet
-	Rows []clusterRow
+	Rows         []clusterRow
+	RestoreCards []restoreCard
 	// These count clusters, except that the last counts pull requests.
 	Unhealthy, Drifted, Lagging, OpenPullRequests int
 	Time                                          time.Time
@@ -56,6 +57,9 @@ func newFleetData(fleet view.Fleet, now time.Time) fleetData {
 		if cluster.Drift != nil && cluster.Drift.Total() > 0 {
 			data.Drifted++
 		}
+	}
+	for _, restore := range fleet.Restores {
+		data.RestoreCards = append(data.RestoreCards, newRestoreCard(restore))
 	}
 	for _, request := range fleet.PullRequests {
 		if request.State == api.PullRequestOpen {

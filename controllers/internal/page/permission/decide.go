@@ -1,7 +1,8 @@
 // Package permission decides what a user may see on the hub's page, from what Kubernetes lets them do.
 //
 // A user sees all of a GitTarget that they may get. A user who may list the GitTargets of a hub namespace also sees the
-// source namespaces of that namespace's grants, in the other targets of the grants' clusters.
+// source namespaces of that namespace's grants, in the other targets of the grants' clusters. A user sees a
+// FleetRestore that they may get or list.
 package permission
 
 import (
@@ -99,7 +100,7 @@ type scope int
 const (
 	wholeCluster scope = iota
 	oneNamespace
-	oneTarget
+	oneObject
 	scopes
 )
 
@@ -122,7 +123,7 @@ func questionsOf(width scope, inventory Inventory, answers Answers) []Question {
 			questions = append(questions, question)
 		}
 	}
-	if width == oneTarget {
+	if width == oneObject {
 		for _, target := range inventory.Targets {
 			add(aboutTargets("get", target.Namespace, target.Name))
 		}

@@ -58,22 +58,36 @@ type answer struct {
 
 // Rights returns what a user may see. If any question fails, it returns that error and no rights.
 func (r *Reviewer) Rights(ctx context.Context, user authenticationv1.UserInfo, inventory Inventory) (Rights, error) {
-	stored, err := r.answersOf(user)
+	answers, err := r.review(ctx, user, func(width scope, answers Answers) []Question {
+		return questionsOf(width, inventory, answers)
+	})
 	if err != nil {
 		return Rights{}, err
 	}
+	return Decide(inventory, answers), nil
+}
+
+// review answers the questions of each scope, the widest first. The function open returns those that the answers so far
+// leave open.
+func (r *Reviewer) review(
+	ctx context.Context, user authenticationv1.UserInfo, open func(scope, Answers) []Question,
+) (Answers, error) {
+	stored, err := r.answersOf(user)
+	if err != nil {
+		return nil, err
+	}
 	if err := stored.turn.Acquire(ctx, 1); err != nil {
-		return Rights{}, err
+		return nil, err
 	}
 	defer stored.turn.Release(1)
 
 	answers := Answers{}
 	for width := range scopes {
-		questions := questionsOf(width, inventory, answers)
+		questions := open(width, answers)
 		known, now := stored.known[width], r.now()
 		due := dueQuestions(questions, known, now, func() bool { return stored.renewals[width].AllowN(now, 1) })
 		if err := r.askAll(ctx, user, due, known); err != nil {
-			return Rights{}, err
+			return nil, err
 		}
 		for _, question := range questions {
 			if known[question].allowed {
@@ -81,7 +95,7 @@ func (r *Reviewer) Rights(ctx context.Context, user authenticationv1.UserInfo, i
 			}
 		}
 	}
-	return Decide(inventory, answers), nil
+	return answers, nil
 }
 
 // answersOf tells users apart by all that an authorizer may look at, so a user with other groups is another user.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,16 +30,21 @@ func newImagesCommand() *cobra.Command {
 	c := &imagesCommand{}
 	cmd := &cobra.Command{
 		Use:   "images [TEXT]",
-		Short: "Show which image runs on which cluster",
+		Short: "Show which image and which Helm chart runs on which cluster",
 		Long: `Print the containers of all workloads under --path, with a column for each cluster.
 Each cell has the image, and how long ago it was set. A * marks an image that is not
 the one which more than half of the clusters run. TEXT is searched for in the names
-of workloads, containers and images. It reads only Git, and needs no cluster.`,
+of workloads, containers, images and charts. It reads only Git, and needs no cluster.
+
+If Helm releases are mirrored, a second table has each one's chart version.`,
 		Example: `  # The whole matrix
   backflow images --repo .
 
   # Where two clusters run different images in one namespace
   backflow images --repo . --cluster east,west -n shop --differing
+
+  # Which chart version is where
+  backflow images --repo . --kind helmrelease
 
   # Where nginx runs, with a line for each cluster that says who set it
   backflow images nginx --repo git@git.example.com:ops/fleet.git --list`,
@@ -55,8 +61,8 @@ of workloads, containers and images. It reads only Git, and needs no cluster.`,
 	flags.Lookup("cluster").Usage = "only these clusters, with commas between them; " +
 		"with a FleetMirror, the cluster whose folder to read"
 	flags.StringSliceVarP(&c.namespaces, "namespace", "n", nil, "only workloads in these namespaces")
-	flags.StringSliceVar(&c.kinds, "kind", nil, "only workloads of these types, such as deploy or cronjobs")
-	flags.BoolVar(&c.differing, "differing", false, "only containers that have more than one image")
+	flags.StringSliceVar(&c.kinds, "kind", nil, "only workloads of these types, such as deploy or helmrelease")
+	flags.BoolVar(&c.differing, "differing", false, "only what has more than one image or chart version")
 	flags.BoolVar(&c.list, "list", false, "print a line for each container on each cluster, and not the matrix")
 	return cmd
 }
@@ -82,9 +88,10 @@ func (c *imagesCommand) run(ctx context.Context, args []string) error {
 	case c.out.isJSON():
 		err = c.out.printJSON(images)
 	case c.list:
-		err = printImageList(c.out.writer, images)
+		err = cmp.Or(printImageList(c.out.writer, images), printReleaseList(c.out.writer, images))
 	default:
-		err = printImageMatrix(c.out.writer, images, time.Now())
+		now := time.Now()
+		err = cmp.Or(printImageMatrix(c.out.writer, images, now), printReleaseMatrix(c.out.writer, images, now))
 	}
 	for _, note := range slices.Concat(images.Warnings, images.Notes) {
 		notef("%s", note)

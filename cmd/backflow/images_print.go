@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -24,10 +25,7 @@ func printImageMatrix(stdout io.Writer, images view.Images, now time.Time) error
 	for _, row := range images.Items {
 		cells := make([]string, len(images.Clusters))
 		for _, cell := range row.Cells {
-			text := markedImage(cell)
-			if cell.Changed != nil {
-				text += " (" + duration.ShortHumanDuration(max(0, now.Sub(cell.Changed.Time))) + ")"
-			}
+			text := markOdd(cell.Image, cell.Odd) + ageOf(cell.Changed, now)
 			cells[slices.Index(images.Clusters, cell.Cluster)] = text
 		}
 		printRow(table, append(containerColumns(row), cells...)...)
@@ -43,11 +41,8 @@ func printImageList(stdout io.Writer, images view.Images) error {
 	printRow(table, "NAMESPACE", "WORKLOAD", "CONTAINER", "CLUSTER", "IMAGE", "CHANGED", "AUTHOR")
 	for _, row := range images.Items {
 		for _, cell := range row.Cells {
-			var when, author string
-			if cell.Changed != nil {
-				when, author = cell.Changed.Time.Local().Format(timeLayout), cell.Changed.Author
-			}
-			printRow(table, append(containerColumns(row), cell.Cluster, markedImage(cell), when, author)...)
+			when, author := originColumns(cell.Changed)
+			printRow(table, append(containerColumns(row), cell.Cluster, markOdd(cell.Image, cell.Odd), when, author)...)
 		}
 	}
 	return table.Flush()
@@ -61,16 +56,31 @@ func containerColumns(row view.ImageRow) []string {
 	return []string{row.Namespace, row.Kind + "/" + row.Name, container}
 }
 
-func markedImage(cell view.ImageCell) string {
-	if cell.Odd {
-		return cell.Image + " *"
+func markOdd(version string, isOdd bool) string {
+	if isOdd {
+		return version + " *"
 	}
-	return cell.Image
+	return version
+}
+
+// ageOf returns a text such as " (3d)". It is empty if the change is not known.
+func ageOf(changed *view.Origin, now time.Time) string {
+	if changed == nil {
+		return ""
+	}
+	return " (" + duration.ShortHumanDuration(max(0, now.Sub(changed.Time))) + ")"
+}
+
+func originColumns(changed *view.Origin) (when, author string) {
+	if changed == nil {
+		return "", ""
+	}
+	return changed.Time.Local().Format(timeLayout), changed.Author
 }
 
 func imagesSummary(images view.Images, query view.ImagesQuery, isMatrix bool) string {
 	switch {
-	case images.Total > 0:
+	case images.Total+images.TotalReleases > 0:
 	case query.DifferingOnly:
 		return "No container has more than one image."
 	case len(query.Namespaces)+len(query.Kinds)+len(query.Text) > 0:
@@ -78,9 +88,18 @@ func imagesSummary(images view.Images, query view.ImagesQuery, isMatrix bool) st
 	default:
 		return "The folder has no workload. Check --branch and --path, and that the mirror takes Deployments."
 	}
-	summary := fmt.Sprintf("%d container(s) on %d cluster(s), %d with more than one image.",
-		images.Total, len(images.Clusters), images.Differing)
-	if slices.ContainsFunc(images.Items, func(row view.ImageRow) bool { return row.Differs && row.Usual != "" }) {
+	var counts []string
+	if images.Total > 0 {
+		counts = append(counts, fmt.Sprintf("%d container(s) on %d cluster(s), %d with more than one image.",
+			images.Total, len(images.Clusters), images.Differing))
+	}
+	if images.TotalReleases > 0 {
+		counts = append(counts, fmt.Sprintf("%d Helm release(s), %d with more than one chart version.",
+			images.TotalReleases, images.DifferingReleases))
+	}
+	summary := strings.Join(counts, " ")
+	if slices.ContainsFunc(images.Items, func(row view.ImageRow) bool { return row.Differs && row.Usual != "" }) ||
+		slices.ContainsFunc(images.Releases, func(row view.ReleaseRow) bool { return row.Differs && row.Usual != "" }) {
 		summary += " A * marks one that is not the majority's."
 	}
 	if isMatrix && len(images.Clusters) > clustersThatFit {

@@ -12,10 +12,10 @@ import (
 	"github.com/backflow-hub/backflow/internal/view"
 )
 
-func TestImagesOfARepository(t *testing.T) {
-	g := NewWithT(t)
-	fleet, cache := historytest.NewFleet(t), t.TempDir()
-	run := func(args ...string) (string, error) {
+// imagesRunner returns a function that runs the command on a repository, and returns what it prints.
+func imagesRunner(t *testing.T, fleet historytest.Fleet) func(args ...string) (string, error) {
+	cache := t.TempDir()
+	return func(args ...string) (string, error) {
 		var stdout strings.Builder
 		cmd := newImagesCommand()
 		cmd.SilenceUsage, cmd.SilenceErrors = true, true
@@ -24,6 +24,12 @@ func TestImagesOfARepository(t *testing.T) {
 		err := cmd.ExecuteContext(t.Context())
 		return stdout.String(), err
 	}
+}
+
+func TestImagesOfARepository(t *testing.T) {
+	g := NewWithT(t)
+	fleet := historytest.NewFleet(t)
+	run := imagesRunner(t, fleet)
 
 	// The first run has no index yet, and its answer must be complete.
 	printed, err := run("-o", "json")
@@ -55,4 +61,15 @@ func TestTheMatrixEscapesWhatAClusterWrote(t *testing.T) {
 	NewWithT(t).Expect(stdout.String()).To(Equal(`NAMESPACE   WORKLOAD   CONTAINER   a\tb   c
 shop        Job/x\ny   z (init)    -      \x1b[2J (0s)
 `))
+}
+
+func TestImagesHasHelmReleases(t *testing.T) {
+	g := NewWithT(t)
+	run := imagesRunner(t, historytest.NewHelmFleet(t))
+	g.Expect(run()).To(MatchRegexp(`^NAMESPACE +WORKLOAD .*\nshop +Deployment/api .*\n\n` +
+		`NAMESPACE +HELM RELEASE +east +north +west\n` +
+		`pay +cache +- +valkey-7.0.0 failed \(\w+\) +-\n` +
+		`shop +api +api-1.3.0 \* \(\w+\)( +api-1.2.0 \(\w+\)){2}\n$`))
+	g.Expect(run("--kind", "helmrelease", "--list", "--cluster", "east")).To(MatchRegexp(
+		`^NAMESPACE +HELM RELEASE .*AUTHOR\nshop +api +east +api-1.3.0 +2.1 +3 +deployed +2026-01-0.* bob\n$`))
 }

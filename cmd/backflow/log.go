@@ -41,6 +41,9 @@ early, by --limit or --since, indexes for one second and leaves the rest.`,
 		Example: `  # Each change to one Deployment, with its diff
   backflow log deploy/api -n shop --repo . -p
 
+  # Each install, upgrade and rollback of a Helm release
+  backflow log helmrelease/api -n shop --repo .
+
   # What happened in a namespace of one cluster in the last two hours
   backflow log -n shop --target shop/live --since 2h
 

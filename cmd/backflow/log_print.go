@@ -78,6 +78,9 @@ func (c *logCommand) printEntry(entry view.LogEntry) {
 			file = change.MovedFrom + " -> " + file
 		}
 		c.out.linef(changeStyle(change.Action), "  %s %s  %s", change.Action, change.ID, file)
+		if change.Summary != "" {
+			c.out.linef(plain, "    %s", change.Summary)
+		}
 		if change.Diff != "" {
 			c.out.printDiff(change.Diff)
 		} else if c.patch && change.Action == history.Changed {

@@ -10,6 +10,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
 	"github.com/backflow-hub/backflow/engine/seal"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // comparePair decides on an object that each side has once.
@@ -37,6 +38,9 @@ func (o Options) comparePair(d *Difference) {
 	case live == nil:
 		d.HasCiphertext = ours.DecryptErr != nil || theirs.DecryptErr != nil
 		theirValue := assumeEqual(theirs, ours.Value)
+		if helm.IsRelease(d.ID) {
+			theirValue = withRevisionOf(ours.Value, theirValue)
+		}
 		d.setContents(assumeEqual(ours, theirValue), theirValue, nil)
 	case d.Ours.ID.Version != d.Theirs.ID.Version:
 		// Only the API server can convert between versions.

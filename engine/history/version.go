@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/git"
 	"github.com/backflow-hub/backflow/engine/manifest"
@@ -71,6 +72,13 @@ func Find(tree *git.Tree, dir string, s scope.Scope) (*Version, error) {
 		return nil, fmt.Errorf("it has no folder %s", dir)
 	}
 	found := stateOf(objects.Read(tree, dir), s)
+	// Flux has a HelmRelease too, which often has the same name. A type with no group then means that one.
+	served := slices.DeleteFunc(slices.Clone(found.objects), func(o *objects.Object) bool {
+		return catalog.IsDerived(objects.KindOf(o.ID))
+	})
+	if len(served) > 0 {
+		found.objects = served
+	}
 	switch len(found.objects) {
 	case 0:
 		return nil, notFoundError(dir, s, found.broken)

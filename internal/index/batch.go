@@ -121,7 +121,7 @@ func (j *batchJob) read(reader *history.Reader, at history.Step) readCommit {
 	read.records, read.problems = map[string]*commitRecord{}, map[string][]error{}
 	touched := joinNames(touchedDirectories(commit.Touched))
 	for _, in := range commit.Folders {
-		if len(in.Changes) > 0 {
+		if slices.ContainsFunc(in.Changes, isListed) {
 			record := recordOf(Folder{j.step.name, in.Path}, j.masks[in.Path], commit, in)
 			record.touched, read.records[in.Path] = touched, record
 			j.changes.Add(int64(len(in.Changes)))

@@ -41,7 +41,8 @@ type Change struct {
 // anyContainer stands for all the containers of a new object.
 const anyContainer = "*"
 
-// SetsImage reports whether the change gave a container or an init container its image, or created its object.
+// SetsImage reports whether the change gave a container or an init container its image, or created its object. For
+// a Helm release, it reports whether the change set the chart version.
 func (c Change) SetsImage(container string) bool {
 	return slices.Contains(c.containers, container) || slices.Contains(c.containers, anyContainer)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/git"
 	"github.com/backflow-hub/backflow/engine/history"
 	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // ErrIncomplete means that the index does not have the whole history of a folder up to a clone's tip.
@@ -20,7 +21,8 @@ var ErrIncomplete = errors.New("the index does not have all of the folder's hist
 const logBatch = 256
 
 // Entries yields what log.Entries yields from the clone's tip, in the same order, and fills in the log's results. The
-// name is the one that Follow was given. Without content, a version has only its ID and its place, and no file is read.
+// name is the one that Follow was given. Without content, a version has only its ID and its place, and no file is read
+// but those of Helm releases. The records of releases are left out, so the log's scope must exclude them.
 // The error is ErrIncomplete unless a Sync has brought the log's folder to that tip, and has met no problem.
 func (x *Index) Entries(
 	ctx context.Context, name string, clone *git.Clone, log *history.Log, withContent bool,
@@ -28,9 +30,7 @@ func (x *Index) Entries(
 	return func(yield func(history.Entry, error) bool) {
 		filter := Filter{Areas: []Area{{Folder: Folder{name, log.Path}, All: true}}, Since: log.Since, Until: log.Until}
 		search := &logSearch{index: x, clone: clone, log: log, filter: filter}
-		if withContent {
-			search.rereader = history.NewRereader(clone)
-		}
+		search.rereader, search.withContent = history.NewRereader(clone), withContent
 		if err := search.run(ctx, func(e history.Entry) bool { return yield(e, nil) }); err != nil {
 			yield(history.Entry{}, err)
 		}
@@ -42,8 +42,9 @@ type logSearch struct {
 	clone  *git.Clone
 	log    *history.Log
 	filter Filter
-	// rereader is nil if no content is wanted.
-	rereader *history.Rereader
+	// Unless withContent is true, rereader reads only Helm releases.
+	rereader    *history.Rereader
+	withContent bool
 	// folder is as it was when the entries were selected.
 	folder *folderRow
 }
@@ -150,12 +151,18 @@ func (l *logSearch) entryOf(locators []history.Locator, happened time.Time) (fou
 	if err != nil || !l.log.Admits(found.Revision, happened) {
 		return found, err
 	}
-	if l.rereader != nil {
+	if l.withContent {
 		found.Changes, err = l.rereader.Changes(locators)
 		return found, err
 	}
 	for _, locator := range locators {
-		found.Changes = append(found.Changes, locator.Outline())
+		change := locator.Outline()
+		if helm.IsRelease(locator.ID) {
+			if change, err = l.rereader.Change(locator); err != nil {
+				return found, err
+			}
+		}
+		found.Changes = append(found.Changes, change)
 	}
 	return found, nil
 }

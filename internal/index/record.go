@@ -15,6 +15,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/seal"
 	"github.com/backflow-hub/backflow/internal/actor"
 	"github.com/backflow-hub/backflow/internal/describe/summary"
+	"github.com/backflow-hub/backflow/internal/helm"
 	"github.com/backflow-hub/backflow/internal/inventory"
 )
 
@@ -48,7 +49,10 @@ type changeRecord struct {
 	terms      string
 }
 
-// recordOf takes a reading of a folder with at least one change. It leaves out touched, which all folders share.
+// isListed is false for the record of a Helm release. It changes with the release, and adds nothing that can be read.
+func isListed(change history.Change) bool { return !helm.IsRecord(change.Object().ID) }
+
+// recordOf takes a reading of a folder with at least one listed change. It leaves out touched, which all folders share.
 func recordOf(folder Folder, sensitive catalog.Names, commit history.Reading, in history.FolderReading) *commitRecord {
 	who := actor.Of(commit.Revision)
 	r := &commitRecord{
@@ -72,13 +76,16 @@ func recordOf(folder Folder, sensitive catalog.Names, commit history.Reading, in
 	// A file may have one object twice.
 	repeats := map[int64]int{}
 	for i, change := range in.Changes {
+		if !isListed(change) {
+			continue
+		}
 		c := changeRecord{Locator: in.Locators[i], summary: summary.Of(change, sensitive)}
 		c.key = keyOf(folder, c.Locator)
 		repeats[c.key]++
 		c.key += int64(repeats[c.key])
 		c.containers = containersWithNewImage(change, sensitive)
 		text := lineOf(c.ID.Namespace, c.summary, r.tool)
-		if i == 0 {
+		if len(r.changes) == 0 {
 			text += " " + r.searched
 		}
 		c.terms = termsOf(text)
@@ -137,10 +144,18 @@ func sectionOf(cluster string, l history.Locator) section {
 	return s
 }
 
-// containersWithNewImage returns the names of those whose image a change set.
+// containersWithNewImage returns the names of those whose image a change set. A Helm release counts as one
+// container, whose image is its chart version.
 func containersWithNewImage(change history.Change, sensitive catalog.Names) []string {
 	switch {
-	case change.After == nil || change.Action == history.Moved || !strings.Contains(change.After.Text, "image"):
+	case change.After == nil || change.Action == history.Moved:
+		return nil
+	case helm.IsRelease(change.After.ID):
+		if keepsChart(change) {
+			return nil
+		}
+		return []string{anyContainer}
+	case !strings.Contains(change.After.Text, "image"):
 		return nil
 	case change.Before == nil:
 		return []string{anyContainer}
@@ -155,4 +170,13 @@ func containersWithNewImage(change history.Change, sensitive catalog.Names) []st
 		}
 	}
 	return names
+}
+
+// keepsChart reports whether a change left a release with the chart version that it had.
+func keepsChart(change history.Change) bool {
+	if change.Before == nil {
+		return false
+	}
+	before, after := helm.ReadSpec(change.Before.AsWritten()), helm.ReadSpec(change.After.AsWritten())
+	return before.Chart == after.Chart && before.Version == after.Version
 }

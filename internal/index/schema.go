@@ -2,7 +2,7 @@ package index
 
 // formatVersion is part of the database's name. Raise it when the schema changes, and when the same commits would give
 // other rows, so that every index is rebuilt.
-const formatVersion = "v2"
+const formatVersion = "v3"
 
 // tables is the schema. Rows are only ever added, except that a folder is dropped with all of its rows.
 //

@@ -10,6 +10,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/git"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // Object is what is kept of an object. Folders share it, so it must not be changed.
@@ -20,6 +21,8 @@ type Object struct {
 	// Encrypted is true if some of its values are.
 	Encrypted  bool
 	Containers []Container
+	// Release is nil unless the object is a Helm release whose chart can be read.
+	Release *helm.Spec
 
 	// file is the key of the file that has the document. If no file has it as it is, text is the document.
 	file key
@@ -31,7 +34,9 @@ func newObject(o *objects.Object) Object {
 	// The parts of an identity may be slices of the file's text, which would then stay in memory.
 	id.Group, id.Version, id.Kind = intern(id.Group), intern(id.Version), intern(id.Kind)
 	id.Namespace, id.Name = intern(id.Namespace), intern(id.Name)
-	return Object{ID: id, Digest: digestOf(o.Text), Encrypted: isEncrypted(o), Containers: containersOf(o)}
+	return Object{
+		ID: id, Digest: digestOf(o.Text), Encrypted: isEncrypted(o), Containers: containersOf(o), Release: releaseOf(o),
+	}
 }
 
 func intern(text string) string { return unique.Make(text).Value() }
@@ -51,10 +56,13 @@ func isEncrypted(o *objects.Object) bool {
 }
 
 func (o *Object) bytes() int {
-	const objectBytes, containerBytes = 192, 48
+	const objectBytes, containerBytes, releaseBytes = 200, 48, 128
 	size := objectBytes + len(o.ID.Name) + len(o.ID.Namespace) + len(o.text)
 	for _, container := range o.Containers {
 		size += containerBytes + len(container.Name) + len(container.Image)
+	}
+	if o.Release != nil {
+		size += releaseBytes
 	}
 	return size
 }

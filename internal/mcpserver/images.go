@@ -10,7 +10,7 @@ import (
 	"github.com/backflow-hub/backflow/internal/view"
 )
 
-// maxImages is the most images to list for one container.
+// maxImages is the most images to list for one container, and the most chart versions for one release.
 const maxImages = 10
 
 func (s *server) addImagesTool() {
@@ -19,15 +19,16 @@ func (s *server) addImagesTool() {
 		description: "List each container of each workload with the images that the clusters' manifests give it, " +
 			`and when and by whom each was set. Use it for "which version is where?", "is the rollout done?" ` +
 			`(differing: true) and "who still has this image?" (q). To see clusters that an answer only counts, ` +
-			"name them in cluster.",
+			"name them in cluster. It also lists each Helm release with its chart version on each cluster, if " +
+			"releases are mirrored; kind: helmrelease lists only those.",
 	}.addTo(s)
 }
 
 type imagesArguments struct {
 	clusterFilter
 	objectFilter
-	Q         string `json:"q,omitempty" jsonschema:"Text in the name of the workload, the container or an image."`
-	Differing bool   `json:"differing,omitempty" jsonschema:"Only the containers that have more than one image."`
+	Q         string `json:"q,omitempty" jsonschema:"Text in the name of a workload, container, image or chart."`
+	Differing bool   `json:"differing,omitempty" jsonschema:"Only what has more than one image or chart version."`
 	page
 }
 
@@ -36,6 +37,10 @@ type images struct {
 	Total     int         `json:"total" jsonschema:"How many containers the filters select."`
 	Differing int         `json:"differing" jsonschema:"How many of them have more than one image."`
 	Items     []container `json:"items"`
+
+	TotalReleases     int       `json:"totalReleases,omitempty" jsonschema:"How many Helm releases the filters select."`
+	DifferingReleases int       `json:"differingReleases,omitempty" jsonschema:"How many have several chart versions."`
+	Releases          []release `json:"releases,omitempty"`
 	nextPage
 }
 
@@ -62,11 +67,20 @@ type imageUse struct {
 	Author  string    `json:"author,omitempty"`
 }
 
+func newImageUse(cluster string, changed *view.Origin) imageUse {
+	if changed == nil {
+		return imageUse{Cluster: cluster}
+	}
+	return imageUse{Cluster: cluster, Since: changed.Time, Author: changed.Author}
+}
+
 func (s *server) listImages(ctx context.Context, _ imagesArguments, values url.Values) (images, error) {
 	matrix, err := readView(ctx, s, values, view.ParseImagesQuery, view.ReadImages)
 	return images{
 		remarks: newRemarks(matrix.Progress, matrix.Notes...), Total: matrix.Total, Differing: matrix.Differing,
 		Items: convert(matrix.Items, newContainer), nextPage: nextPage{matrix.Next},
+		TotalReleases: matrix.TotalReleases, DifferingReleases: matrix.DifferingReleases,
+		Releases: convert(matrix.Releases, newRelease),
 	}, err
 }
 
@@ -78,11 +92,7 @@ func newContainer(row view.ImageRow) container {
 		if at < 0 {
 			at, all = len(all), append(all, image{Image: cell.Image, Odd: cell.Odd})
 		}
-		use := imageUse{Cluster: cell.Cluster}
-		if cell.Changed != nil {
-			use.Since, use.Author = cell.Changed.Time, cell.Changed.Author
-		}
-		all[at].Clusters = append(all[at].Clusters, use)
+		all[at].Clusters = append(all[at].Clusters, newImageUse(cell.Cluster, cell.Changed))
 	}
 	slices.SortStableFunc(all, func(a, b image) int { return cmp.Compare(len(b.Clusters), len(a.Clusters)) })
 	for i := range all {

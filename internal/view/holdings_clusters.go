@@ -8,6 +8,7 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/git"
 	"github.com/backflow-hub/backflow/engine/objects"
+	"github.com/backflow-hub/backflow/internal/helm"
 	"github.com/backflow-hub/backflow/internal/index"
 	"github.com/backflow-hub/backflow/internal/inventory"
 	"github.com/backflow-hub/backflow/internal/web/link"
@@ -146,6 +147,10 @@ func (h *holding) fill(source Source, folder clusterFolder, read inventory.Folde
 		h.namespaces[namespace] = true
 	}
 	for _, item := range read.Items {
+		// The release itself tells how two clusters differ. Its record is never the same on two.
+		if helm.IsRecord(item.ID) {
+			continue
+		}
 		if item.Encrypted {
 			h.encryptedKinds[objects.KindOf(item.ID)] = true
 		}

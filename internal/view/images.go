@@ -1,13 +1,13 @@
 package view
 
-// ImagesQuery asks which image runs where.
+// ImagesQuery asks which image runs where, and which chart version.
 type ImagesQuery struct {
 	ClusterChoice
-	// The filter's Text is also searched for in the names of containers and images.
+	// The filter's Text is also searched for in the names of containers, images and charts.
 	ObjectFilter
-	// DifferingOnly leaves out the containers that have one image wherever they run.
+	// DifferingOnly leaves out the containers that have one image wherever they run, and likewise the releases.
 	DifferingOnly bool
-	// Limit is the most rows to list. Zero is the default, and AllRows lists all.
+	// Limit is the most containers to list, and the most releases. Zero is the default, and AllRows lists all.
 	Limit int
 	// Cursor is the Next of the page before.
 	Cursor string
@@ -16,7 +16,7 @@ type ImagesQuery struct {
 // AllRows is the Limit of a command that prints the whole matrix.
 const AllRows = -1
 
-// Images is a page of the matrix of containers by clusters.
+// Images is a page of the matrix of containers by clusters, and of that of Helm releases.
 type Images struct {
 	// Clusters are the columns, in the order of their names.
 	Clusters []string `json:"clusters"`
@@ -25,6 +25,12 @@ type Images struct {
 	// Total counts the rows that the filter selects, and Differing those among them with more than one image.
 	Total     int `json:"total"`
 	Differing int `json:"differing"`
+	// Releases are in the order of namespace and name.
+	Releases []ReleaseRow `json:"releases,omitempty"`
+	// TotalReleases counts those that the filter selects, and DifferingReleases those among them with more than one
+	// chart version.
+	TotalReleases     int `json:"totalReleases,omitempty"`
+	DifferingReleases int `json:"differingReleases,omitempty"`
 	// Next is the cursor of the next page. It is empty on the last.
 	Next string `json:"next"`
 	// Notes say what was left out, and why.

@@ -34,7 +34,7 @@ func (r *matrixRow) order() []string {
 }
 
 // imageMatrix returns the rows that a filter selects, sorted, and says what it left out.
-func imageMatrix(group []*holding, filter ObjectFilter) (rows []*matrixRow, notes []string) {
+func imageMatrix(group []*holding, filter ObjectFilter) (_ []*matrixRow, notes []string) {
 	text := filter.Text
 	filter.Text = ""
 	matches, isSensitive := filter.matcher(), sensitiveKinds(group)
@@ -56,16 +56,21 @@ func imageMatrix(group []*holding, filter ObjectFilter) (rows []*matrixRow, note
 			}
 		}
 	}
-	for _, row := range byKey {
+	return rowsWithText(byKey, text), slices.Concat(
+		listNote("These kinds are sensitive, so their images are not shown: %s.", masked),
+		listNote("Left out, because several files give different images: %s.", ambiguous),
+		unreadableNotes(group))
+}
+
+// rowsWithText sorts its result.
+func rowsWithText(all map[containerKey]*matrixRow, text string) (rows []*matrixRow) {
+	for _, row := range all {
 		if row.hasText(text) {
 			rows = append(rows, row)
 		}
 	}
 	slices.SortFunc(rows, func(a, b *matrixRow) int { return slices.Compare(a.order(), b.order()) })
-	return rows, slices.Concat(
-		listNote("These kinds are sensitive, so their images are not shown: %s.", masked),
-		listNote("Left out, because several files give different images: %s.", ambiguous),
-		unreadableNotes(group))
+	return rows
 }
 
 func addCell(rows map[containerKey]*matrixRow, cluster string, workload *held, container inventory.Container) {

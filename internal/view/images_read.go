@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -13,39 +12,41 @@ import (
 	"github.com/backflow-hub/backflow/internal/index"
 )
 
-// ReadImages returns which image runs where. With no choice, the columns are all clusters.
+// ReadImages returns which image runs where, and which chart version. With no choice, the columns are all clusters.
 func ReadImages(ctx context.Context, access Access, query ImagesQuery) (Images, error) {
 	return readHoldings(ctx, access, func(r *holdingsReader) (Images, error) {
 		group, notes, err := r.readGroup(ctx, query.ClusterChoice, moment{indexed: true})
 		if err != nil {
 			return Images{}, err
 		}
-		rows, rowNotes := imageMatrix(group, query.ObjectFilter)
-		images := Images{Clusters: []string{}, Items: []ImageRow{}, Progress: r.progress}
-		images.Notes = slices.Concat(notes, rowNotes)
-		for _, h := range group {
-			images.Clusters = append(images.Clusters, h.cluster)
-		}
-		differing := slices.DeleteFunc(slices.Clone(rows), func(row *matrixRow) bool { return !row.differs() })
-		if query.DifferingOnly {
-			rows = differing
-		}
-		images.Total, images.Differing = len(rows), len(differing)
-
-		limit := cmp.Or(query.Limit, DefaultImageRows)
-		rows, images.Next, err = pageAfter(rows, (*matrixRow).order, query.Cursor, limit)
+		containerRows, containerNotes := imageMatrix(group, query.ObjectFilter)
+		releaseRows, releaseNotes := releaseMatrix(group, query.ObjectFilter)
+		containers, releases, err := query.pagesOf(containerRows, releaseRows)
 		if err != nil {
 			return Images{}, err
 		}
-		changes, err := access.readImageChanges(ctx, rows)
-		for _, row := range rows {
+		images := Images{
+			Clusters: []string{},
+			Items:    []ImageRow{}, Total: containers.total, Differing: containers.differing,
+			TotalReleases: releases.total, DifferingReleases: releases.differing,
+			Next:  nextCursor(containers, releases),
+			Notes: slices.Concat(notes, containerNotes, releaseNotes), Progress: r.progress,
+		}
+		for _, h := range group {
+			images.Clusters = append(images.Clusters, h.cluster)
+		}
+		changes, err := access.readImageChanges(ctx, slices.Concat(containers.rows, releases.rows))
+		for _, row := range containers.rows {
 			images.Items = append(images.Items, row.view(changes.find))
+		}
+		for _, row := range releases.rows {
+			images.Releases = append(images.Releases, row.releaseView(changes.find))
 		}
 		return images, err
 	})
 }
 
-// imageChanges are the changes that set the images of workloads.
+// imageChanges are the changes that set the images of workloads, and the chart versions of releases.
 type imageChanges struct {
 	access Access
 	// byWorkload has each workload's changes newest first.

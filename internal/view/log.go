@@ -8,6 +8,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/history"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/scope"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // LogQuery says which commits to list, and how much to show of each. A field that is empty does not filter.
@@ -52,6 +53,9 @@ type LogChange struct {
 	// File is the object's file, or the kustomization that builds it.
 	File      string `json:"file"`
 	MovedFrom string `json:"movedFrom,omitempty"`
+	// Release and Summary are set for a Helm release. Summary is as in "api: chart 1.2.0 → 1.3.0".
+	Release *Release `json:"release,omitempty"`
+	Summary string   `json:"summary,omitempty"`
 	// Diff is empty if only encrypted or masked values changed.
 	Diff string `json:"diff,omitempty"`
 }
@@ -122,6 +126,9 @@ func (q LogQuery) newChange(change history.Change) (LogChange, error) {
 	described := LogChange{Action: change.Action, Object: newObject(latest.ID), File: latest.Place()}
 	if change.Before != nil && change.Before.Place() != latest.Place() {
 		described.MovedFrom = change.Before.Place()
+	}
+	if helm.IsRelease(latest.ID) {
+		described.Release, described.Summary = describeRelease(change)
 	}
 	if !q.WithDiffs || change.Action == history.Moved || change.Action == history.Unreadable {
 		return described, nil

@@ -30,6 +30,12 @@ func NewLogSearch(
 ) *LogSearch {
 	query.Viewer.MarkSensitive(repo.SensitiveTypes())
 	query.Until = cmp.Or(query.Until, commits.Until)
+	if asksForRecords(query.Scope) {
+		// No index has them.
+		index = nil
+	} else {
+		query.Scope = withoutRecords(query.Scope)
+	}
 	log := &history.Log{
 		Path:    repo.Path,
 		Scope:   query.Scope,

@@ -10,6 +10,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/history"
 	"github.com/backflow-hub/backflow/engine/objects"
 	"github.com/backflow-hub/backflow/internal/actor"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // filter says which changes an alert sends. An empty list in it lets all pass.
@@ -77,7 +78,8 @@ func (r authorRule) matches(who actor.Actor, isApplied bool) bool {
 	})
 }
 
-// admitsChange is false for an object that only moved to another file.
+// admitsChange is false for an object that only moved to another file, and for the record of a Helm release, which
+// changes with the release.
 func (f filter) admitsChange(change history.Change) bool {
 	id := change.Object().ID
 	namespace := id.Namespace
@@ -86,7 +88,7 @@ func (f filter) admitsChange(change history.Change) bool {
 	}
 	isKind := func(name string) bool { return catalog.Refers(name, objects.KindOf(id)) }
 	isNamespace := func(pattern *regexp.Regexp) bool { return namespace != "" && pattern.MatchString(namespace) }
-	return change.Action != history.Moved &&
+	return change.Action != history.Moved && !helm.IsRecord(id) &&
 		(len(f.kinds) == 0 || slices.ContainsFunc(f.kinds, isKind)) &&
 		(len(f.namespaces) == 0 || slices.ContainsFunc(f.namespaces, isNamespace)) &&
 		(len(f.operations) == 0 || slices.Contains(f.operations, operationOf(change.Action)))

@@ -62,19 +62,22 @@ func TestObjectFilters(t *testing.T) {
 		change(history.Created, "", "Namespace", "", "team-b"),
 		change(history.Unreadable, "rbac.authorization.k8s.io", "ClusterRole", "", "shop"),
 		change(history.Moved, "apps", "Deployment", "shop", "moved"),
+		change(history.Changed, "backflow.dev", "HelmRelease", "pay", "release"),
+		change(history.Changed, "backflow.dev", "HelmReleaseRecord", "pay", "record"),
 	}
 	type spec = fleetapi.ChangeAlertSpec
 	for _, test := range []struct {
 		spec spec
 		want []string
 	}{
-		{spec{}, []string{"api", "flags", "team-b", "shop"}},
+		{spec{}, []string{"api", "flags", "team-b", "shop", "release"}},
+		{spec{Kinds: []string{"helmreleases"}}, []string{"release"}},
 		{spec{Kinds: []string{"Deployment", "cm"}}, []string{"api", "flags"}},
 		{spec{Kinds: []string{"deployments.example.com", "NAMESPACES"}}, []string{"team-b"}},
 		{spec{Namespaces: []string{"shop"}}, []string{"api"}},
 		{spec{Namespaces: []string{"team-*"}}, []string{"flags", "team-b"}},
-		{spec{Namespaces: []string{"*"}}, []string{"api", "flags", "team-b"}},
-		{spec{Operations: []fleetapi.ChangeOperation{"UPDATE"}}, []string{"api", "shop"}},
+		{spec{Namespaces: []string{"*"}}, []string{"api", "flags", "team-b", "release"}},
+		{spec{Operations: []fleetapi.ChangeOperation{"UPDATE"}}, []string{"api", "shop", "release"}},
 		{spec{Operations: []fleetapi.ChangeOperation{"CREATE"}, Namespaces: []string{"team-*"}}, []string{"team-b"}},
 	} {
 		var admitted []string

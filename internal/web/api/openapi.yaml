@@ -270,7 +270,7 @@ paths:
   /images:
     get:
       operationId: listImages
-      summary: List which image runs where
+      summary: List which image runs where, and which chart version
       parameters:
       - $ref: '#/components/parameters/clusters'
       - $ref: '#/components/parameters/label'
@@ -280,15 +280,15 @@ paths:
       - $ref: '#/components/parameters/name'
       - name: q
         in: query
-        description: Only rows with this text in the name of the workload, the container or an image, in any case.
+        description: Only rows with this text in the name of a workload, container, image, release or chart, in any case.
         schema: {type: string}
       - name: differing
         in: query
-        description: Only the containers that have more than one image.
+        description: Only the containers that have more than one image, and the releases with several chart versions.
         schema: {type: boolean}
       - name: limit
         in: query
-        description: The most rows to list.
+        description: The most containers to list, and the most releases.
         schema: {type: integer, minimum: 1, maximum: 500, default: 50}
       - $ref: '#/components/parameters/cursor'
       responses:
@@ -616,7 +616,7 @@ components:
         text: {type: string}
         setBy: {$ref: '#/components/schemas/Origin'}
     Origin:
-      description: The change that last set a line or an image.
+      description: The change that last set a line, an image or a chart version.
       type: object
       required: [commit, time, author, link]
       properties:
@@ -750,7 +750,7 @@ components:
         diff: {$ref: '#/components/schemas/Diff'}
         link: {type: string, description: The path of the object's page on the first of the clusters.}
     Images:
-      description: A page of the matrix of containers by clusters.
+      description: A page of the matrix of containers by clusters, and of that of Helm releases.
       type: object
       required: [clusters, items, total, differing, next, filling]
       properties:
@@ -761,6 +761,12 @@ components:
           description: The rows, in the order of namespace, name and kind.
         total: {type: integer, description: The rows that the filters select.}
         differing: {type: integer, description: Those among them with more than one image.}
+        releases:
+          type: array
+          items: {$ref: '#/components/schemas/ReleaseRow'}
+          description: The Helm releases, in the order of namespace and name. It is absent if the page has none.
+        totalReleases: {type: integer, description: The releases that the filters select. It is absent if none is.}
+        differingReleases: {type: integer, description: Those among them with more than one chart version.}
         next: *next
         notes: *notes
         filling: *filling
@@ -789,6 +795,30 @@ components:
         odd: {type: boolean, description: "True if the row has a usual image, and this is another."}
         changed: {$ref: '#/components/schemas/Origin'}
         link: {type: string, description: The path of the workload's page.}
+    ReleaseRow:
+      description: One Helm release, on each cluster that has it.
+      type: object
+      required: [namespace, name, differs, cells]
+      properties:
+        namespace: {type: string}
+        name: {type: string}
+        usual: {type: string, description: "The chart version of more than half of the cells, such as `api-1.3.0`."}
+        differs: {type: boolean, description: True if the cells have more than one chart version.}
+        cells: {type: array, items: {$ref: '#/components/schemas/ReleaseCell'}}
+    ReleaseCell:
+      description: One release on one cluster, and the change that set its chart version if that is known.
+      type: object
+      required: [cluster, chart, version, revision, status, odd, link]
+      properties:
+        cluster: {type: string}
+        chart: {type: string}
+        version: {type: string, description: The chart's.}
+        appVersion: {type: string}
+        revision: {type: integer}
+        status: {type: string, description: "Helm's, such as `deployed` or `failed`."}
+        odd: {type: boolean, description: "True if the row has a usual chart version, and this is another."}
+        changed: {$ref: '#/components/schemas/Origin'}
+        link: {type: string, description: The path of the release's page.}
     Fleet:
       description: The health of the clusters that the reader may see, those with problems first.
       type: object
@@ -804,6 +834,38 @@ components:
           items: {$ref: '#/components/schemas/PullRequest'}
           description: The open ones first.
         unrecorded: {type: array, items: {$ref: '#/components/schemas/Unrecorded'}}
+        restores:
+          type: array
+          items: {$ref: '#/components/schemas/FleetRestore'}
+          description: The FleetRestores that the reader may get or list, by name. It is absent if there is none.
+    FleetRestore:
+      description: How far the clusters of one FleetRestore are.
+      type: object
+      required: [name, mode, branch, path, clusters, standbys]
+      properties:
+        name: {type: string}
+        mode: {type: string, enum: [Apply, Rehearse]}
+        branch: {type: string, description: "As the spec has it, with its variables."}
+        path: {type: string, description: "As the spec has it, with its variables."}
+        delaySeconds: {type: integer, description: How far the clusters are meant to be behind the folder.}
+        suspended: {type: boolean}
+        problem: {$ref: '#/components/schemas/Problem'}
+        clusters: {$ref: '#/components/schemas/ReadyCount'}
+        standbys:
+          type: array
+          items: {$ref: '#/components/schemas/Standby'}
+          description: Up to 100 of the clusters. Those that fail come first, and then those that lag most.
+    Standby:
+      description: How one cluster of a FleetRestore stands.
+      type: object
+      required: [cluster, ready, reason, lagSeconds]
+      properties:
+        cluster: {type: string}
+        ready: {type: boolean}
+        reason: {type: string, description: "`Succeeded`, or else why the cluster is not ready."}
+        commit: {type: string, description: "The last one that was applied whole, or that passed its rehearsal."}
+        lagSeconds: {type: integer, description: How long the cluster has lacked a commit that is due.}
+        failure: {type: string, description: The first thing that fails on the cluster.}
     Cluster:
       description: The health of one source, and of the targets and rules that use it.
       type: object

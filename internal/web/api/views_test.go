@@ -185,3 +185,9 @@ func TestTheFleetOfAHub(t *testing.T) {
 	g.Expect(fleet.Clusters).To(HaveExactElements(And(HaveField("Name", "east"), HaveField("OpenPullRequests", 1))))
 	g.Expect(fleet.PullRequests).To(HaveExactElements(HaveField("Targets", []string{"shop/live"})))
 }
+
+func TestImagesHasHelmReleases(t *testing.T) {
+	c := newClient(t, Options{Identify: as(viewtest.Local(t, historytest.NewHelmFleet(t).Repo))})
+	NewWithT(t).Expect(read[view.Images](t, c, "/images?differing=true").Releases).To(HaveExactElements(
+		HaveField("Cells", ContainElement(And(HaveField("Cluster", "east"), HaveField("Version", "1.3.0"))))))
+}

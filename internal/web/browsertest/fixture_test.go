@@ -65,9 +65,15 @@ func busyDay(now time.Time) []historytest.Commit {
 		return historytest.NewObject("v1", "ConfigMap", "shop", "features", "data:\n  new-checkout: \""+checkout+"\"\n")
 	}
 
+	release := func(version, status string) historytest.Object {
+		return historytest.NewObject("backflow.dev/v1alpha1", "HelmRelease", "search", "indexer", fmt.Sprintf(
+			"spec: {chart: indexer, version: %s, appVersion: '1.4', revision: 3, status: %s}\n", version, status))
+	}
+
 	var workloads []*workload
 	for i, cluster := range []string{"prod-eu", "prod-us", "prod-asia", "staging"} {
 		objects := []historytest.Object{flags("false"), historytest.Secret("payments", "db", historytest.OldPassword)}
+		objects = append(objects, release("2.0.1", "deployed"))
 		for _, name := range []string{"shop/api", "shop/web", "payments/ledger", "search/indexer"} {
 			w := &workload{cluster: cluster, release: 4, replicas: 3, memory: 256}
 			w.namespace, w.name, _ = strings.Cut(name, "/")
@@ -75,6 +81,8 @@ func busyDay(now time.Time) []historytest.Commit {
 		}
 		add(24*time.Hour-time.Duration(i)*20*time.Minute, cluster, flux, "kustomize-controller", objects...)
 	}
+
+	add(22*time.Hour+30*time.Minute, "staging", "dave", "helm", release("2.1.0", "failed"))
 
 	random := rand.New(rand.NewPCG(1, 2))
 	for age := 22 * time.Hour; age > 20*time.Minute; {
@@ -143,6 +151,18 @@ func troubledFleet() view.Fleet {
 	checked.Drift = &view.Drift{Time: now.Add(-4 * time.Minute)}
 	return view.Fleet{
 		Clusters: []*view.Cluster{broken, drifted, checked, cluster("staging", "staging", 0)},
+		Restores: []view.FleetRestore{{
+			Name: "warm", Mode: "Apply", Branch: "main", Path: "clusters/prod-eu", DelaySeconds: 1800,
+			Problem:  &view.Problem{Reason: "RestoreFailed", Message: "1 of 2 clusters is not ready"},
+			Clusters: view.ReadyCount{Ready: 1, Total: 2},
+			Standbys: []view.Standby{
+				{
+					Cluster: "standby-us", Reason: "RestoreFailed", Commit: "4dc3985f0e", LagSeconds: 420,
+					Failure: "PersistentVolumeClaim shop/data: the cluster has no StorageClass fast",
+				},
+				{Cluster: "standby-eu", Ready: true, Commit: "91be07a2c4"},
+			},
+		}},
 		PullRequests: []*view.PullRequest{{
 			PullRequest: api.PullRequest{
 				Number: 128, URL: "https://git.example.com/ops/fleet/pull/128", Author: "bob",

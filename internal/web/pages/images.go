@@ -2,7 +2,6 @@ package pages
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/backflow-hub/backflow/internal/describe"
@@ -24,6 +23,7 @@ type imagesData struct {
 	*view.Images
 	DifferingOnly bool
 	Matrix        matrix
+	ReleaseMatrix releaseMatrix
 }
 
 // matrix is a page of images as a table shows it.
@@ -77,36 +77,49 @@ func (d *imagesData) read(r request, query view.ImagesQuery) error {
 	if err != nil {
 		return err
 	}
-	d.Images, d.Matrix = &images, newMatrix(images)
+	d.Images, d.Matrix, d.ReleaseMatrix = &images, newMatrix(images), newReleaseMatrix(images)
 	d.setPages(images.Next)
 	return nil
 }
 
-// newMatrix leaves out the clusters that have none of the page's rows, if there are many.
-func newMatrix(images view.Images) matrix {
-	m := matrix{Columns: slices.Clone(images.Clusters)}
-	if len(m.Columns) > manyClusters {
-		runs, odd := map[string]bool{}, map[string]int{}
-		for _, row := range images.Items {
-			for _, cell := range row.Cells {
-				runs[cell.Cluster] = true
-				if cell.Odd {
-					odd[cell.Cluster]++
-				}
-			}
+func newMatrix(images view.Images) (m matrix) {
+	hasOdd := map[string]bool{}
+	for _, row := range images.Items {
+		for _, cell := range row.Cells {
+			hasOdd[cell.Cluster] = hasOdd[cell.Cluster] || cell.Odd
 		}
-		m.Columns = slices.DeleteFunc(m.Columns, func(cluster string) bool { return !runs[cluster] })
-		slices.SortStableFunc(m.Columns, func(a, b string) int { return min(odd[b], 1) - min(odd[a], 1) })
-		m.OddFirst = len(odd) > 0
 	}
-	positions := map[string]int{}
-	for i, cluster := range m.Columns {
-		positions[cluster] = i
-	}
+	m.Columns, m.OddFirst = chooseColumns(images.Clusters, hasOdd)
+	positions := positionsOf(m.Columns)
 	for _, row := range images.Items {
 		m.Rows = append(m.Rows, newMatrixRow(row, positions))
 	}
 	return m
+}
+
+// chooseColumns takes a key for each cluster with a cell on the page. If there are many clusters, it leaves out the
+// others, and puts those with an odd cell first.
+func chooseColumns(clusters []string, hasOdd map[string]bool) (columns []string, oddFirst bool) {
+	if len(clusters) <= manyClusters {
+		return clusters, false
+	}
+	var odd, usual []string
+	for _, cluster := range clusters {
+		if isOdd, hasCell := hasOdd[cluster]; isOdd {
+			odd = append(odd, cluster)
+		} else if hasCell {
+			usual = append(usual, cluster)
+		}
+	}
+	return append(odd, usual...), len(odd) > 0
+}
+
+func positionsOf(columns []string) map[string]int {
+	positions := map[string]int{}
+	for i, cluster := range columns {
+		positions[cluster] = i
+	}
+	return positions
 }
 
 func newMatrixRow(row view.ImageRow, columns map[string]int) matrixRow {

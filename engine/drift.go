@@ -103,7 +103,7 @@ func (c *driftCheck) checkOtherFolder(ctx context.Context) (Drift, error) {
 	if err != nil {
 		return Drift{}, err
 	}
-	commit, found, err := c.compareWithHead(ctx, lists)
+	commit, found, err := c.compareWithHead(ctx, withoutRecords(lists))
 	if err != nil {
 		return Drift{}, err
 	}

@@ -103,9 +103,10 @@ func (f *driftFinder) compareList(list *watch.LiveList) {
 	ours := scope.WithoutNames(documents, list.Others)
 	theirs := make([]*objects.Object, len(list.Selected))
 	for i, live := range list.Selected {
-		theirs[i] = objects.FromLive(live)
+		theirs[i] = objects.FromLive(atDocumentsRevision(live, ours))
 	}
 
+	listed := objectsByName(list.Selected)
 	options := compare.Options{Ignore: f.index.Ignore, KeepVariables: true, CompareSealed: f.compareSealed}
 	for d := range compare.Sets(ours, theirs, options) {
 		state, differs := f.stateOf(d)
@@ -115,7 +116,7 @@ func (f *driftFinder) compareList(list *watch.LiveList) {
 		found := Difference{ID: f.index.ID(list.Type, list.Namespace, d.ID.Name), State: state, list: list}
 		found.Fields = d.Fields()
 		if d.Theirs != nil {
-			found.live = d.Theirs.Live
+			found.live = listed[d.Theirs.Live.Name]
 		}
 		f.found.differences = append(f.found.differences, found)
 	}

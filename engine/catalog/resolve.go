@@ -84,7 +84,7 @@ func (r *Registry) find(q Query, name string) []Match {
 }
 
 func (q Query) matches(name string, t Type) bool {
-	byWildcard := name == "*" && !IsRuntime(t) && !q.Exclude.Has(t)
+	byWildcard := name == "*" && !IsRuntime(t) && !IsDerived(t.GroupKind()) && !q.Exclude.Has(t)
 	if t.Resource != name && !byWildcard {
 		return false
 	}

@@ -73,6 +73,14 @@ func TestSelectTypes(t *testing.T) {
 			queries: "*",
 			leftOut: names{"secrets", "widgets.a.example.com"},
 		},
+		"Helm releases need no sealer": {
+			options: Options{Resources: names{"deploy"}, HelmReleases: true},
+			queries: "apps/deployments, backflow.dev/helmreleases",
+		},
+		"Helm releases by name, and by their flag too": {
+			options: Options{Resources: names{" HelmReleases.backflow.dev"}, HelmReleases: true},
+			queries: "backflow.dev/helmreleases",
+		},
 		"an excluded type does not count as left out": {
 			options: Options{Namespaces: names{"shop"}, Exclude: names{"secrets"}},
 			queries: "* except [/secrets]",
@@ -98,6 +106,7 @@ func TestSelectTypesFails(t *testing.T) {
 		"a misspelt sensitive type": {Options{Sensitive: names{"widgts"}}, `no type "widgts"`},
 		"a misspelt exclusion":      {Options{Exclude: names{"widgts"}}, `no type "widgts"`},
 		"Secrets without a sealer":  {Options{Resources: names{"secret"}}, "secrets are written encrypted"},
+		"releases, and none":        {Options{HelmReleases: true, Exclude: names{"helmreleases"}}, "both asked for"},
 		"nothing is left":           {Options{Resources: names{"wd"}, Exclude: names{"wd"}}, "leaves none"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -43,7 +43,8 @@ func (s *scenario) setHelmSecret(secret manifest.Map) {
 func (s *scenario) deleteRevisions(name string, numbers ...int) {
 	s.t.Helper()
 	for _, number := range numbers {
-		s.Expect(s.source.Delete(s.ctx, &corev1.Secret{ObjectMeta: s.meta(helm.SecretName(name, number))})).To(Succeed())
+		secret := &corev1.Secret{ObjectMeta: s.meta(helm.SecretName(name, number))}
+		s.Expect(s.source.Delete(s.ctx, secret)).To(Succeed())
 	}
 }
 
@@ -68,7 +69,8 @@ func TestAReleaseFollowsItsSecrets(t *testing.T) {
 	s.Expect(slices.Collect(maps.Keys(s.files()))).To(ConsistOf(
 		"live/.sops.yaml", s.secretPath("db"), s.releaseFile("api"), s.recordFile("api")))
 	s.Expect(s.files()[s.releaseFile("api")]).To(And(
-		ContainSubstring(`version: "1.9.0"`), ContainSubstring("status: deployed\n"), ContainSubstring("password: ENC[")))
+		ContainSubstring(`version: "1.9.0"`), ContainSubstring("status: deployed\n"),
+		ContainSubstring("password: ENC[")))
 	s.Expect(s.files()[s.recordFile("api")]).To(ContainSubstring("record: ENC["))
 	documents := []string{s.releaseFile("api"), s.recordFile("api")}
 
@@ -212,7 +214,8 @@ func TestMirrorTakesHelmReleases(t *testing.T) {
 	args := []string{"--repo", u.local.Dir, "-n", "$ns", "--helm-releases"}
 	u.Expect(u.succeeds(args...)).To(ContainSubstring("Left out the values and records of Helm releases"))
 	release := u.ns + "/backflow.dev/helmreleases/api.yaml"
-	u.Expect(u.localGit("show", "HEAD:"+release)).To(And(ContainSubstring("chart: api"), Not(ContainSubstring("values"))))
+	u.Expect(u.localGit("show", "HEAD:"+release)).
+		To(And(ContainSubstring("chart: api"), Not(ContainSubstring("values"))))
 
 	sealed := append(args, "--age-recipient", u.ageKey().Recipient().String())
 	u.Expect(u.succeeds(sealed...)).NotTo(ContainSubstring("Left out"))

@@ -22,7 +22,7 @@ metadata: {name: ` + plaintext + `, annotations: {a: b}}
 sops: {mac: ` + plaintext + `, version: 3}
 spec: {values: {kind: Secret}}
 token_unencrypted: ` + plaintext + `
-keys: {"": a, "<<": b, "1": c, "yes": d, "a: b": e, key10: f, key2: g, "é": h}
+keys: {"": a, "1": c, "yes": d, "a: b": e, key10: f, key2: g, "é": h}
 nothing: {unset: null, text: "", map: {}, list: []}
 numbers: [0, -1, 1000000, 0.25, 1.0e+30, "007"]
 lists: [null, [true, false], {a: "x\ny\n"}, "ENC[a]", "${VARIABLE}", 2026-01-01]

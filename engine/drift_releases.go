@@ -12,7 +12,8 @@ import (
 // withoutRecords leaves out the records of Helm releases. Each has the times of its own cluster, so none equals that
 // in another cluster's folder.
 func withoutRecords(lists []*watch.LiveList) []*watch.LiveList {
-	return slices.DeleteFunc(lists, func(list *watch.LiveList) bool { return *list.Type == catalog.HelmReleaseRecord() })
+	hasRecords := func(list *watch.LiveList) bool { return *list.Type == catalog.HelmReleaseRecord() }
+	return slices.DeleteFunc(lists, hasRecords)
 }
 
 // atDocumentsRevision returns a Helm release with the revision numbers of its document, and any other object as it is.

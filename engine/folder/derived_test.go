@@ -20,7 +20,7 @@ func TestAReleaseIsSealedAndNoKustomizationListsIt(t *testing.T) {
 	f.Sensitive = catalog.Sensitive()
 	release := helmtest.Release{Values: manifest.Map{
 		"name": "a", "metadata": manifest.Map{"name": "b"}, "sops": manifest.Map{"mac": "c"}, "spec": 1,
-		"null": nil, "empty": "", "none": manifest.Map{}, "list": []any{nil, 0.5, []any{true}},
+		"<<": "d", "null": nil, "empty": "", "none": manifest.Map{}, "list": []any{nil, 0.5, []any{true}},
 	}}.Object(t)
 	mustApply(t, f, Change{Object: release})
 	expectDecrypted(t, f, release)

@@ -12,7 +12,7 @@ type History struct {
 	Count int
 }
 
-// Add takes one more of the release's Secrets. They may come in any order. A Secret replaces an earlier state of itself.
+// Add takes one more of the release's Secrets, in any order. A Secret replaces an earlier state of itself.
 func (h *History) Add(s *Secret) {
 	h.Count++
 	if h.Latest == nil || s.Number >= h.Latest.Number {

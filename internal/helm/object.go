@@ -31,7 +31,8 @@ func (h *History) Object() *manifest.Object {
 	}
 	obj, err := s.derive(t)
 	if err != nil {
-		return manifest.NewUnreadableDerived(t, s.Name, s.Metadata, fmt.Errorf("the Secret %s: %w", s.Metadata.Name, err))
+		err = fmt.Errorf("the Secret %s: %w", s.Metadata.Name, err)
+		return manifest.NewUnreadableDerived(t, s.Name, s.Metadata, err)
 	}
 	return obj
 }

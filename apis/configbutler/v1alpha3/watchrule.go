@@ -8,7 +8,7 @@ type Operation string
 
 // ResourceRule selects types, and objects of them.
 type ResourceRule struct {
-	// Resources are plural names in any letter case, or `*`. Subresources and patterns are refused. The name
+	// Resources are plural names in any letter case, or `*`. Subresources and patterns are refused. In a WatchRule,
 	// `helmreleases.backflow.dev` selects Helm's releases, which `*` never does.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:items:Pattern=`^(\*|[^/*]+)$`

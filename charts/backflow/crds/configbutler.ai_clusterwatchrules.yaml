@@ -148,8 +148,9 @@ spec:
                         type: string
                       type: array
                     resources:
-                      description: Resources are plural names in any letter case,
-                        or `*`. Subresources and patterns are refused.
+                      description: |-
+                        Resources are plural names in any letter case, or `*`. Subresources and patterns are refused. In a WatchRule,
+                        `helmreleases.backflow.dev` selects Helm's releases, which `*` never does.
                       items:
                         pattern: ^(\*|[^/*]+)$
                         type: string

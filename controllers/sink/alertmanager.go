@@ -2,6 +2,7 @@ package sink
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 	"strings"
 	"time"
@@ -29,26 +30,19 @@ type alert struct {
 }
 
 // newAlert keeps whatever may change out of the labels, because they identify the alert.
-func newAlert(message Message, now time.Time) alert {
-	endsAt := now.Add(alertLifetime)
-	if message.InSync {
-		endsAt = now
+func newAlert(n notice, now time.Time) alert {
+	a := alert{
+		Labels:      map[string]string{"severity": "warning"},
+		Annotations: map[string]string{"summary": n.summary, "description": strings.Join(n.lines, "\n")},
+		StartsAt:    now,
+		EndsAt:      now.Add(alertLifetime),
 	}
-	return alert{
-		Labels: map[string]string{
-			"alertname":  "BackflowDrift",
-			"severity":   "warning",
-			"namespace":  message.Namespace,
-			"driftcheck": message.Name,
-		},
-		Annotations: map[string]string{
-			"target":      message.Target,
-			"summary":     message.Summary,
-			"description": strings.Join(message.describeSample(), "\n"),
-		},
-		StartsAt: now,
-		EndsAt:   endsAt,
+	maps.Copy(a.Labels, n.labels)
+	maps.Copy(a.Annotations, n.annotations)
+	if n.cleared {
+		a.EndsAt = now
 	}
+	return a
 }
 
 // newChangeAlert makes each digest an alert of its own, so that each is passed on. Alertmanager's templates put

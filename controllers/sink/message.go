@@ -44,18 +44,14 @@ func (m Message) escaped() Message {
 
 // encode returns the body of the request to a type of sink.
 func (m Message) encode(sinkType string, now time.Time) ([]byte, error) {
-	switch sinkType {
-	case slack:
-		return json.Marshal(newSlackMessage(m))
-	case teams:
-		lines := m.describeSample()
-		return encodeMost(len(lines), maxTeamsBytes, func(shown int) teamsMessage {
-			return newTeamsMessage(m, lines[:shown], len(lines)-shown)
-		})
-	case Alertmanager:
-		return json.Marshal([]alert{newAlert(m, now)})
+	if sinkType == webhook {
+		return json.Marshal(m)
 	}
-	return json.Marshal(m)
+	return notice{
+		kind: "DriftCheck", title: m.title(), summary: m.Summary, lines: m.describeSample(), cleared: m.InSync,
+		labels:      map[string]string{"alertname": "BackflowDrift", "namespace": m.Namespace, "driftcheck": m.Name},
+		annotations: map[string]string{"target": m.Target},
+	}.encode(sinkType, now)
 }
 
 func (m Message) title() string {

@@ -1,5 +1,5 @@
-// Package sink sends a DriftCheck's result or a ChangeAlert's changes to Slack, Microsoft Teams, Alertmanager or a
-// webhook.
+// Package sink sends a DriftCheck's result, a ChangeAlert's changes or a FleetRestore's failures to Slack, Microsoft
+// Teams, Alertmanager or a webhook.
 //
 // An address is a credential, so no error of this package quotes one, or anything that a server said.
 package sink
@@ -66,6 +66,15 @@ func (s *Sink) Send(ctx context.Context, message Message) (retryAfter time.Durat
 // SendDigest is Send for changes. It lists as many as the receiver takes, and counts the rest.
 func (s *Sink) SendDigest(ctx context.Context, digest Digest) (retryAfter time.Duration, _ error) {
 	body, err := digest.escaped().encode(s.config.Type, time.Now())
+	if err != nil {
+		return 0, err
+	}
+	return s.post(ctx, body)
+}
+
+// SendRestoreReport is Send for a FleetRestore.
+func (s *Sink) SendRestoreReport(ctx context.Context, report RestoreReport) (retryAfter time.Duration, _ error) {
+	body, err := report.escaped().encode(s.config.Type, time.Now())
 	if err != nil {
 		return 0, err
 	}

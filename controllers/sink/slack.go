@@ -44,13 +44,12 @@ type slackText struct {
 }
 
 // newSlackMessage uses only plain_text, in which a name cannot become a mention, a link or a style.
-func newSlackMessage(message Message) slackMessage {
-	title := message.title()
+func newSlackMessage(n notice) slackMessage {
 	var blocks []slackBlock
-	for _, line := range append([]string{title + ": " + message.Summary}, message.describeSample()...) {
+	for _, line := range append([]string{n.title + ": " + n.summary}, n.lines...) {
 		blocks = append(blocks, slackSection(line))
 	}
-	return slackMessage{Text: escapeForSlack(title), Blocks: blocks}
+	return slackMessage{Text: escapeForSlack(n.title), Blocks: blocks}
 }
 
 // newSlackDigest uses plain_text too, for all but the hub's own links.

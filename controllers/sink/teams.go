@@ -47,16 +47,16 @@ type textRun struct {
 	Weight string `json:"weight,omitempty"`
 }
 
-// newTeamsMessage shows some lines of a result's sample, and counts the others.
-func newTeamsMessage(message Message, lines []string, omitted int) teamsMessage {
-	details := append([]string{message.Summary}, lines...)
+// newTeamsMessage shows some of a notice's lines, and counts the others.
+func newTeamsMessage(n notice, shown int) teamsMessage {
+	details := append([]string{n.summary}, n.lines[:shown]...)
 	for i := range details {
 		details[i] = shorten(details[i])
 	}
-	if omitted > 0 {
-		details = append(details, fmt.Sprintf("and %d more in the DriftCheck's status", omitted))
+	if omitted := len(n.lines) - shown; omitted > 0 {
+		details = append(details, fmt.Sprintf("and %d more in the %s's status", omitted, n.kind))
 	}
-	return newCard([]paragraph{{lines: []string{message.title()}}, {lines: details}})
+	return newCard([]paragraph{{lines: []string{n.title}}, {lines: details}})
 }
 
 // newCard takes the first paragraph for the title.

@@ -55,18 +55,7 @@ func (b *branchState) open(ctx context.Context, set *branches.Set, key branches.
 	}
 	ctx, b.stopWatching = context.WithCancel(ctx)
 	b.branch = branch
-	next := branch.Changed()
-	go func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-next:
-				next = branch.Changed()
-				changed()
-			}
-		}
-	}()
+	branch.OnChange(ctx, changed)
 	return nil
 }
 

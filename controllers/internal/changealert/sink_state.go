@@ -23,9 +23,8 @@ const (
 
 // sinkState is what the reconciler keeps of one sink. Each has its own backlog and job, so a slow one delays no other.
 type sinkState struct {
-	status fleetapi.ChangeSinkStatus
-	// config is what the sink's Secret held when it was last usable.
-	config sink.Config
+	status  fleetapi.ChangeSinkStatus
+	backoff sinks.Backoff
 	// isUnusable is true if the Secret is missing or wrong.
 	isUnusable bool
 	// read is how far each branch has been read for the sink. What it has not taken of that is in sending, which is
@@ -34,8 +33,6 @@ type sinkState struct {
 	sending, waiting backlog
 	// delivery is nil unless one is running, or has a result that was not collected.
 	delivery *job.Job[deliveryResult]
-	// failures counts the deliveries in a row that failed.
-	failures int
 }
 
 type deliveryResult struct {
@@ -51,15 +48,9 @@ func (s *sinkState) told() positions {
 	return told
 }
 
-// setConfig takes the content of a Secret that is usable. If that has changed, someone has probably corrected it, and
-// the backoff ends.
+// setConfig takes the content of a Secret that is usable.
 func (s *sinkState) setConfig(config sink.Config, now time.Time) {
-	wasRead := s.config != sink.Config{}
-	if wasRead && config != s.config {
-		s.failures = 0
-		s.status.RetryTime = metav1.Time{}
-	}
-	s.config = config
+	s.backoff.SetConfig(config, &s.status.RetryTime)
 	// An error with no retry time was about the Secret. A failed delivery stops mattering if nothing is left to send.
 	isObsolete := s.delivery == nil && s.waiting.isEmpty() && now.After(s.status.RetryTime.Time)
 	if s.status.RetryTime.IsZero() || isObsolete {
@@ -87,14 +78,13 @@ func (s *sinkState) finishDelivery(result deliveryResult, now time.Time) {
 	sent := s.sending
 	s.delivery, s.sending = nil, backlog{}
 	if result.err == nil {
-		s.failures = 0
+		s.backoff.Succeed()
 		s.status.Messages++
 		s.status.SentTime, s.status.Error, s.status.RetryTime = status.Time(now), "", metav1.Time{}
 		return
 	}
 	sent.add(s.waiting)
 	s.waiting = sent
-	s.failures++
 	s.status.Error = result.err.Error()
-	s.status.RetryTime = sinks.RetryTime(now, s.failures, result.retryAfter)
+	s.status.RetryTime = s.backoff.Fail(now, result.retryAfter)
 }

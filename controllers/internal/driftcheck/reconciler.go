@@ -103,12 +103,12 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	report.Set(fleetapi.InSyncCondition, state.outcome.inSync)
 
 	nextDelivery := r.deliver(ctx, check, state)
-	reportSinks(check, report, state.sinks)
+	check.Status.Sinks = state.sinks.Report(report, check.Spec.Sinks)
 	if err := r.Status.Write(ctx, report); err != nil {
 		return ctrl.Result{}, err
 	}
 
-	next := earliest(state.nextComparison, nextDelivery)
+	next := job.Earliest(state.nextComparison, nextDelivery)
 	if next.IsZero() {
 		return ctrl.Result{}, nil
 	}
@@ -120,7 +120,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 func (r *Reconciler) forget(key types.NamespacedName) {
 	if state := r.states[key]; state != nil {
 		state.comparison.Cancel()
-		state.updateSinks(nil)
+		state.sinks.Stop()
 		delete(r.states, key)
 	}
 }
@@ -165,12 +165,4 @@ func (r *Reconciler) recordEvent(check *fleetapi.DriftCheck, inSync status.Findi
 		eventType = corev1.EventTypeNormal
 	}
 	r.Events.Eventf(check, nil, eventType, inSync.Reason, "Check", "%s", inSync.Message)
-}
-
-// earliest returns the earlier of two times. A zero time means never.
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
 }

@@ -1,7 +1,6 @@
 package driftcheck
 
 import (
-	"slices"
 	"time"
 
 	"github.com/fluxcd/pkg/apis/meta"
@@ -9,6 +8,7 @@ import (
 
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/job"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/sinks"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/engine"
 )
@@ -29,9 +29,7 @@ type checkState struct {
 	// failures counts the comparisons in a row that did not finish.
 	failures int
 
-	// sinks are by name. They start from the status and then run ahead of it, so that neither a stale cache nor a
-	// failed status write repeats a delivery.
-	sinks map[string]*sinkState
+	sinks *sinks.Notifier
 }
 
 // trigger holds the values whose change starts a new comparison at once.
@@ -42,16 +40,12 @@ type trigger struct {
 }
 
 func newCheckState(check *fleetapi.DriftCheck, enqueue func()) *checkState {
-	state := &checkState{
+	return &checkState{
 		uid:            check.UID,
 		enqueue:        enqueue,
 		handledRequest: check.Status.LastHandledReconcileAt,
-		sinks:          map[string]*sinkState{},
+		sinks:          sinks.NewNotifier(check.Status.Sinks, enqueue),
 	}
-	for _, stored := range check.Status.Sinks {
-		state.sinks[stored.Name] = &sinkState{status: stored}
-	}
-	return state
 }
 
 // setTrigger makes a new comparison due if the trigger has changed. The status keeps the last result meanwhile,
@@ -86,20 +80,4 @@ func (s *checkState) finishComparison(finished outcome, interval time.Duration, 
 	s.setOutcome(finished)
 	s.comparison = nil
 	s.nextComparison = now.Add(interval)
-}
-
-// updateSinks makes the sinks match their specs. A sink whose type has changed starts afresh.
-func (s *checkState) updateSinks(specs []fleetapi.Sink) {
-	for name, current := range s.sinks {
-		isSame := func(spec fleetapi.Sink) bool { return spec.Name == name && spec.Type == current.status.Type }
-		if !slices.ContainsFunc(specs, isSame) {
-			current.delivery.Cancel()
-			delete(s.sinks, name)
-		}
-	}
-	for _, spec := range specs {
-		if s.sinks[spec.Name] == nil {
-			s.sinks[spec.Name] = &sinkState{status: fleetapi.SinkStatus{Name: spec.Name, Type: spec.Type}}
-		}
-	}
 }

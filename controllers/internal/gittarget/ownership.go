@@ -189,6 +189,11 @@ func repositoryNameOf(provider *api.GitProvider) repositoryName {
 	return repositoryName{withPort: name, withoutPort: portPattern.ReplaceAllString(name, "/"), overSSH: url.IsSSH()}
 }
 
+// SameRepository reports whether two GitProviders lead to one repository.
+func SameRepository(a, b *api.GitProvider) bool {
+	return repositoryNameOf(a).equal(repositoryNameOf(b))
+}
+
 func (n repositoryName) equal(other repositoryName) bool {
 	if n.overSSH != other.overSSH {
 		// One server has a different port for each protocol.

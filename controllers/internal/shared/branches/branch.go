@@ -35,6 +35,22 @@ func (b *Branch) Clone() (clone *git.Clone, release func(), _ error) {
 // Changed implements clonecache.Branch. A change of Err does not close the channel.
 func (b *Branch) Changed() <-chan struct{} { return b.follower.clones.Changed() }
 
+// OnChange calls a function whenever Clone would give something else, until ctx ends.
+func (b *Branch) OnChange(ctx context.Context, changed func()) {
+	next := b.Changed()
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-next:
+				next = b.Changed()
+				changed()
+			}
+		}
+	}()
+}
+
 // Err returns the error of the last fetch. It is clonecache.ErrNotFetched until the first has ended, and a
 // remote.Refusal if the provider's credentials do not work.
 func (b *Branch) Err() error { return b.follower.lastError() }

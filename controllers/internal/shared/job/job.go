@@ -49,3 +49,11 @@ func Backoff(failures int) time.Duration {
 	doublings := min(failures-1, 9)
 	return min(time.Second<<doublings, 5*time.Minute)
 }
+
+// Earliest returns the earlier of two times. A zero time means never.
+func Earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}

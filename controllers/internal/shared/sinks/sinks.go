@@ -1,4 +1,5 @@
-// Package sinks has what the kinds with sinks share: how a sink's Secret is read, and what follows a failure.
+// Package sinks has what the kinds with sinks share: how a sink's Secret is read, what follows a failure, and a
+// Notifier that tells sinks when some findings change.
 package sinks
 
 import (
@@ -48,10 +49,32 @@ func ReadConfig(
 	}, nil
 }
 
-// RetryTime returns when to try again after a number of failed deliveries in a row.
-func RetryTime(now time.Time, failures int, retryAfter time.Duration) metav1.Time {
+// Backoff spaces out the deliveries to one sink while they fail.
+type Backoff struct {
+	// config is what the sink's Secret held when it was last read.
+	config sink.Config
+	// failures counts the deliveries in a row that failed.
+	failures int
+}
+
+// SetConfig takes the content of the sink's Secret. If that has changed, someone has probably corrected it, so the
+// backoff ends and retryTime is cleared.
+func (b *Backoff) SetConfig(config sink.Config, retryTime *metav1.Time) {
+	if wasRead := (b.config != sink.Config{}); wasRead && config != b.config {
+		b.failures = 0
+		*retryTime = metav1.Time{}
+	}
+	b.config = config
+}
+
+// Succeed records a delivery.
+func (b *Backoff) Succeed() { b.failures = 0 }
+
+// Fail records a failed delivery, and returns when to try again.
+func (b *Backoff) Fail(now time.Time, retryAfter time.Duration) metav1.Time {
+	b.failures++
 	// The extra second rounds the time up, so that no retry comes earlier than the receiver asked.
-	return status.Time(now.Add(max(retryAfter, job.Backoff(failures)) + time.Second))
+	return status.Time(now.Add(max(retryAfter, job.Backoff(b.failures)) + time.Second))
 }
 
 // Ready returns the finding of SinksReady, which does not affect Ready. Each failure names its sink.

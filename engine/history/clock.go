@@ -63,7 +63,7 @@ func (c *clock) parent(commit *git.Revision) *git.Revision {
 	parent, known := c.read[commit.Hash]
 	if !known {
 		var err error
-		parent, err = mainlineParent(c.clone, commit)
+		parent, err = MainlineParent(c.clone, commit)
 		c.shallow = c.shallow || errors.Is(err, git.ErrShallow)
 		c.read[commit.Hash] = parent
 	}

@@ -18,9 +18,9 @@ var (
 		`^Merge (?:branch '|remote-tracking branch '[^/']+/)([^']+)'(?: of \S+)? into \S+(?:\n|$)`)
 )
 
-// mainlineParent returns the parent that the shared branch was at, or nil for a first commit. After git pull, the first
+// MainlineParent returns the parent that the shared branch was at, or nil for a first commit. After git pull, the first
 // parent is someone's own copy, which may be days behind.
-func mainlineParent(clone *git.Clone, commit *git.Revision) (*git.Revision, error) {
+func MainlineParent(clone *git.Clone, commit *git.Revision) (*git.Revision, error) {
 	if len(commit.Parents) == 0 {
 		return nil, nil
 	}

@@ -72,7 +72,7 @@ func splitMainline(clone *git.Clone, when time.Time) (tip *git.Revision, later [
 	// early are the commits from the newest one that seems early enough.
 	var early []*git.Revision
 	commit, err := clone.Revision(clone.Tip)
-	for ; err == nil && commit != nil && len(early) < lookBack; commit, err = mainlineParent(clone, commit) {
+	for ; err == nil && commit != nil && len(early) < lookBack; commit, err = MainlineParent(clone, commit) {
 		isEarly, byMirror := !commit.Committed.After(when), provenance.ByMirror(commit)
 		if isEarly || len(early) > 0 && !byMirror {
 			early = append(early, commit)

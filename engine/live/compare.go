@@ -17,6 +17,8 @@ type Query struct {
 	Scope scope.Scope
 	// Namespace is that of the documents which state none. If it is empty, each of those is a Failure.
 	Namespace string
+	// ByName reads each document's object instead of listing its type, which is cheaper for a few. It finds no extras.
+	ByName bool
 	// Move renames namespaces.
 	Move   map[string]string
 	Ignore []manifest.Ignore

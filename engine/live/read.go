@@ -165,6 +165,8 @@ func (c *Comparison) listType(
 	var found listing
 	switch {
 	case isNew && !c.restored:
+	case c.query.ByName:
+		found = c.Cluster.readByName(ctx, t, selected)
 	case t.Namespaced:
 		found = c.Cluster.listNamespaced(ctx, t, namespaces)
 	default:

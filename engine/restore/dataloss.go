@@ -26,8 +26,9 @@ func dataKinds() []schema.GroupKind {
 	}
 }
 
-// holdsData also knows some kinds that are not listed to find their owners, since few users may list them.
-func holdsData(kind schema.GroupKind) bool {
+// HoldsData reports whether deleting an object of a kind loses what Git cannot bring back. It also knows some kinds
+// that are not listed to find their owners, since few users may list them.
+func HoldsData(kind schema.GroupKind) bool {
 	switch kind.String() {
 	// A Project is OpenShift's view of a Namespace, and deleting either deletes both.
 	case "Project.project.openshift.io",
@@ -46,7 +47,7 @@ func checkDataLoss(o *objects.Object, options Options, findOwners func() (dataOw
 	if options.AllowDataLoss {
 		return nil
 	}
-	if holdsData(objects.KindOf(o.ID)) {
+	if HoldsData(objects.KindOf(o.ID)) {
 		return errors.New("deleting it would lose what it holds; --allow-data-loss permits that")
 	}
 	owners, err := findOwners()

@@ -91,6 +91,6 @@ func TestWhichKindsHoldData(t *testing.T) {
 		"VolumeSnapshot.snapshot.storage.k8s.io shop/a": true,
 		"Project.example.com shop/a":                    false,
 	} {
-		NewWithT(t).Expect(holdsData(objects.KindOf(objectNamed(name).ID))).To(Equal(want), name)
+		NewWithT(t).Expect(HoldsData(objects.KindOf(objectNamed(name).ID))).To(Equal(want), name)
 	}
 }

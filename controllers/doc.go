@@ -1,8 +1,8 @@
 // Package controllers builds the hub: a manager with the engine, and a reconciler for each kind.
 //
 // The reconcilers authorize, turn specs into plain values for the engine, and turn the engine's state into
-// conditions. None of them touches a mirrored object. Apart from the renewal of tokens, none waits for a source
-// cluster or a Git remote.
+// conditions. None of them touches a mirrored object, except that a FleetRestore writes to its standbys. Apart from
+// the renewal of tokens, none waits for a source cluster or a Git remote.
 //
 // Each kind has a package under internal, and what several of them use is under internal/shared. To add a kind:
 //

@@ -16,6 +16,7 @@ type queues struct {
 	clusterGroups      queue.Queue
 	clusterImports     queue.Queue
 	fleetMirrors       queue.Queue
+	fleetRestores      queue.Queue
 	driftChecks        queue.Queue
 	registrationTokens queue.Queue
 }
@@ -34,5 +35,5 @@ func (q *queues) ofTargetDependents() []*queue.Queue {
 func (q *queues) ofLeader() []*queue.Queue {
 	return append(q.ofTargetDependents(),
 		&q.gitProviders, &q.gitTargets, &q.clusterGroups, &q.clusterImports, &q.fleetMirrors, &q.registrationTokens,
-		&q.changeAlerts)
+		&q.changeAlerts, &q.fleetRestores)
 }

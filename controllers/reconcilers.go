@@ -15,6 +15,7 @@ import (
 	"github.com/backflow-hub/backflow/controllers/internal/commitrequest"
 	"github.com/backflow-hub/backflow/controllers/internal/driftcheck"
 	"github.com/backflow-hub/backflow/controllers/internal/fleetmirror"
+	"github.com/backflow-hub/backflow/controllers/internal/fleetrestore"
 	"github.com/backflow-hub/backflow/controllers/internal/gitprovider"
 	"github.com/backflow-hub/backflow/controllers/internal/gittarget"
 	"github.com/backflow-hub/backflow/controllers/internal/gittarget/encryption"
@@ -185,6 +186,21 @@ func addReconcilers(ctx context.Context, mgr manager.Manager, options Options, d
 			Queue:       &deps.queues.fleetMirrors,
 			Coordinator: deps.coordinator,
 		},
+		optionalKind{"FleetRestore", &fleetrestore.Reconciler{
+			Client:       client,
+			APIReader:    mgr.GetAPIReader(),
+			Secrets:      secretReader,
+			Status:       statusWriter,
+			Events:       events,
+			Queue:        &deps.queues.fleetRestores,
+			Coordinator:  deps.coordinator,
+			Branches:     deps.branches,
+			Connector:    clusterProviders.RestoreConnector(),
+			AllowRestore: options.AllowRestore,
+			HubNamespace: options.Namespace,
+			SinkHosts:    options.SinkHosts,
+			Sensitive:    options.Sensitive,
+		}},
 		&driftcheck.Reconciler{
 			Client:      client,
 			Secrets:     secretReader,

@@ -117,7 +117,7 @@ func startWorld(ctx context.Context, binary string) (err error) {
 	}
 	return errors.Join(err, world.hub.Start(ctx, "--push-interval=200ms", "--sink-allowed-hosts=127.0.0.1",
 		"--additional-sensitive-resources=vault.example.com/credentials",
-		"--default-known-hosts-configmap=known-hosts"))
+		"--default-known-hosts-configmap=known-hosts", "--allow-restore"))
 }
 
 // plaintext is in every value that must stay secret.

@@ -54,3 +54,23 @@ tests:
     - {labels: '{alertname="BackflowReplicaFenced"}', value: 1}
     - {labels: '{alertname="BackflowPushesFailing"}', value: 1}
     - {labels: '{alertname="BackflowAuthorsUnresolved"}', value: 1}
+
+- name: a failing standby is one alert, and so are all that it stops
+  interval: 1m
+  input_series:
+  - {series: 'up{job="backflow"}', values: 1x60}
+  - {series: 'backflow_restore_failing{job="backflow", fleetrestore="base", cluster="a"}', values: 1x60}
+  - {series: 'backflow_restore_lag_seconds{job="backflow", fleetrestore="base", cluster="a"}', values: 0+60x60}
+  - {series: 'backflow_restore_failing{job="backflow", fleetrestore="base", cluster="b"}', values: 0x60}
+  - {series: 'backflow_restore_lag_seconds{job="backflow", fleetrestore="base", cluster="b"}', values: 0+60x60}
+  - {series: 'backflow_restore_lag_seconds{job="backflow", fleetrestore="base", cluster="c"}', values: 0+60x60}
+  - {series: 'backflow_restore_failing{job="backflow", fleetrestore="spare", cluster="dead"}', values: 1x60}
+  - {series: 'backflow_restore_lag_seconds{job="backflow", fleetrestore="spare", cluster="dead"}', values: 0+60x60}
+  - {series: 'backflow_cluster_reachable{job="backflow", cluster="dead"}', values: 0x60}
+  promql_expr_test:
+  - expr: count by (alertname, cluster, fleetrestore) (ALERTS{alertstate="firing"})
+    eval_time: 1h
+    exp_samples:
+    - {labels: '{alertname="BackflowClusterUnreachable", cluster="dead"}', value: 1}
+    - {labels: '{alertname="BackflowRestoreFailing", cluster="a", fleetrestore="base"}', value: 1}
+    - {labels: '{alertname="BackflowStandbyBehind", fleetrestore="base"}', value: 1}

@@ -16,16 +16,15 @@ const MaxStandbys = 100
 const (
 	PruneApprovedCondition = "PruneApproved"
 
-	RestoreNotAllowedReason  = "RestoreNotAllowed"
 	MirroredIntoSourceReason = "MirroredIntoSource"
 	ObjectConflictReason     = "ObjectConflict"
 	PruneNeedsApprovalReason = "PruneNeedsApproval"
+	PruneRefusedReason       = "PruneRefused"
 	RestoreFailedReason      = "RestoreFailed"
 	RehearsalFailedReason    = "RehearsalFailed"
 	RolloutStoppedReason     = "RolloutStopped"
 	WaitingForDelayReason    = "WaitingForDelay"
 	SourceUnavailableReason  = "SourceUnavailable"
-	ClusterUnreachableReason = "ClusterUnreachable"
 	DecryptionFailedReason   = "DecryptionFailed"
 )
 
@@ -49,6 +48,13 @@ type FleetRestoreStatus struct {
 	// +optional
 	LastHandledReconcileAt string `json:"lastHandledReconcileAt,omitempty"`
 
+	// RedatedCommits says when the hub first saw up to 32 commits whose dates are wrong, so that `spec.delay` holds
+	// after a restart.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	RedatedCommits []RedatedCommit `json:"redatedCommits,omitempty"`
+
 	// Sinks says what each sink was last sent (`sentHash`, `sentTime`), and why it fails (`error`, `retryTime`).
 	// +listType=map
 	// +listMapKey=name
@@ -67,8 +73,8 @@ type StandbyStatus struct {
 	// Reason is `Succeeded`, or else why the cluster is not ready.
 	Reason string `json:"reason"`
 
-	// Commit is the last commit that was applied whole, or that passed its rehearsal. One that leaves the folder as it
-	// is does not replace it.
+	// Commit is the last commit whose objects were all written, or that was rehearsed. One that leaves the folder as
+	// it is does not replace it.
 	// +optional
 	Commit string `json:"commit,omitempty"`
 
@@ -83,4 +89,15 @@ type StandbyStatus struct {
 	// sensitive object.
 	// +optional
 	Failure string `json:"failure,omitempty"`
+}
+
+// RedatedCommit is a commit that counts from when the hub first saw it.
+type RedatedCommit struct {
+	Branch string      `json:"branch"`
+	Commit string      `json:"commit"`
+	Time   metav1.Time `json:"time"`
+
+	// Rewritten is true if the commit replaced the branch's history.
+	// +optional
+	Rewritten bool `json:"rewritten,omitempty"`
 }

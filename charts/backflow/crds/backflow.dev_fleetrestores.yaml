@@ -509,6 +509,33 @@ spec:
                   describe.
                 format: int64
                 type: integer
+              redatedCommits:
+                description: |-
+                  RedatedCommits says when the hub first saw up to 32 commits whose dates are wrong, so that `spec.delay` holds
+                  after a restart.
+                items:
+                  description: RedatedCommit is a commit that counts from when the
+                    hub first saw it.
+                  properties:
+                    branch:
+                      type: string
+                    commit:
+                      type: string
+                    rewritten:
+                      description: Rewritten is true if the commit replaced the branch's
+                        history.
+                      type: boolean
+                    time:
+                      format: date-time
+                      type: string
+                  required:
+                  - branch
+                  - commit
+                  - time
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
               sinks:
                 description: Sinks says what each sink was last sent (`sentHash`,
                   `sentTime`), and why it fails (`error`, `retryTime`).
@@ -560,8 +587,8 @@ spec:
                       type: string
                     commit:
                       description: |-
-                        Commit is the last commit that was applied whole, or that passed its rehearsal. One that leaves the folder as it
-                        is does not replace it.
+                        Commit is the last commit whose objects were all written, or that was rehearsed. One that leaves the folder as
+                        it is does not replace it.
                       type: string
                     failure:
                       description: |-

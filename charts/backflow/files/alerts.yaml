@@ -72,6 +72,26 @@ groups:
     annotations:
       summary: '{{ $labels.gittarget }} holds back {{ $value }} pull request(s).'
       description: It has 20 open ones. Merge or close some; backflow status lists them.
+  - alert: BackflowRestoreFailing
+    expr: |
+      max by (cluster, fleetrestore) (backflow_restore_failing{job="backflow"}) > 0
+        unless on (cluster) max by (cluster) (backflow_cluster_reachable{job="backflow"}) == 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: The FleetRestore {{ $labels.fleetrestore }} fails on {{ $labels.cluster }}.
+      description: The cluster may not be ready to take over. The FleetRestore's status says why.
+  - alert: BackflowStandbyBehind
+    # One failure stops all other clusters of a FleetRestore, so they are one alert.
+    expr: |
+      max by (fleetrestore) (
+        backflow_restore_lag_seconds{job="backflow"} unless backflow_restore_failing{job="backflow"} > 0
+      ) > 600
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: Clusters of the FleetRestore {{ $labels.fleetrestore }} are up to {{ $value | humanizeDuration }} behind.
+      description: Another cluster may have stopped the rollout. The FleetRestore's status names them.
   - alert: BackflowHandEditsNotRecorded
     expr: sum by (cluster, gittarget) (max by (cluster, gittarget, reason) (backflow_unrecorded_edits{job="backflow"})) > 0
     for: 5m

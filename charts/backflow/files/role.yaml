@@ -44,6 +44,7 @@ rules:
   - clusterregistrationtokens
   - driftchecks
   - fleetmirrors
+  - fleetrestores
   verbs:
   - get
   - list
@@ -57,6 +58,7 @@ rules:
   - clusterregistrationtokens/status
   - driftchecks/status
   - fleetmirrors/status
+  - fleetrestores/status
   verbs:
   - update
 - apiGroups:

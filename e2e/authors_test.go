@@ -28,6 +28,7 @@ func TestAuthors(t *testing.T) {
 	t.Parallel()
 	runAuthorCases(t, startAudited(t), map[string]func(authorCase){
 		"unreliable facts": authorCase.unreliableEvents,
+		"the undo runbook": authorCase.undoRunbook,
 	})
 }
 

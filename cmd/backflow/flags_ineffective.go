@@ -65,6 +65,8 @@ func ineffectiveFlagsOf(command string) []ineffectiveFlags {
 			{[]string{"yes", "wait", "timeout"}, with("dry-run"), "with --dry-run"},
 			{[]string{"allow-data-loss"}, without("prune", "force"), "without --prune or --force"},
 		}...)
+	case "undo":
+		return append(repo, ineffectiveFlags{[]string{"yes"}, with("dry-run"), "with --dry-run"})
 	case "propose":
 		forRequest := []string{"forge", "forge-api-url", "label", "reviewer", "draft"}
 		// With --open, a local clone may have a remote that is reached over SSH.

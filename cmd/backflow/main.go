@@ -49,7 +49,7 @@ func newRootCommand() *cobra.Command {
 		newHubCommand(), newAgentCommand(), newCRDsCommand(), newAuditConfigCommand(), newVersionCommand(),
 		newJoinCommand(), newTokenCommand(), newLeaveCommand(), newStatusCommand(),
 		newMirrorCommand(), newLogCommand(), newShowCommand(), newDiffCommand(), newRestoreCommand(),
-		newProposeCommand(), newUICommand(), newImagesCommand(), newMCPCommand(),
+		newUndoCommand(), newProposeCommand(), newUICommand(), newImagesCommand(), newMCPCommand(),
 	)
 	explainIneffectiveFlags(root)
 	return root

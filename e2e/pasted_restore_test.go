@@ -62,6 +62,7 @@ func TestThePagesRestoreCommandsWorkWhenPasted(t *testing.T) {
 
 	p.withContext(p.source)
 	for _, step := range []struct{ command, value string }{
+		{change.UndoFields, "one"}, {changed.Restore, "two"},
 		{change.Undo, "one"}, {changed.Restore, "two"}, {deleted.Restore, "two"},
 	} {
 		output, err := p.paste(step.command)

@@ -36,6 +36,8 @@ type changeDetail struct {
 	MovedFrom string `json:"movedFrom,omitempty"`
 	Diff      diff   `json:"diff"`
 	Undo      string `json:"undo,omitempty" jsonschema:"The command that restores the object as it was before."`
+	// UndoFields is what most people mean by an undo.
+	UndoFields string `json:"undoFields,omitempty" jsonschema:"The command that undoes this but no later edit."`
 }
 
 func (s *server) getChange(ctx context.Context, _ changeArguments, values url.Values) (changeDetail, error) {
@@ -44,7 +46,7 @@ func (s *server) getChange(ctx context.Context, _ changeArguments, values url.Va
 		change: newChange(c.Change), Email: c.Email, Message: cutText(c.Message, maxMessageBytes),
 		CommitURL: c.Links.Commit, MovedFrom: c.MovedFrom, Diff: newDiff(c.Diff, maxDiffBytes), Undo: c.Undo,
 	}
-	answer.File = c.File
+	answer.File, answer.UndoFields = c.File, c.UndoFields
 	return answer, err
 }
 

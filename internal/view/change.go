@@ -67,6 +67,9 @@ type ChangeDetail struct {
 	// Undo is the command that restores the object as it was before. It is empty if it did not exist, and for a
 	// reader who may not know where the repository is.
 	Undo string `json:"undo,omitempty"`
+	// UndoFields is the command that takes back only this change, and keeps later ones. It is empty for that reader
+	// too, and for a merge, a move, or an object that may only have been new to Git.
+	UndoFields string `json:"undoFields,omitempty"`
 }
 
 func (a Access) newChanges(rows []index.Change) []Change {

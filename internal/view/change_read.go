@@ -29,6 +29,9 @@ func ReadChange(ctx context.Context, access Access, query ChangeQuery) (ChangeDe
 	if detail.Diff, err = diffChange(viewerOf(source), change); err != nil {
 		return ChangeDetail{}, err
 	}
+	if detail.UndoFields, err = content.readUndoFieldsCommand(ctx, row); err != nil {
+		return ChangeDetail{}, err
+	}
 	if change.Before != nil {
 		detail.Undo, err = content.readUndoCommand(ctx, row)
 	}

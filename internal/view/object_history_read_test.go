@@ -188,6 +188,7 @@ func TestUndoingAMergeThatDiscardedAChange(t *testing.T) {
 	change := r.change("kind=cm&name=flags&commit=" + merge)
 	r.Expect(change.Diff.Unified).To(ContainSubstring("-  value: two\n+  value: one\n"))
 	r.Expect(change.Undo).To(HaveSuffix("--at '" + merge + "^2'"))
+	r.Expect(change.UndoFields).To(BeEmpty())
 }
 
 func TestLargeObjectsAreCutAndSaySo(t *testing.T) {

@@ -7,10 +7,11 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/internal/escape"
+	"github.com/backflow-hub/backflow/internal/helm"
 	"github.com/backflow-hub/backflow/internal/index"
 )
 
-// restoreCommand is a backflow restore of one object.
+// restoreCommand is a backflow restore or undo of one object.
 //
 // It names no context, because only the reader knows what theirs are called. The restore itself refuses a current
 // context that is not the folder's cluster.
@@ -25,7 +26,18 @@ type restoreCommand struct {
 }
 
 // String is empty if the repository's address is not known.
-func (c restoreCommand) String() string {
+func (c restoreCommand) String() string { return c.line([]string{"restore"}, "--at", c.at) }
+
+// undo returns the command that takes back the revision's change. A Helm release is taken back with its objects.
+func (c restoreCommand) undo() string {
+	if helm.IsRelease(c.id) {
+		c.id = manifest.ID{}
+	}
+	return c.line([]string{"undo", c.at})
+}
+
+// line starts with the words of a subcommand. Without an id, it names no object.
+func (c restoreCommand) line(subcommand []string, ownFlags ...string) string {
 	address := c.repository.address()
 	if address == "" {
 		return ""
@@ -42,14 +54,17 @@ func (c restoreCommand) String() string {
 	if c.repository.Branch != "" {
 		flags = append(flags, "--branch", c.repository.Branch)
 	}
-	flags = slices.Concat(flags, []string{"--path", c.folder, "--at", c.at}, c.repository.Flags)
+	flags = slices.Concat(flags, []string{"--path", c.folder}, ownFlags, c.repository.Flags)
 
 	words := append([]string{typeName + "/" + c.id.Name}, flags...)
-	// A file can state any kind, also one that looks like a flag.
-	if strings.HasPrefix(typeName, "-") {
+	switch {
+	case typeName == "":
+		words = flags
+	case strings.HasPrefix(typeName, "-"):
+		// A file can state any kind, also one that looks like a flag.
 		words = append(flags, "--", words[0])
 	}
-	return "backflow restore " + escape.Shell(words...)
+	return "backflow " + escape.Shell(slices.Concat(subcommand, words)...)
 }
 
 // folderOf returns a folder that has the object at a place, and no object of another cluster. A restore refuses one

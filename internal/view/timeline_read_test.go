@@ -123,6 +123,9 @@ func TestAChangeOnAHub(t *testing.T) {
 	r.Expect(change.Undo).To(Equal("backflow restore deployment.apps/api -n shop --repo " + viewtest.URL +
 		" --branch main --path clusters/east --at '" + commit + "^1'"))
 	r.Expect(r.change("kind=deploy&name=api&commit=" + fleet.Commits[0]).Undo).To(BeEmpty())
+	r.Expect(change.UndoFields).To(Equal("backflow undo " + commit + " deployment.apps/api -n shop --repo " +
+		viewtest.URL + " --branch main --path clusters/east"))
+	r.Expect(r.change("kind=deploy&name=api&commit=" + fleet.Commits[0]).UndoFields).To(BeEmpty())
 
 	r.Expect(r.tryChange("kind=deploy&name=ledger&commit=" + fleet.Commits[8])).Error().To(
 		MatchError("cluster: several objects have that kind and name; give one of north, west"))

@@ -544,6 +544,11 @@ components:
         undo:
           type: string
           description: The command that restores the object as it was before. It is absent if it did not exist.
+        undoFields:
+          type: string
+          description: >-
+            The command that takes back only this change, and keeps later ones. It is absent for a merge, a move, and an
+            object that may only have been new to Git.
     Diff:
       description: How two versions of an object's YAML differ.
       type: object

@@ -23,5 +23,6 @@ func (a Author) isProven() bool { return a.Username != "" }
 
 // isSameUser allows for an impersonator that only one of the two has, since only an audit event names it.
 func (a Author) isSameUser(b Author) bool {
-	return a.Username == b.Username && (a.Impersonator == b.Impersonator || a.Impersonator == "" || b.Impersonator == "")
+	mayHaveSameImpersonator := a.Impersonator == b.Impersonator || a.Impersonator == "" || b.Impersonator == ""
+	return a.Username == b.Username && mayHaveSameImpersonator
 }

@@ -39,7 +39,8 @@ func TestHeldChangesAreNeverLostReorderedOrMiscredited(t *testing.T) {
 						c.target.Flush()
 					}
 				default:
-					name, manager := release+pickOne(random, "-a", "-b"), pickOne(random, "helm", "", "kubectl", "operator")
+					name := release + pickOne(random, "-a", "-b")
+					manager := pickOne(random, "helm", "", "kubectl", "operator")
 					deliver(c.edit(op, user, manager, name))
 					users[c.lastVersion()], last[configMapID(name)] = user, c.lastVersion()
 				}

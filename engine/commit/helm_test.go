@@ -20,7 +20,8 @@ func TestAHelmOperationIsOneCommitWhateverTheWindow(t *testing.T) {
 					c.attribution = attribution
 					deliver(c.crd("alice", "crd.api"))
 					c.expectAfter(10 * time.Second)
-					deliver(c.store("alice", "api", 1, helm.PendingInstall, 0), c.hook(watch.Create, "alice", "hook.api"))
+					deliver(c.store("alice", "api", 1, helm.PendingInstall, 0))
+					deliver(c.hook(watch.Create, "alice", "hook.api"))
 					c.expectAfter(4 * time.Minute)
 					deliver(c.write(watch.Create, "alice", "api-a"))
 					c.expectAfter(4 * time.Minute)

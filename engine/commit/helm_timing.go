@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// maxHold is how long a running operation holds changes. By default, Helm waits for up to five minutes each for its
-	// earlier hooks, its objects and its later hooks.
-	maxHold = 15 * time.Minute
+	// maxHold is how long a running operation holds changes. Helm's timeout applies to each hook and to the objects,
+	// so it is generous. It stays below the 15 minutes after which the chart's alert says that changes are stuck.
+	maxHold = 14 * time.Minute
 	// watchLag is how far the watch of one type may be behind that of another.
 	watchLag = 2 * time.Second
 	// newTypeLag is how long it may take to discover a new type, and to start its watch.

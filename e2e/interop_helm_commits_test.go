@@ -98,7 +98,7 @@ func TestInteropHelmCommitsOfAFailedUpgrade(t *testing.T) {
 		t.Parallel()
 		s := startScenario(t, world.home, world.east)
 		// A subject has no room for the scenario's own namespace.
-		namespace := "failing-" + program
+		namespace := "fail-" + program
 		s.namespace(s.source, namespace, "")
 		helm := s.helmAs(program, s.source, fleet.Alice).in(namespace)
 		helm.run("install", "api", store12, "--set", "replicas=0")
@@ -119,6 +119,6 @@ func TestInteropHelmCommitsOfAFailedUpgrade(t *testing.T) {
 		s.Expect(err).To(MatchError(ContainSubstring("has been rolled back")))
 		s.expectCommits(before, namespace,
 			committer+"|upgrade shop/api failed: chart 1.2.0 → 1.3.0|1|"+upgradedFiles,
-			committer+"|rollback shop/api: chart 1.3.0 → 1.2.0 and 1 more|1|"+upgradedFiles)
+			committer+"|rollback shop/api: chart 1.3.0 → 1.2.0, back to revision 1|1|"+upgradedFiles)
 	})
 }

@@ -43,6 +43,7 @@ type batch struct {
 	// requests wait for this batch's commit.
 	requests []*request
 	// partial is nil unless a bisection has pushed some of the batch's objects. The batches of one commit share it.
+	// A snapshot also has one for the objects that it leaves to the commit of a Helm operation.
 	partial *partialPush
 }
 

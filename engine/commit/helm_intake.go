@@ -146,14 +146,15 @@ func (t *Target) hold(live watch.Change, a arrival) bool {
 // operationOfDocument makes an operation if none fits, so that a release and its record still change in one commit.
 func (s *helmState) operationOfDocument(h *heldChange, live watch.Change) *operation {
 	op := s.lastOperation(func(op *operation) bool { return op.release == h.clues.release })
+	version := cmp.Or(live.Cause, &live).Object.ResourceVersion
 	switch {
 	case op == nil:
-	case !op.ended() && op.claims(h), op.ended() && op.lastVersion == h.object.ResourceVersion:
+	case !op.ended() && op.claims(h), op.ended() && op.lastVersion == version:
 		return op
 	}
 	op = &operation{
 		release: h.clues.release, author: h.author,
-		lastVersion: h.object.ResourceVersion, startedAt: h.observedAt, endedAt: h.observedAt,
+		lastVersion: version, startedAt: h.observedAt, endedAt: h.observedAt,
 	}
 	if h.op == watch.Delete && (live.Gone || live.Object.Deleting) {
 		op.verb = verbUninstall

@@ -218,7 +218,7 @@ func TestWhatEndsTheWaitForAHelmOperation(t *testing.T) {
 		want      []string
 	}{
 		"a shutdown": {func(t *Target) { t.Flush() }, []string{"alice: api-a", "alice upgrade: api api"}},
-		"a snapshot of the type": {
+		"a snapshot that lacks the object": {
 			func(t *Target) {
 				t.Snapshot(watch.Snapshot{Type: configMapType, Listed: []watch.Listing{{Namespace: "shop"}}})
 			},

@@ -130,12 +130,15 @@ func (t *Target) Snapshot(s watch.Snapshot) {
 	namespaces := namespacesOf(s)
 	covered := func(c change) bool { return c.object.Type.Kind == s.Type.Kind && namespaces[c.object.Namespace] }
 	// Earlier changes go first, or they would lose their author or undo the snapshot.
-	t.stopHolding(func(h *heldChange) bool { return covered(h.change) })
+	stillHeld := t.settleHeld(s, covered)
 	t.closeWindows(func(win *window) bool { return slices.ContainsFunc(win.changes, covered) })
 
 	w.queue.seq++
 	now := time.Now()
 	b := &batch{target: t, commitTime: now, seq: w.queue.seq, arrivedAt: now, snapshot: &s, prune: t.settings.prune}
+	if len(stillHeld) > 0 {
+		b.partial = &partialPush{objects: stillHeld}
+	}
 	if t.hotfixes != nil {
 		b.suspects = t.observeSnapshot(s)
 	}

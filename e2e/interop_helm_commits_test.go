@@ -15,9 +15,10 @@ import (
 )
 
 // The names of the files that each operation on the release api changes, besides those of the release itself.
+// The Deployment, the Service and the Trinket are all named api.
 const (
 	installedFiles   = "api api api api-cache api-db api-hook api-legacy api-settings"
-	upgradedFiles    = "api api-hook api-legacy api-search api-settings"
+	upgradedFiles    = "api api api-hook api-legacy api-search api-settings"
 	uninstalledFiles = "api api api api-cache api-db api-farewell api-legacy api-settings"
 )
 
@@ -105,7 +106,7 @@ func TestInteropHelmCommitsOfAFailedUpgrade(t *testing.T) {
 
 		u := &mirrorUser{scenario: s, home: t.TempDir()}
 		env, args := u.command([]string{
-			"--repo", s.repo.URL, "-n", namespace, "--resources=cm,deploy", "--helm-releases",
+			"--repo", s.repo.URL, "-n", namespace, "--resources=cm,deploy,trinkets", "--helm-releases",
 			"--watch", "--commit-window=0s",
 		})
 		mirror, err := world.Run(s.ns, env, world.binary, args...)

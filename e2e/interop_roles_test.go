@@ -61,6 +61,7 @@ func TestInteropATeamNeedsOnlyTheChartsRoles(t *testing.T) {
 	nothing := client.RawPatch(types.MergePatchType, []byte("{}"))
 	r.Expect(wideEditor.Status().Patch(r.ctx, r.named("GitTarget", "live"), nothing)).To(forbidden)
 	r.Expect(wideEditor.Patch(r.ctx, r.named("ClusterProvider", "east"), nothing)).To(forbidden)
+	r.Expect(wideEditor.Create(r.ctx, r.named("FleetRestore", "$ns"))).To(forbidden)
 
 	for _, user := range []string{asViewer, asEditor} {
 		r.Expect(r.cli("status", user, "-n", "$ns")).To(MatchRegexp(`^CLUSTER.*\neast +- +1/1 +1/1 +\w+ ago +-\n$`))

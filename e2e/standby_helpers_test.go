@@ -63,7 +63,8 @@ func (s *scenario) syncNow(name string) {
 	s.t.Helper()
 	s.barriers++
 	token := fmt.Sprint("request-", s.barriers)
-	s.patch(s.hub, s.named("FleetRestore", name), "metadata: {annotations: {reconcile.fluxcd.io/requestedAt: "+token+"}}")
+	s.patch(s.hub, s.named("FleetRestore", name),
+		"metadata: {annotations: {reconcile.fluxcd.io/requestedAt: "+token+"}}")
 	s.Eventually(func() (string, error) {
 		restore := &fleetapi.FleetRestore{}
 		err := s.hub.Get(s.ctx, client.ObjectKey{Name: s.expand(name)}, restore)

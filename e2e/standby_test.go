@@ -9,6 +9,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/backflow-hub/backflow/internal/helm"
+	"github.com/backflow-hub/backflow/internal/helm/helmtest"
 )
 
 func TestAStandbyFollowsItsPrimary(t *testing.T) {
@@ -142,7 +145,8 @@ func TestAStandbyIsNotItsOwnPrimary(t *testing.T) {
 	s.put("GitProvider", "other", s.providerDefaults(), "")
 	s.target("live", "providerRef: {name: other}, clusterProviderRef: {name: west}")
 	s.rule("live", "{resources: [services]}")
-	s.Expect(s.awaitStalled("FleetRestore", "$ns", "Ready=False/MirroredIntoSource")).To(ContainSubstring(s.ns + "/live"))
+	s.Expect(s.awaitStalled("FleetRestore", "$ns", "Ready=False/MirroredIntoSource")).
+		To(ContainSubstring(s.ns + "/live"))
 	s.pushValues("live/apps", texts{"a": "two"})
 	s.syncNow("$ns")
 	s.Expect(s.valuesOn(world.west)).To(Equal(texts{"a": "one"}))
@@ -169,4 +173,41 @@ func TestTheOlderFleetRestoreWins(t *testing.T) {
 	s.Expect(s.hub.Delete(s.ctx, s.named("FleetRestore", "$ns-older"))).To(Succeed())
 	s.awaitReady("FleetRestore", "$ns")
 	s.awaitValuesOn(world.west, Equal(texts{"shared": "newer", "a": "older", "b": "newer"}))
+}
+
+func TestAStandbyFollowsAHelmRelease(t *testing.T) {
+	s := newScenario(t)
+	key := s.ageKey()
+	s.secret("keys", texts{"a.agekey": key.String()})
+	for _, name := range []string{"a", "b", "c"} {
+		s.set(name, "one")
+	}
+	first := helmtest.Release{Namespace: s.ns, Name: "api", Spec: helm.Spec{Version: "1.2.0", Revision: 1}}
+	s.upsert(s.source, first.Secret(t))
+	s.mirror(encryptedTo(key), "{resources: [configmaps]}, {resources: [helmreleases.backflow.dev]}")
+	s.addStandby("west", world.west)
+	s.standbyOf("$ns", "prune: true, decryption: {secretRef: {name: keys}}")
+	s.awaitReady("FleetRestore", "$ns")
+	revisions := func() (states []string) {
+		var list corev1.SecretList
+		s.Expect(world.west.List(s.ctx, &list, client.InNamespace(s.ns))).To(Succeed())
+		for _, secret := range list.Items {
+			states = append(states, secret.Labels["version"]+" "+secret.Labels["status"])
+		}
+		return states
+	}
+	s.Expect(revisions()).To(Equal([]string{"1 deployed"}))
+
+	second := first
+	second.Spec = helm.Spec{Version: "1.3.0", Revision: 2}
+	s.upsert(s.source, second.Secret(t))
+	upgraded := Equal([]string{"1 superseded", "2 deployed"})
+	s.Eventually(revisions).Should(upgraded)
+	s.syncNow("$ns")
+	s.Expect(revisions()).To(upgraded, "a comparison adds no revision")
+
+	s.Expect(s.source.Delete(s.ctx, first.Secret(t))).To(Succeed())
+	s.Expect(s.source.Delete(s.ctx, second.Secret(t))).To(Succeed())
+	s.Eventually(revisions).Should(BeEmpty())
+	s.awaitReady("FleetRestore", "$ns")
 }

@@ -122,7 +122,7 @@ func (f *driftFinder) compareList(list *watch.LiveList) {
 	}
 }
 
-// compareSealed goes by the file's fingerprint, because the hub never decrypts.
+// compareSealed goes by the file's fingerprint, because a mirror never decrypts.
 func (f *driftFinder) compareSealed(live *manifest.Object) compare.State {
 	switch f.index.CompareSealed(live) {
 	case folder.Unchanged:

@@ -1,8 +1,8 @@
 // Package seal encrypts Kubernetes objects as SOPS documents, and decrypts them.
 //
-// A Sealer encrypts to age keys and to keys in a KMS. The hub never decrypts, so it cannot read a file to see whether
+// A Sealer encrypts to age keys and to keys in a KMS. A mirror has no key, so it cannot read a file to see whether
 // it is current. Each file therefore has a fingerprint in a comment, which is an HMAC of its content and recipients.
-// An Opener decrypts, for the commands.
+// An Opener decrypts, for the commands and for FleetRestores.
 //
 // The format comes from the SOPS library: the cipher, the MAC, the metadata and the clients of each KMS. Two parts of
 // that library are avoided:

@@ -23,7 +23,7 @@ var (
 	errDamaged = errors.New("its encrypted values do not pass their check; it was changed without sops")
 )
 
-// Opener decrypts SOPS documents. Only the commands have one, since the hub never decrypts. A nil Opener has no key.
+// Opener decrypts SOPS documents. The commands and FleetRestores have one, but no mirror. A nil Opener has no key.
 // It is not safe for concurrent use.
 type Opener struct {
 	keys   keyring

@@ -63,6 +63,8 @@ func commonTypeName(goType reflect.Type) string {
 		return "label selector"
 	case name == "NamespaceMatcher":
 		return "matcher"
+	case name == "IntOrString":
+		return "integer or percentage"
 	case name == "Duration", name == "Time":
 		return strings.ToLower(name)
 	case strings.HasSuffix(name, "Reference"):

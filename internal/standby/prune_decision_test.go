@@ -51,7 +51,8 @@ func after(i Inventory, view folderView) Inventory {
 }
 
 func TestWhatMayBePruned(t *testing.T) {
-	const data = "CustomResourceDefinition.apiextensions.k8s.io/a Namespace/a PersistentVolume/a PersistentVolumeClaim/a"
+	const data = "CustomResourceDefinition.apiextensions.k8s.io/a Namespace/a " +
+		"PersistentVolume/a PersistentVolumeClaim/a"
 	partial := whole("a")
 	partial.isWhole, partial.absent = false, ids("b")
 	for name, c := range map[string]struct {
@@ -85,13 +86,15 @@ func TestAPruneOfMoreThanAThirdAsks(t *testing.T) {
 		proceed, asks bool
 		refuses       bool
 	}{
-		"nothing":                {folders: []string{"a b c d e f"}, options: enabled},
-		"prune is off":           {folders: []string{"a b c d e"}},
-		"a third":                {folders: []string{"a b c d"}, options: enabled, proceed: true},
-		"more":                   {folders: []string{"a b c"}, options: enabled, asks: true},
-		"more, in two steps":     {folders: []string{"a b c d", "a b c"}, options: enabled, asks: true},
-		"additions hide nothing": {folders: []string{"a b c g h i j k", "a b c g h i j k"}, options: enabled, asks: true},
-		"some come back":         {folders: []string{"a", "a b c d"}, options: enabled, proceed: true},
+		"nothing":            {folders: []string{"a b c d e f"}, options: enabled},
+		"prune is off":       {folders: []string{"a b c d e"}},
+		"a third":            {folders: []string{"a b c d"}, options: enabled, proceed: true},
+		"more":               {folders: []string{"a b c"}, options: enabled, asks: true},
+		"more, in two steps": {folders: []string{"a b c d", "a b c"}, options: enabled, asks: true},
+		"additions hide nothing": {
+			folders: []string{"a b c g h i j k", "a b c g h i j k"}, options: enabled, asks: true,
+		},
+		"some come back": {folders: []string{"a", "a b c d"}, options: enabled, proceed: true},
 		"an unread file": {
 			folders: []string{"a b c d e"}, options: enabled, unsearched: []string{"a link"}, refuses: true,
 		},

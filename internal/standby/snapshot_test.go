@@ -65,7 +65,8 @@ func TestASnapshotChangesOnlyWithItsFolder(t *testing.T) {
 func TestOnlyWhatChangedIsCompared(t *testing.T) {
 	release := func(kind, value string) string { return document("backflow.dev/v1alpha1", kind, "shop", "api", value) }
 	owned := func(name, value string) string {
-		return strings.Replace(configMap(name, value), "\ndata", "\n  annotations: {meta.helm.sh/release-name: api}\ndata", 1)
+		const annotated = "\n  annotations: {meta.helm.sh/release-name: api}\ndata"
+		return strings.Replace(configMap(name, value), "\ndata", annotated, 1)
 	}
 	start := with(t, git.Commit{}, map[string]string{
 		"a.yaml": configMap("a", "one"), "b.yaml": configMap("b", "one"), "c.yaml": configMap("c", "one"),

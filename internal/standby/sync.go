@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/backflow-hub/backflow/engine/compare"
@@ -57,8 +59,12 @@ type Result struct {
 	Notes []string
 }
 
-// IsUnreachable reports whether an error means that a cluster did not answer.
+// IsUnreachable reports whether an error means that a cluster did not answer, or that only a proxy before it did.
 func IsUnreachable(err error) bool {
+	if answer, found := errors.AsType[*apierrors.StatusError](err); found {
+		code := answer.ErrStatus.Code
+		return code == http.StatusBadGateway || code == http.StatusServiceUnavailable
+	}
 	_, isRequestErr := errors.AsType[*url.Error](err)
 	return isRequestErr || errors.Is(err, context.DeadlineExceeded)
 }

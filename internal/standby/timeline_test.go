@@ -76,7 +76,9 @@ func TestANewCommitCountsFromWhenItIsSeen(t *testing.T) {
 		"a backdated push": {
 			commits: "e@2 d@1 c@90", want: "abce", found: []Correction{{Dated: dated("d@100")[0]}},
 		},
-		"a future date":                 {commits: "d@900 c@90", want: "abcd", found: []Correction{{Dated: dated("d@100")[0]}}},
+		"a future date": {
+			commits: "d@900 c@90", want: "abcd", found: []Correction{{Dated: dated("d@100")[0]}},
+		},
 		"a waiting commit is replaced":  {commits: "d@100 b@80", want: "abbd"},
 		"a waiting commit is taken off": {commits: "a@10", want: "aaaa"},
 		"the due commit is replaced": {

@@ -43,7 +43,8 @@ func TestMirrorsAreFoundThroughAnyGitProvider(t *testing.T) {
 	var providers []api.GitProvider
 	var targets []api.GitTarget
 	for namespace, url := range map[string]string{
-		"a": "https://git.example.com/fleet.git", "b": "git@git.example.com:fleet", "c": "https://git.example.com/other",
+		"a": "https://git.example.com/fleet.git", "b": "git@git.example.com:fleet",
+		"c": "https://git.example.com/other",
 	} {
 		named := metav1.ObjectMeta{Namespace: namespace, Name: "git"}
 		providers = append(providers, api.GitProvider{ObjectMeta: named, Spec: api.GitProviderSpec{URL: url}})

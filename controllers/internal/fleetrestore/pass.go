@@ -71,7 +71,8 @@ func (p *pass) readReferences(ctx context.Context) (err error) {
 	key := types.NamespacedName{Namespace: spec.Source.Namespace, Name: spec.Source.ProviderRef.Name}
 	provider := &api.GitProvider{}
 	if err := p.Client.Get(ctx, key, provider); err != nil {
-		return status.StalledIfNotFound(err, api.ProviderNotFoundReason, "the GitProvider %s does not exist; create it", key)
+		return status.StalledIfNotFound(err, api.ProviderNotFoundReason,
+			"the GitProvider %s does not exist; create it", key)
 	}
 	p.provider, p.settings = provider, p.state.settings
 	p.settings.Sensitive = p.Sensitive

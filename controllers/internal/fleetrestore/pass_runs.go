@@ -94,7 +94,8 @@ func (p *pass) roll(ctx context.Context) {
 	members := p.assess()
 	for i, m := range members {
 		cluster := p.state.clusters[m.name]
-		isWanted := cluster.needsRun(p.rehearses(), p.now) && !m.isStoppedBy(p.failed) && !cluster.source.awaitsFetch
+		isWanted := cluster.needsRun(p.rehearses(), p.now) && !m.isStoppedBy(p.failed) &&
+			!cluster.source.awaitsFetch()
 		if !isWanted || p.now.Sub(cluster.connection.made) > connectionLifetime {
 			cluster.isConnected = false
 		}

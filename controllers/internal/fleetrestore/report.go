@@ -103,7 +103,7 @@ func describeApprovals(all []standing) status.Finding {
 func (p *pass) hasHandledRequest() bool {
 	for name, cluster := range p.state.clusters {
 		isRefused := cluster.problem != nil && cluster.problem.Reason != meta.ProgressingReason &&
-			(cluster.source == nil || !cluster.source.awaitsFetch || !cluster.source.wasFetched)
+			(cluster.source == nil || !cluster.source.awaitsFetch() || !cluster.source.wasFetched)
 		if cluster.handled != p.request() && !p.isStopped(name) && !isRefused {
 			return false
 		}

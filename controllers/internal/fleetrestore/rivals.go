@@ -61,7 +61,8 @@ func rivalsOf(own claimant, claimants []claimant) (rivals standby.Rivals) {
 		if other.UID == own.UID {
 			name = "the ClusterProvider " + other.Cluster + ", which is the same cluster"
 		}
-		rivals = append(rivals, standby.Rival{Name: name, Inventory: other.Inventory, IsOlder: compareAge(other, own) < 0})
+		isOlder := compareAge(other, own) < 0
+		rivals = append(rivals, standby.Rival{Name: name, Inventory: other.Inventory, IsOlder: isOlder})
 	}
 	return rivals
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/backflow-hub/backflow/internal/standby"
@@ -64,6 +65,7 @@ func TestWhichFailureStopsTheRest(t *testing.T) {
 		"none":                         {standby.Result{Started: true}, false},
 		"a refusal":                    {standby.Result{Failures: []error{refused}}, true},
 		"no answer":                    {standby.Result{Failures: []error{timeout}}, false},
+		"a proxy's answer":             {standby.Result{Failures: []error{apierrors.NewServiceUnavailable("")}}, false},
 		"no answer after a write":      {standby.Result{Failures: []error{timeout}, Started: true}, true},
 		"an object that is not pruned": {standby.Result{PruneErr: refused}, false},
 	} {

@@ -2,60 +2,11 @@ package fleetrestore
 
 import (
 	"context"
-	"errors"
-	"net/http"
 	"slices"
-	"time"
 
-	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/job"
-	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
-	"github.com/backflow-hub/backflow/engine/live"
 	"github.com/backflow-hub/backflow/internal/standby"
-	"github.com/backflow-hub/backflow/providers/lease"
 )
-
-// requestTimeout is longer than the 30 s that an admission webhook may take.
-const requestTimeout = 40 * time.Second
-
-// connection is the result of an attempt to reach a cluster as its restore account.
-type connection struct {
-	problem             *status.Finding
-	cluster             *live.Cluster
-	clusterID, revision string
-	made                time.Time
-}
-
-// connect keeps the clients of the last connection while the credential is the same.
-func (r *Reconciler) connect(ctx context.Context, provider *api.ClusterProvider, last connection) connection {
-	account, err := r.Connector.Connect(ctx, provider)
-	if problem, isFinding := errors.AsType[status.Finding](err); isFinding {
-		return connection{problem: &problem}
-	}
-	cluster := last.cluster
-	if err == nil && (cluster == nil || account.Revision != last.revision) {
-		account.Config.Timeout = requestTimeout
-		account.Config.Wrap(func(next http.RoundTripper) http.RoundTripper { return fence{r.Coordinator, next} })
-		cluster, err = live.NewCluster(account.Config)
-	}
-	if err != nil {
-		return connection{problem: new(status.Retrying(api.ConnectionFailedReason, "%v", err))}
-	}
-	return connection{cluster: cluster, clusterID: account.ClusterID, revision: account.Revision, made: time.Now()}
-}
-
-// fence keeps a replica that wakes from a pause from writing an old commit over the new leader's.
-type fence struct {
-	coordinator *lease.Coordinator
-	next        http.RoundTripper
-}
-
-func (f fence) RoundTrip(request *http.Request) (*http.Response, error) {
-	if !f.coordinator.Leads() {
-		return nil, lease.ErrFenced
-	}
-	return f.next.RoundTrip(request)
-}
 
 // run is a sync or a rehearsal that is under way, or has an outcome that was not collected.
 type run struct {
@@ -69,6 +20,7 @@ type run struct {
 // outcome is how a run ended.
 type outcome struct {
 	standby.Result
+	// commit is set only for a rehearsal, which has no record.
 	commit     string
 	rehearsed  bool
 	wasStopped bool
@@ -122,5 +74,7 @@ func syncCluster(ctx context.Context, records *store, request standby.Request, r
 
 func rehearse(ctx context.Context, request standby.Request) outcome {
 	result := standby.Rehearse(ctx, request.Cluster, request.Snapshot, request.Settings)
-	return outcome{Result: result, commit: request.Snapshot.Commit.String(), rehearsed: true, wasStopped: ctx.Err() != nil}
+	return outcome{
+		Result: result, commit: request.Snapshot.Commit.String(), rehearsed: true, wasStopped: ctx.Err() != nil,
+	}
 }

@@ -51,7 +51,9 @@ func settingsOf(spec fleetapi.FleetRestoreSpec) (settings, error) {
 		s.Move[from] = string(to)
 	}
 	// This cannot fail for strings.
-	text, _ := json.Marshal(fleetapi.FleetRestoreSpec{NamespaceMap: spec.NamespaceMap, Map: spec.Map, Patches: spec.Patches})
+	text, _ := json.Marshal(fleetapi.FleetRestoreSpec{
+		NamespaceMap: spec.NamespaceMap, Map: spec.Map, Patches: spec.Patches,
+	})
 	s.hash = fmt.Sprintf("%.12x", sha256.Sum256(text))
 	return s, nil
 }
@@ -72,12 +74,14 @@ func (s *settings) loadKeys(ctx context.Context, reader *secrets.Reader, spec fl
 		}
 		text := string(secret.Values[name])
 		if _, err := seal.NewOpener(text); err != nil {
-			return status.Stalled(fleetapi.DecryptionFailedReason, "the entry %s of the Secret %s is no age key", name, key)
+			return status.Stalled(fleetapi.DecryptionFailedReason,
+				"the entry %s of the Secret %s is no age key", name, key)
 		}
 		s.Keys = append(s.Keys, text)
 	}
 	if len(s.Keys) == 0 {
-		return status.Stalled(fleetapi.DecryptionFailedReason, "the Secret %s has no entry named *.agekey; add one", key)
+		return status.Stalled(fleetapi.DecryptionFailedReason,
+			"the Secret %s has no entry named *.agekey; add one", key)
 	}
 	s.keysVersion = secret.Version
 	return nil
@@ -85,5 +89,6 @@ func (s *settings) loadKeys(ctx context.Context, reader *secrets.Reader, spec fl
 
 // approvedPrunes returns the codes in the annotation.
 func approvedPrunes(restore *fleetapi.FleetRestore) []string {
-	return strings.Fields(strings.ToLower(strings.ReplaceAll(restore.Annotations[fleetapi.ApprovePruneAnnotation], ",", " ")))
+	text := strings.ToLower(restore.Annotations[fleetapi.ApprovePruneAnnotation])
+	return strings.Fields(strings.ReplaceAll(text, ",", " "))
 }

@@ -27,8 +27,8 @@ type source struct {
 	// needsFetch is true if the next read must fetch first. wasFetched is false while the hub's copy may be one from
 	// before a restart, which would take the clusters back.
 	needsFetch, wasFetched bool
-	// awaitsFetch is true from the start of such a fetch to the end of the read after it.
-	awaitsFetch bool
+	// isFetching is true from the start of such a fetch to the end of the read after it.
+	isFetching bool
 
 	// reader belongs to the job reading while there is one.
 	reader  *branchReader
@@ -71,7 +71,7 @@ func (s *source) collect(now time.Time) []standby.Correction {
 		s.changed.Store(true)
 		return nil
 	}
-	s.last, s.nextRead, s.awaitsFetch = *finished, finished.nextDue, false
+	s.last, s.nextRead, s.isFetching = *finished, finished.nextDue, false
 	if finished.err == nil {
 		s.failures = 0
 	} else {
@@ -93,7 +93,7 @@ func (s *source) start(ctx context.Context, paths []string, delay standby.Delay,
 	switch {
 	case s.reading != nil:
 	case s.needsFetch:
-		s.needsFetch, s.awaitsFetch = false, true
+		s.needsFetch, s.isFetching = false, true
 		s.reading = job.Start(ctx, enqueue, func(ctx context.Context) branchRead {
 			return branchRead{wasFetch: true, err: branch.Update(ctx)}
 		})
@@ -104,6 +104,9 @@ func (s *source) start(ctx context.Context, paths []string, delay standby.Delay,
 		})
 	}
 }
+
+// awaitsFetch reports whether the snapshots are from before a fetch that was asked for.
+func (s *source) awaitsFetch() bool { return s.needsFetch || s.isFetching }
 
 // snapshot returns a folder as it is due, or else why there is none to apply.
 func (s *source) snapshot(folder location) (*standby.Snapshot, *status.Finding) {

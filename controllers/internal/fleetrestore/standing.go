@@ -60,7 +60,8 @@ func judge(c *clusterState, stoppedBy string, outage *status.Finding, now time.T
 func judgeProgress(c *clusterState, stoppedBy string, outage *status.Finding, now time.Time) status.Finding {
 	switch {
 	case stoppedBy != "":
-		return status.Retrying(fleetapi.RolloutStoppedReason, "it is left as it is while the cluster %s fails", stoppedBy)
+		return status.Retrying(fleetapi.RolloutStoppedReason,
+			"it is left as it is while the cluster %s fails", stoppedBy)
 	case c.last == nil:
 		return status.Pending(meta.ProgressingReason, "it has not been compared yet")
 	case c.last.LargePrune != nil:
@@ -90,7 +91,8 @@ func describeFailures(last outcome) status.Finding {
 	case last.rehearsed:
 		return status.Stalled(fleetapi.RehearsalFailedReason, "%v%s", first, more)
 	case errors.Is(first, seal.ErrNoKey):
-		return status.Stalled(fleetapi.DecryptionFailedReason, "%v; put its age key in the Secret of spec.decryption", first)
+		return status.Stalled(fleetapi.DecryptionFailedReason,
+			"%v; put its age key in the Secret of spec.decryption", first)
 	}
 	return status.Stalled(fleetapi.RestoreFailedReason, "%v%s", first, more)
 }

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/backflow-hub/backflow/internal/helm"
@@ -54,6 +55,14 @@ func TestAStandbyFollowsItsPrimary(t *testing.T) {
 	s.awaitValuesOn(world.west, Equal(texts{"a": "two", "c": "one", "local": "mine"}))
 	idle := s.standbyWrites(world.west)
 	s.Consistently(s.standbyWrites, "2500ms", "500ms").WithArguments(world.west).Should(Equal(idle))
+
+	// Drift is mended while the Git host is down, too.
+	s.repo.Intercept(unavailable)
+	s.syncNow("$ns")
+	s.awaitCondition("FleetRestore", "$ns", "Ready=False/SourceUnavailable")
+	s.upsert(world.west, s.configMap("a", "drift"))
+	s.awaitValuesOn(world.west, HaveKeyWithValue("a", "two"))
+	s.repo.Intercept(nil)
 
 	s.standbyOf("$ns", spec+", interval: 1s, suspend: true")
 	s.awaitCondition("FleetRestore", "$ns", "Ready=False/Suspended")
@@ -182,8 +191,9 @@ func TestAStandbyFollowsAHelmRelease(t *testing.T) {
 	for _, name := range []string{"a", "b", "c"} {
 		s.set(name, "one")
 	}
+	secretOf := func(r helmtest.Release) client.Object { return &unstructured.Unstructured{Object: r.Secret(t)} }
 	first := helmtest.Release{Namespace: s.ns, Name: "api", Spec: helm.Spec{Version: "1.2.0", Revision: 1}}
-	s.upsert(s.source, first.Secret(t))
+	s.upsert(s.source, secretOf(first))
 	s.mirror(encryptedTo(key), "{resources: [configmaps]}, {resources: [helmreleases.backflow.dev]}")
 	s.addStandby("west", world.west)
 	s.standbyOf("$ns", "prune: true, decryption: {secretRef: {name: keys}}")
@@ -200,14 +210,14 @@ func TestAStandbyFollowsAHelmRelease(t *testing.T) {
 
 	second := first
 	second.Spec = helm.Spec{Version: "1.3.0", Revision: 2}
-	s.upsert(s.source, second.Secret(t))
+	s.upsert(s.source, secretOf(second))
 	upgraded := Equal([]string{"1 superseded", "2 deployed"})
 	s.Eventually(revisions).Should(upgraded)
 	s.syncNow("$ns")
 	s.Expect(revisions()).To(upgraded, "a comparison adds no revision")
 
-	s.Expect(s.source.Delete(s.ctx, first.Secret(t))).To(Succeed())
-	s.Expect(s.source.Delete(s.ctx, second.Secret(t))).To(Succeed())
+	s.Expect(s.source.Delete(s.ctx, secretOf(first))).To(Succeed())
+	s.Expect(s.source.Delete(s.ctx, secretOf(second))).To(Succeed())
 	s.Eventually(revisions).Should(BeEmpty())
 	s.awaitReady("FleetRestore", "$ns")
 }

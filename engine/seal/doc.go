@@ -1,6 +1,6 @@
 // Package seal encrypts Kubernetes objects as SOPS documents, and decrypts them.
 //
-// A Sealer encrypts to age keys and to keys in a KMS. A mirror has no key, so it cannot read a file to see whether
+// A Sealer encrypts to age keys and to keys in a KMS. A mirror cannot decrypt a file to see whether
 // it is current. Each file therefore has a fingerprint in a comment, which is an HMAC of its content and recipients.
 // An Opener decrypts, for the commands and for FleetRestores.
 //

@@ -50,6 +50,7 @@ func TestInteropAgentChartRefusesBadValues(t *testing.T) {
 		requiredAgentValues + "authors: {enabled: false, url: 'https://a'}": "needs authors.enabled",
 		requiredAgentValues + "authors: {port: 443}":                        "port",
 		requiredAgentValues + "image: {repository: REGISTRY/backflow}":      "placeholder",
+		requiredAgentValues + "extraArgs: [--allow-restore]":                "set allowRestore=true",
 		requiredAgentValues + "probePort: 9443":                             "must differ",
 	})
 }

@@ -14,6 +14,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/backflow-hub/backflow/e2e/fleet"
 	"github.com/backflow-hub/backflow/internal/authorhook"
@@ -53,6 +54,8 @@ func TestInteropHelmAgent(t *testing.T) {
 	agentPod = agent.startPod()
 	hub.expectAuthor(fleet.Bob, map[string]string{"live": "edge"})
 
+	hubPod, agentPod = hub.expectRestoreThroughTheAgent(agent, hubPod, agentPod)
+
 	// Neither program gets to remove its webhook, so the garbage collector must.
 	hub.Expect(hub.webhooks()).To(HaveLen(2))
 	hub.Expect(agentPod.Log() + hubPod.Log()).NotTo(ContainSubstring("is forbidden"))
@@ -64,6 +67,28 @@ func TestInteropHelmAgent(t *testing.T) {
 
 	// The key is still there, so a new install needs no token.
 	agent.mustHelm("{name: edge, hub: {url: 'https://"+agentsHost+"'}}", "install", agent.name, agent.chart)
+}
+
+// expectRestoreThroughTheAgent allows restores in both charts, and returns the new Pods.
+func (r chartRelease) expectRestoreThroughTheAgent(agent chartRelease, hubPod, agentPod chartPod) (_, _ chartPod) {
+	r.restoreInto("edge")
+	r.awaitMessage("FleetRestore", "$ns", "Ready=False/RestoreNotAllowed", ContainSubstring("the hub is read-only"))
+	r.stopPod(hubPod)
+	agent.stopPod(agentPod)
+	r.mustHelm("allowRestore: true", "upgrade", r.name, r.chart, "--reuse-values")
+	agent.mustHelm("allowRestore: true", "upgrade", agent.name, agent.chart, "--reuse-values")
+	r.expectOnlyReads(agent.installedIn, "backflow-mirror-edge", "backflow-restore-edge")
+
+	// Without the account that mirrors, the agent does not fall back on the Pod's or on the restore account.
+	mirror := &corev1.ServiceAccount{}
+	mirror.Namespace, mirror.Name = agent.installedIn, "backflow-mirror-edge"
+	r.Expect(r.hub.Delete(r.ctx, mirror)).To(Succeed())
+	hubPod, agentPod = r.startPod(), agent.startPod()
+	r.awaitMessage("ClusterProvider", "edge", "Reachable=False", ContainSubstring(mirror.Name))
+	agent.mustHelm("", "upgrade", agent.name, agent.chart, "--reuse-values")
+	r.awaitRestored("edge")
+	r.expectAuthor(fleet.Admin, map[string]string{"live": "edge"})
+	return hubPod, agentPod
 }
 
 // agentListenerValues stores a certificate for the listener, and returns the file of its CA.

@@ -91,7 +91,8 @@ func (r restoredStore) restoreAnEarlierCommit() {
 		Not(ContainSubstring(plaintext)),
 	))
 	r.expectListed(r.rebuilt, "store-1.2.0", 3)
-	r.Expect(r.inRebuilt.expect(0, "restore --at "+r.at12)).To(ContainSubstring("nothing to do"))
+	r.Expect(r.inRebuilt.expect(0, "restore --yes --prune helmreleases.backflow.dev --at "+r.at12)).
+		To(ContainSubstring("0 to create, 0 to update, 0 to replace, 1 to delete"))
 	r.upgradeTo13(world.west, r.rebuilt)
 	r.uninstall(world.west, r.rebuilt)
 }
@@ -110,7 +111,6 @@ func (r restoredStore) copyWithinTheCluster() {
 	r.upgradeTo13(r.source, copied)
 	r.Expect(r.exists(r.source, r.clusterRole())).To(BeTrue())
 	r.Expect(r.exists(r.source, &corev1.ConfigMap{ObjectMeta: r.meta(r.name + "-farewell")})).To(BeFalse())
-	r.Expect(r.inSource.expect(0, "diff")).NotTo(ContainSubstring("by hand"))
 }
 
 // expectListed checks what Helm's own commands say of the release.

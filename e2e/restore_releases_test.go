@@ -10,6 +10,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -30,7 +31,7 @@ func (s *scenario) revision(name string, number int, status helm.Status) helmtes
 	return helmtest.Release{
 		Namespace: s.ns, Name: name, Spec: helm.Spec{Version: version, Revision: number, Status: status},
 		Values:   manifest.Map{"password": plaintext + version},
-		Manifest: fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {chart: %s}}", name, version),
+		Manifest: "{apiVersion: v1, kind: ConfigMap, metadata: {name: " + name + "}, data: {chart: " + version + "}}",
 	}
 }
 
@@ -232,16 +233,21 @@ func TestDiffMarksWhatWasChangedByHand(t *testing.T) {
 	s := newScenario(t)
 	api := s.revision("api", 1, helm.Deployed)
 	api.Manifest = renderedByHelm
+	api.Values = manifest.Map{
+		"null": nil, "empty": "", "none": manifest.Map{}, "list": []any{1.5, true, nil, "1", "2026-01-01T00:00:00Z"},
+		"large": 1e12, "script": "echo ${HOME}\n", "no": []any{},
+	}
 	s.installRevisions(api)
 	key := s.ageKey()
 	s.mirror(encryptedTo(key), "{resources: [helmreleases.backflow.dev, deployments, configmaps, secrets]}")
 	o := operator{s, s.source, key, ""}
 	workload := &appsv1.Deployment{ObjectMeta: s.meta("api")}
-	scale := client.RawPatch("application/merge-patch+json", []byte(`{"spec": {"replicas": 4}}`))
-	s.Expect(s.source.SubResource("scale").Patch(s.ctx, workload, scale, client.FieldOwner("keda"))).To(Succeed())
+	scale := &autoscalingv1.Scale{ObjectMeta: s.meta("api"), Spec: autoscalingv1.ScaleSpec{Replicas: 4}}
+	s.Expect(s.source.SubResource("scale").
+		Update(s.ctx, workload, client.WithSubResourceBody(scale), client.FieldOwner("keda"))).To(Succeed())
 	s.patch(client.WithFieldOwner(s.source, "some-operator"), workload, "metadata: {labels: {seen: 'yes'}}")
 	o.awaitNoDifference()
-	s.Expect(o.expect(0, "diff")).NotTo(ContainSubstring("by hand"))
+	s.Expect(o.expect(0, "diff")).To(Equal("0 changed, 0 missing, 0 extra, 4 unchanged.\n"))
 
 	s.kubectl(s.source, fleet.Bob, "set", "image", "deployment/api", "api=registry.example.com/api:2")
 	s.kubectl(s.source, fleet.Bob, "label", "service/api", "added=yes")
@@ -276,7 +282,8 @@ func TestMapRewritesWhatAReleaseRendered(t *testing.T) {
 	s.pushDocuments(documents...)
 
 	const mapped = " --map registry:registry.example.com=mirror.example.com"
-	s.Expect(o.expect(0, "restore --yes"+mapped)).To(ContainSubstring("its values are not rewritten"))
+	s.Expect(o.expect(0, "restore --yes --field-manager kubectl"+mapped)).
+		To(ContainSubstring("its values are not rewritten"))
 	s.Expect(o.expect(0, "diff"+mapped)).NotTo(ContainSubstring("by hand"))
 	s.Expect(o.expect(1, "diff --name-only")).To(MatchRegexp(`Deployment \S+/api\nHelmRelease \S+/api\n`))
 

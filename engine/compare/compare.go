@@ -13,6 +13,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
 	"github.com/backflow-hub/backflow/engine/scope"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // Options say what counts as a difference.
@@ -71,10 +72,24 @@ func Folders(ours, theirs *objects.Folder, s scope.Scope) (*Result, error) {
 	}
 	result := &Result{}
 	for d := range Sets(ourObjects, theirObjects, Options{ControllerFields: true}) {
-		result.Add(d)
+		if helm.IsRecord(d.ID) && len(s.Refs) == 0 {
+			// A record has the time of its revision, so no two are equal. Its release says what differs.
+			continue
+		}
+		result.Add(withoutRevisionNumbers(d))
 	}
 	result.Sort()
 	return result, nil
+}
+
+// withoutRevisionNumbers takes a Helm release for the same if only the numbers of its revisions differ.
+func withoutRevisionNumbers(d Difference) Difference {
+	counts := func(field string) bool { return field != "spec.revision" && field != "spec.rollbackTo" }
+	if d.State == Changed && helm.IsRelease(d.ID) && !slices.ContainsFunc(d.Fields(), counts) {
+		d.setContents(d.Contents.Ours, d.Contents.Ours, nil)
+		d.Contents = Contents{}
+	}
+	return d
 }
 
 // group is the objects that have one identity.

@@ -4,16 +4,16 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/backflow-hub/backflow/engine/internal/fields"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
-// WithRendered returns the fields in which a live object was changed by hand since a tool rendered it, and the field
+// WithRendered returns the fields in which a live object was changed by hand since Helm rendered it, and the field
 // managers that did so. The live object must have kept its managedFields.
 //
 // A rendered field counts if it is gone or has another value, unless a controller or an autoscaler has taken it. An
@@ -24,15 +24,21 @@ func WithRendered(rendered, live *objects.Object, ignore []manifest.Ignore) (cha
 		return nil, nil
 	}
 	byPerson := map[string]manifest.Fields{}
-	var byAnyPerson manifest.Fields
+	var byAnyPerson, byControllers manifest.Fields
 	for _, entry := range live.Live.ManagedFields() {
-		if isPersons(entry.Manager) {
+		switch {
+		case manifest.IsController(entry.Manager):
+			byControllers = byControllers.Union(entry.Fields())
+		case !helm.IsHelmManager(entry.Manager):
 			byPerson[entry.Manager] = byPerson[entry.Manager].Union(entry.Fields())
 			byAnyPerson = byAnyPerson.Union(entry.Fields())
 		}
 	}
 	filter := additionFilter{isCustom: manifest.IsCustom(live.Live.Type)}
 	edited := filter.keepInMap(d.Contents.Ours, d.Contents.Respelled, ownership{fields: byAnyPerson})
+	edited = runtime.DeepCopyJSON(edited)
+	// The comparison leaves nothing to a controller that has written most of an object.
+	byControllers.Restore(edited, runtime.DeepCopyJSON(d.Contents.Ours))
 	changed = fields.Differing(d.Contents.Ours, edited)
 	if len(changed) == 0 {
 		return nil, nil
@@ -45,12 +51,6 @@ func WithRendered(rendered, live *objects.Object, ignore []manifest.Ignore) (cha
 		}
 	}
 	return changed, managers
-}
-
-// isPersons takes any name with "helm" in it for a tool that runs Helm, such as Flux's controller or Terraform's
-// provider.
-func isPersons(manager string) bool {
-	return !manifest.IsController(manager) && !strings.Contains(strings.ToLower(manager), "helm")
 }
 
 // ownership is what people own at and below one field.

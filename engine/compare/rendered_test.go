@@ -10,6 +10,9 @@ import (
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
+	"github.com/backflow-hub/backflow/engine/scope"
+	"github.com/backflow-hub/backflow/internal/helm"
+	"github.com/backflow-hub/backflow/internal/helm/helmtest"
 )
 
 func TestWithRendered(t *testing.T) {
@@ -81,7 +84,8 @@ func TestWithRendered(t *testing.T) {
 			}
 			rendered, err := objects.FromDocument(object("", c.rendered))
 			g.Expect(err).NotTo(HaveOccurred())
-			managed := ", managedFields: [{manager: '" + c.manager + "', fieldsV1: {f:spec: {.: {}, " + c.fields + "}}}]"
+			owned := "{f:spec: {.: {}, " + c.fields + "}}"
+			managed := ", managedFields: [{manager: '" + c.manager + "', fieldsV1: " + owned + "}]"
 			raw := &unstructured.Unstructured{Object: object(managed, c.live)}
 
 			changed, managers := WithRendered(rendered, objects.FromRawWithManagedFields(c.typ, raw, nil, nil), nil)
@@ -92,4 +96,19 @@ func TestWithRendered(t *testing.T) {
 			g.Expect(strings.Join(changed, " ") + " by " + strings.Join(managers, " ")).To(Equal(c.want))
 		})
 	}
+}
+
+func TestTwoFoldersMayHaveAReleaseAtOtherRevisions(t *testing.T) {
+	g := NewWithT(t)
+	folderWith := func(spec helm.Spec) *objects.Folder {
+		r := helmtest.Release{Spec: spec}
+		return &objects.Folder{Objects: []*objects.Object{
+			objects.FromContent(r.Document(t)), objects.FromContent(r.RecordDocument(t)),
+		}}
+	}
+	east := folderWith(helm.Spec{Revision: 2})
+	g.Expect(Folders(east, folderWith(helm.Spec{Revision: 7, RollbackTo: 5}), scope.Scope{})).
+		To(And(HaveField("Differences", BeEmpty()), HaveField("Unchanged", 1)))
+	g.Expect(Folders(east, folderWith(helm.Spec{Version: "2.0.0"}), scope.Scope{})).
+		To(HaveField("Differences", ConsistOf(HaveField("ID.Kind", "HelmRelease"))))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
@@ -16,6 +17,8 @@ var (
 		"a release is changed with Helm, and not by an edit in Git")
 	errOnlyPending = errors.New("the folder has only a pending revision of it")
 )
+
+const editedValues = "its document has other values than its record, and only the record counts"
 
 // Release is a Helm release of the folder or of the cluster. However many documents and Secrets it has, it gets one
 // verdict, under the identity of its HelmRelease.
@@ -36,7 +39,7 @@ type Release struct {
 	secrets []*helm.Secret
 	// err says why the folder's side cannot be used.
 	err error
-	// adapted is true if Record is not what the folder stores, or would not be if it could be read.
+	// adapted is true if the release moves, or its record is rewritten.
 	adapted bool
 }
 
@@ -122,7 +125,15 @@ func (r *Release) readRecord(file *objects.Object) error {
 		return fmt.Errorf("%s: %w", cmp.Or(r.document.Position, file.Position), errRecordDisagrees)
 	}
 	r.Record = record
+	if stated := valueOf(r.document)[helm.ValuesField]; stated != nil && !hasValues(record, stated) {
+		r.Notes = append(r.Notes, editedValues)
+	}
 	return nil
+}
+
+func hasValues(record *helm.Record, values any) bool {
+	doc, err := helm.Document(record)
+	return err == nil && reflect.DeepEqual(doc[helm.ValuesField], values)
 }
 
 func (r *Release) readSecrets() error {
@@ -136,7 +147,7 @@ func (r *Release) readSecrets() error {
 		}
 	}
 	if decisive == nil {
-		return errOnlyPending
+		return fmt.Errorf("%s: %w", r.files[0].Position, errOnlyPending)
 	}
 	if decryptErrOf(decisive) != nil {
 		return nil

@@ -58,8 +58,7 @@ func (a adaptation) apply(record *helm.Record) (_ *helm.Record, notes []string, 
 		return nil, nil, err
 	}
 	for _, operation := range disabled {
-		notes = append(notes, fmt.Sprintf("until the next upgrade it has no %s hooks, since one could reach the original",
-			operation))
+		notes = append(notes, "until the next upgrade it has no "+operation+" hooks, as one could reach the original")
 	}
 	adapted.Hooks = hooks
 	if a.from == a.to && renderedChecksum(&adapted) == renderedChecksum(record) {
@@ -97,7 +96,8 @@ func (a adaptation) rewriteObject(obj manifest.Map) (manifest.Map, error) {
 		// The error may quote the object.
 		return nil, fmt.Errorf("a patch does not fit the %s as its record renders it", id)
 	}
-	if fields := (&unstructured.Unstructured{Object: rewritten}); rewritten != nil && fields.GetNamespace() == id.Namespace {
+	fields := unstructured.Unstructured{Object: rewritten}
+	if rewritten != nil && fields.GetNamespace() == id.Namespace {
 		fields.SetNamespace(stated.Namespace)
 	}
 	return rewritten, nil

@@ -31,7 +31,8 @@ func (c *Comparison) compareReleases(
 		return isHelms && (mirrored || c.comparedWhole[id])
 	})
 
-	selected := slices.DeleteFunc(slices.Clone(c.Selected), func(o *objects.Object) bool { return !helm.IsRelease(o.ID) })
+	isOther := func(o *objects.Object) bool { return !helm.IsRelease(o.ID) }
+	selected := slices.DeleteFunc(slices.Clone(c.Selected), isOther)
 	t := c.Types.Of(helm.ReleaseID("", ""))
 	mayHaveExtras := mirrored && c.Scope.MayHaveExtras(t) && !c.excludesRelease(helm.ReleaseID("", ""))
 	if len(selected) == 0 && !mayHaveExtras {

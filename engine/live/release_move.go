@@ -90,6 +90,8 @@ func (c *Comparison) adaptRecord(ctx context.Context, r *Release) {
 		},
 	}
 	original := r.Record
-	r.Record, r.Notes, r.err = a.apply(original)
+	var notes []string
+	r.Record, notes, r.err = a.apply(original)
+	r.Notes = append(r.Notes, notes...)
 	r.adapted = r.adapted || r.Record != original
 }

@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -37,11 +36,11 @@ func (c *Comparison) objectsOfReleases(named []*Release) func(*objects.Object) b
 	if len(named) == 0 {
 		return nil
 	}
-	isNamed, isRendered := map[manifest.ID]bool{}, map[manifest.ID]bool{}
+	isNamed, isHook := map[manifest.ID]bool{}, map[manifest.ID]bool{}
 	for _, r := range named {
 		isNamed[r.ID] = true
 		for _, id := range c.hooksOf(r.Record) {
-			isRendered[id] = true
+			isHook[id] = true
 		}
 	}
 	s, inFolder := c.Scope, maps.Clone(c.releases)
@@ -49,7 +48,7 @@ func (c *Comparison) objectsOfReleases(named []*Release) func(*objects.Object) b
 	return func(o *objects.Object) bool {
 		owner, owned := helm.OwnerOf(valueOf(o))
 		if !owned {
-			return isRendered[objects.Key(o.ID)]
+			return isHook[objects.Key(o.ID)]
 		}
 		// A scope that names the whole type also has the releases that only the cluster has.
 		return isNamed[owner] || inFolder[owner] == nil && !hasSelector && s.MatchesID(owner)
@@ -62,7 +61,8 @@ func (c *Comparison) excludesRelease(id manifest.ID) bool {
 	record := id
 	record.Kind = catalog.HelmReleaseRecord().Kind
 	isAskedFor := c.Scope.Also != nil
-	return c.Scope.Excludes(id) || c.Scope.Excludes(record) || !isAskedFor && c.Scope.Excludes(manifest.ID{Kind: "Secret"})
+	excludesSecrets := c.Scope.Excludes(manifest.ID{Kind: "Secret"})
+	return c.Scope.Excludes(id) || c.Scope.Excludes(record) || excludesSecrets && !isAskedFor
 }
 
 // selectReleases puts one HelmRelease into Selected in place of the files of each release that is compared as a whole.
@@ -95,8 +95,7 @@ func (c *Comparison) selectReleases(ctx context.Context) {
 		switch {
 		case c.excludesRelease(r.ID):
 		case r.err != nil:
-			failure := Failure{Err: fmt.Errorf("the Helm release: %w", r.err), Objects: []manifest.ID{r.ID}}
-			c.unusable = append(c.unusable, failure)
+			c.unusable = append(c.unusable, Failure{Err: r.err, Objects: []manifest.ID{r.ID}})
 		default:
 			r.document.SetNamespace(r.ID.Namespace)
 			documents = append(documents, r.document)

@@ -83,7 +83,8 @@ func TestTheVerdictOnARelease(t *testing.T) {
 			inCluster: inGit, revisions: "1:deployed 2:pending-upgrade", want: compare.Changed, fields: "spec.status",
 		},
 		"two are deployed": {
-			inCluster: inGit, revisions: "1:deployed 2:deployed", want: compare.Changed, fields: "spec.deployedRevisions",
+			inCluster: inGit, revisions: "1:deployed 2:deployed", want: compare.Changed,
+			fields: "spec.deployedRevisions",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -108,6 +109,12 @@ func TestAReleaseThatCannotBeRead(t *testing.T) {
 	first, second := helmtest.Release{}, helmtest.Release{Spec: helm.Spec{Version: "2.0.0"}}
 	g.Expect(releaseFrom(second.Document(t), first.RecordDocument(t)).err).To(MatchError(errRecordDisagrees))
 	g.Expect(releaseFrom(secretsOf(t, first, "1:pending-install")...).err).To(MatchError(errOnlyPending))
+
+	edited := first.Document(t)
+	edited[helm.ValuesField] = manifest.Map{"replicas": int64(2)}
+	stale := releaseFrom(edited, first.RecordDocument(t))
+	stale.Installed = installedFrom(secretsOf(t, first, "1:deployed"))
+	g.Expect(stale.compare()).To(And(HaveField("State", compare.Unverified), HaveField("Cause", editedValues)))
 
 	// Secrets from before do not count, even if they are damaged.
 	r := releaseFrom(first.DamagedSecret(t, []byte("hunter2")), second.Document(t), second.RecordDocument(t))

@@ -3,6 +3,7 @@ package live
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -45,7 +46,10 @@ func (r *Release) compare() (compare.Difference, error) {
 	}
 	verdict.Sensitive = true
 	verdict.HasCiphertext = len(ours) > 0 && len(theirs) > 0 && decryptErrOf(r.document) != nil
-	if verdict.HasCiphertext && verdict.State == compare.Unchanged {
+	if slices.Contains(r.Notes, editedValues) {
+		verdict.Cause = editedValues
+	}
+	if verdict.State == compare.Unchanged && (verdict.HasCiphertext || verdict.Cause != "") {
 		verdict.State = compare.Unverified
 	}
 	return verdict, nil

@@ -14,7 +14,7 @@ import (
 // Types is what a cluster serves, and what a folder's CRDs would add.
 type Types struct {
 	*catalog.Discovery
-	// pendingCRDs are the CRDs of the folder and of its releases' charts, by the kinds that the cluster does not serve yet.
+	// pendingCRDs are the CRDs of the folder and of its releases' charts, by the kinds that are not served yet.
 	pendingCRDs map[schema.GroupVersionKind]*objects.Object
 }
 

@@ -9,7 +9,6 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
-	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // handover says who gets the fields that a restore wrote.
@@ -52,28 +51,6 @@ func planHandover(live *unstructured.Unstructured, c change) handover {
 		case ownsSomethingAlone(o, owners):
 			h.returned = append(h.returned, o)
 		case o.changed > 0:
-			h.displaced = append(h.displaced, o.manager)
-		}
-	}
-	return h
-}
-
-// isAdoption reports whether a change gives an object to a Helm release for the first time.
-func isAdoption(c change) bool {
-	_, wasOwned := helm.OwnerOf(c.from)
-	_, isOwned := helm.OwnerOf(c.to)
-	return isOwned && !wasOwned
-}
-
-// planAdoption takes an object from whoever made it. Helm 4 would conflict with them at its next upgrade.
-func planAdoption(owners []owner, c change) handover {
-	h := handover{applier: serverSide(helm.FieldManager), stated: c.to, adopts: true}
-	for _, o := range owners {
-		switch {
-		case o.manager == h.applier || manifest.IsControlPlane(o.name):
-		case manifest.IsController(o.name):
-			h.returned = append(h.returned, o)
-		default:
 			h.displaced = append(h.displaced, o.manager)
 		}
 	}

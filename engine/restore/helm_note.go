@@ -2,6 +2,7 @@ package restore
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -14,36 +15,54 @@ import (
 	"github.com/backflow-hub/backflow/internal/phrase"
 )
 
-// describeRelease returns the Note of a release's step. The steps are those of the plan's objects.
-func describeRelease(c *live.Comparison, r *live.Release, write *releaseWrite, steps []*Step) string {
+// coverage has the keys of the objects that a plan is about.
+type coverage struct {
+	// selected are the folder's objects in scope. known are all of the folder's, and those that have a step.
+	selected, known sets.Set[manifest.ID]
+}
+
+func coverageOf(c *live.Comparison, steps []*Step) coverage {
+	covered := coverage{selected: sets.New[manifest.ID](), known: sets.New[manifest.ID]()}
+	for _, o := range c.Folder.Objects {
+		covered.known.Insert(objects.Key(o.ID))
+		if c.Scope.Matches(o) {
+			covered.selected.Insert(objects.Key(o.ID))
+		}
+	}
+	for _, s := range steps {
+		covered.known.Insert(objects.Key(s.ID))
+	}
+	return covered
+}
+
+// describeRevision returns the Note of a step that adds a revision. It says where the cluster's objects will not be
+// those of the record.
+func describeRevision(c *live.Comparison, r *live.Release, added *helm.Record, covered coverage) string {
 	var replaced *helm.Record
 	if r.Installed != nil && r.Installed.Latest().Status != helm.Uninstalled {
 		replaced = r.Installed.Record
 	}
-	if write.added == nil {
-		return fmt.Sprintf("its %d revision(s) are deleted, and no hook runs", len(write.deleted))
-	}
-	notes := []string{fmt.Sprintf("%s, as revision %d", describeChart(replaced, write.added), write.added.Version)}
+	notes := []string{fmt.Sprintf("%s, as revision %d", describeChart(replaced, added), added.Version)}
 	notes = append(notes, r.Notes...)
 	if c.Folder.Rewrite != nil {
 		notes = append(notes, "its values are not rewritten, so give the next helm upgrade this cluster's own")
 	}
 
-	rendered := renderedByKey(c, r.ID, write.added)
-	unrestored, leftBehind := sets.KeySet(rendered), sets.KeySet(renderedByKey(c, r.ID, replaced))
-	leftBehind = leftBehind.Difference(unrestored)
-	for _, o := range c.Folder.Objects {
-		if c.Scope.Matches(o) {
-			unrestored.Delete(objects.Key(o.ID))
+	before, after := renderedByKey(c, r.ID, replaced), renderedByKey(c, r.ID, added)
+	var unrestored, leftBehind []string
+	for id, rendered := range after {
+		if !covered.selected.Has(id) && !reflect.DeepEqual(before[id], rendered) {
+			unrestored = append(unrestored, id.String())
 		}
-		leftBehind.Delete(objects.Key(o.ID))
 	}
-	for _, s := range steps {
-		leftBehind.Delete(objects.Key(s.ID))
+	for id := range before {
+		if after[id] == nil && !covered.known.Has(id) {
+			leftBehind = append(leftBehind, id.String())
+		}
 	}
 	if len(unrestored) > 0 {
 		notes = append(notes, fmt.Sprintf("the folder or the selection lacks %s, which helm rollback %s %d would apply",
-			nameAll(unrestored), r.ID.Name, write.added.Version))
+			nameAll(unrestored), r.ID.Name, added.Version))
 	}
 	if len(leftBehind) > 0 {
 		notes = append(notes, fmt.Sprintf("it no longer renders %s, which this restore does not delete",
@@ -67,11 +86,4 @@ func describeChart(from, to *helm.Record) string {
 	return describeChart(nil, to)
 }
 
-func nameAll(ids sets.Set[manifest.ID]) string {
-	var names []string
-	for id := range ids {
-		names = append(names, id.String())
-	}
-	slices.Sort(names)
-	return phrase.Abridge(names, 3)
-}
+func nameAll(names []string) string { return phrase.Abridge(slices.Sorted(slices.Values(names)), 3) }

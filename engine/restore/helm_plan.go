@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/backflow-hub/backflow/engine/compare"
@@ -38,6 +38,7 @@ func planReleases(
 	c *live.Comparison, others, releases []*Step, skipped []live.Skipped, options Options,
 ) ([]*Step, []live.Skipped) {
 	steps := slices.Clone(others)
+	covered := sync.OnceValue(func() coverage { return coverageOf(c, others) })
 	for _, s := range releases {
 		r := c.Release(s.ID)
 		lacksRecord := s.Action != Delete && r.Record == nil
@@ -48,10 +49,11 @@ func planReleases(
 		if lacksRecord {
 			s.Err = errors.New(noRecord)
 		} else {
-			planRelease(c, s, others, options)
+			planRelease(c, s, options)
 		}
 		steps = append(steps, s)
 		if s.Err == nil && s.Action != Delete {
+			s.Note = describeRevision(c, r, s.release.added, covered())
 			steps = withCRDs(c, steps, c.MissingCRDs(r))
 		}
 	}
@@ -59,18 +61,18 @@ func planReleases(
 	return steps, skipped
 }
 
-// planRelease decides which Secrets a release's step writes. The other steps are those of the plan's objects.
-func planRelease(c *live.Comparison, s *Step, others []*Step, options Options) {
+// planRelease decides which Secrets a release's step writes.
+func planRelease(c *live.Comparison, s *Step, options Options) {
 	r := c.Release(s.ID)
 	if s.Err = checkNotInProgress(r, options); s.Err != nil {
 		return
 	}
 	if s.Action == Delete {
 		s.release = &releaseWrite{deleted: r.Installed.Revisions}
+		s.Note = fmt.Sprintf("its %d revision(s) are deleted, and no hook runs", len(r.Installed.Revisions))
 	} else {
 		s.release = planRevision(r.Record, r.Installed, time.Now())
 	}
-	s.Note = describeRelease(c, r, s.release, others)
 }
 
 // checkNotInProgress keeps a restore from writing while Helm does. The release may be nil.
@@ -79,14 +81,14 @@ func checkNotInProgress(r *live.Release, options Options) error {
 		return nil
 	}
 	latest := r.Installed.Latest()
-	return fmt.Errorf("revision %d of the Helm release %s is %s; wait for Helm to finish, or pass --force if it has died",
+	return fmt.Errorf("revision %d of the Helm release %s is %s; wait for Helm, or pass --force if it has died",
 		latest.Number, r.ID.Name, latest.Status)
 }
 
 // tellObjectsOfReleases refuses the steps of the objects that Helm is at work on, and gives each other object of a
 // release what its record renders for it.
 func tellObjectsOfReleases(c *live.Comparison, steps []*Step, options Options) {
-	rendered := map[*live.Release]map[manifest.ID]manifest.Map{}
+	rendered := map[*live.Release]renderedObjects{}
 	for _, s := range steps {
 		side := s.Ours
 		if side == nil {
@@ -107,12 +109,15 @@ func tellObjectsOfReleases(c *live.Comparison, steps []*Step, options Options) {
 	}
 }
 
+// renderedObjects are those of one record, by their objects.Key.
+type renderedObjects map[manifest.ID]*live.RenderedObject
+
 // renderedByKey returns nothing for a manifest that cannot be read. Helm itself reports that when it needs it.
-func renderedByKey(c *live.Comparison, owner manifest.ID, record *helm.Record) map[manifest.ID]manifest.Map {
-	byKey := map[manifest.ID]manifest.Map{}
+func renderedByKey(c *live.Comparison, owner manifest.ID, record *helm.Record) renderedObjects {
+	byKey := renderedObjects{}
 	all, _ := c.Rendered(owner, record)
 	for _, r := range all {
-		byKey[objects.Key(r.ID)] = r.Content
+		byKey[objects.Key(r.ID)] = &r
 	}
 	return byKey
 }
@@ -129,20 +134,6 @@ func withCRDs(c *live.Comparison, steps []*Step, crds []*objects.Object) []*Step
 	return steps
 }
 
-// asRendered narrows what Helm is given of an object to the fields that its release renders. Helm 4 would remove the
-// others at its next upgrade, although they had outlasted every upgrade in the cluster that they came from.
-func (h handover) asRendered(t *task, written *unstructured.Unstructured) handover {
-	if t.rendered == nil || h.applier.name != helm.FieldManager || t.rendered["stringData"] != nil {
-		return h
-	}
-	narrowed := h
-	narrowed.stated = t.rendered
-	if needsOwner(t, written, narrowed) {
-		return h
-	}
-	return narrowed
-}
-
 // planReleaseDelete returns the step that deletes a release which a restore once wrote, or nil if the cluster no longer
 // has the revision whose Secret had that uid.
 func planReleaseDelete(
@@ -157,6 +148,6 @@ func planReleaseDelete(
 		return nil, nil
 	}
 	s := &Step{Difference: &d, Action: Delete, typ: c.Types.Of(d.ID)}
-	planRelease(c, s, nil, options)
+	planRelease(c, s, options)
 	return s, nil
 }

@@ -62,7 +62,8 @@ func (w writer) addRevision(ctx context.Context, release *task) error {
 		return err
 	}
 	request := &unstructured.Unstructured{Object: content}
-	_ = unstructured.SetNestedField(content, strconv.FormatInt(time.Now().Unix(), 10), "metadata", "labels", "createdAt")
+	now := strconv.FormatInt(time.Now().Unix(), 10)
+	_ = unstructured.SetNestedField(content, now, "metadata", "labels", "createdAt")
 	annotate(request, live.RestoredAnnotation, strconv.Itoa(release.release.restoredNumber))
 
 	t := secretTask(release, request.GetName())
@@ -72,7 +73,7 @@ func (w writer) addRevision(ctx context.Context, release *task) error {
 		return err
 	})
 	if apierrors.IsAlreadyExists(err) {
-		return fmt.Errorf("revision %d was made since the plan; restore it again once Helm has finished", record.Version)
+		return fmt.Errorf("revision %d was made since the plan; restore again once Helm is done", record.Version)
 	}
 	if err != nil {
 		return err

@@ -79,7 +79,7 @@ type Step struct {
 	volume *volumeBinding
 	// release is set for a Helm release, and rendered for an object that a release's record has.
 	release  *releaseWrite
-	rendered manifest.Map
+	rendered *live.RenderedObject
 }
 
 // RunsAJob reports whether the step starts a Job again.

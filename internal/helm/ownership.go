@@ -1,6 +1,8 @@
 package helm
 
 import (
+	"strings"
+
 	release "helm.sh/helm/v4/pkg/release/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -17,6 +19,10 @@ const (
 
 // FieldManager is the name under which Helm 3 and 4 write.
 const FieldManager = "helm"
+
+// IsHelmManager reports whether a field manager is Helm, or a tool that runs it, such as Flux's helm-controller or
+// Terraform's provider.
+func IsHelmManager(name string) bool { return strings.Contains(strings.ToLower(name), FieldManager) }
 
 // ReleaseID returns the identity of a release's HelmRelease document.
 func ReleaseID(namespace, name string) manifest.ID {

@@ -269,6 +269,12 @@ func TestDiffMarksWhatWasChangedByHand(t *testing.T) {
 	stdout, _ := operator{s, s.source, nil, ""}.outputs(0, "diff deploy/api -o json")
 	s.Expect(json.Unmarshal([]byte(stdout), &diff)).To(Succeed())
 	s.Expect(diff.ChangedByHand).To(ConsistOf(And(HaveField("Name", "api"), HaveField("Release.Name", "api"))))
+
+	// A record that its key no longer opens keeps nothing else from being compared.
+	const record = "live/$ns/backflow.dev/helmreleaserecords/api.sops.yaml"
+	s.push(map[string]string{record: strings.Replace(s.files()[s.expand(record)], ",data:", ",data:AAAA", 1)})
+	s.Expect(o.expect(2, "diff")).To(And(
+		MatchRegexp(`HelmRelease \S+/api: \S+/helmreleaserecords/`), ContainSubstring("2 unchanged")))
 }
 
 func TestMapRewritesWhatAReleaseRendered(t *testing.T) {

@@ -76,20 +76,10 @@ func Folders(ours, theirs *objects.Folder, s scope.Scope) (*Result, error) {
 			// A record has the time of its revision, so no two are equal. Its release says what differs.
 			continue
 		}
-		result.Add(withoutRevisionNumbers(d))
+		result.Add(d)
 	}
 	result.Sort()
 	return result, nil
-}
-
-// withoutRevisionNumbers takes a Helm release for the same if only the numbers of its revisions differ.
-func withoutRevisionNumbers(d Difference) Difference {
-	counts := func(field string) bool { return field != "spec.revision" && field != "spec.rollbackTo" }
-	if d.State == Changed && helm.IsRelease(d.ID) && !slices.ContainsFunc(d.Fields(), counts) {
-		d.setContents(d.Contents.Ours, d.Contents.Ours, nil)
-		d.Contents = Contents{}
-	}
-	return d
 }
 
 // group is the objects that have one identity.

@@ -48,7 +48,8 @@ func (c *Comparison) objectsOfReleases(named []*Release) func(*objects.Object) b
 	return func(o *objects.Object) bool {
 		owner, owned := helm.OwnerOf(valueOf(o))
 		if !owned {
-			return isHook[objects.Key(o.ID)]
+			// Nothing says that a live object of that name is the hook's, so it is never extra.
+			return o.Live == nil && isHook[objects.Key(o.ID)]
 		}
 		// A scope that names the whole type also has the releases that only the cluster has.
 		return isNamed[owner] || inFolder[owner] == nil && !hasSelector && s.MatchesID(owner)

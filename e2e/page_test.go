@@ -44,6 +44,7 @@ func TestThePageOnAHub(t *testing.T) {
 	p.step("another's folder", pageScenario.pointAtAnothersFolder)
 	p.step("a commit in two folders", pageScenario.commitInTwoFolders)
 	p.step("the fleet", pageScenario.fleetHealth)
+	p.step("standbys", pageScenario.showStandbys)
 	p.step("live changes and revocation", pageScenario.liveAndRevoked)
 	p.step("metrics", pageScenario.pageMetrics)
 }
@@ -66,6 +67,7 @@ func newPageScenario(t *testing.T) pageScenario {
 	p := pageScenario{scenario: startScenario(t, cluster, world.east), metrics: fleet.FreeAddress()}
 	flags := append(p.startIssuer(), "--leader-elect", "--push-interval=0s")
 
+	p.removeFleetRestoreCRD()
 	p.namespace(p.hub, "pay", "")
 	p.namespace(p.hub, "labelled", "")
 	p.namespace(p.source, "$ns-pay", "team: $ns")

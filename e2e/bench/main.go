@@ -35,6 +35,7 @@ func benchmarks() []benchmark {
 		{"hotfix", benchHotfix},
 		{"fleet", benchFleet},
 		{"restore", benchRestore},
+		{"standby", benchStandby},
 		{"log", benchLog},
 		{"ui", benchUI},
 		{"scale", benchScale},

@@ -29,7 +29,11 @@ func (t *table) plot() string {
 		if !r.hasLimit() {
 			continue
 		}
-		share := r.measured.value / r.limit.value
+		// A limit may be zero.
+		var share float64
+		if r.measured.value != 0 {
+			share = r.measured.value / r.limit.value
+		}
 		colour := green
 		if share > 1 {
 			colour = red

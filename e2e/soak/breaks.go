@@ -15,7 +15,7 @@ import (
 	"github.com/backflow-hub/backflow/e2e/fleet"
 )
 
-// A breakage replaces a piece of the engine's source, to show that the oracle can fail.
+// A breakage replaces a piece of the hub's source, to show that the oracle can fail.
 type breakage struct{ file, sound, broken string }
 
 func breakages() map[string]breakage {
@@ -39,6 +39,11 @@ func breakages() map[string]breakage {
 			file:   "engine/author/decide.go",
 			sound:  "var resolved bool",
 			broken: "var resolved bool; if proof != nil { proof = route.byArrival[0] }",
+		},
+		"standby": {
+			file:   "internal/standby/prune.go",
+			sound:  "plan.Apply(ctx, func() {})",
+			broken: "// The objects stay, and count as pruned.",
 		},
 		"plaintext": {
 			file:   "engine/seal/seal.go",

@@ -35,7 +35,7 @@ type target struct {
 	source      *source
 }
 
-// environment is a sharded hub with attribution, three sources and a repository.
+// environment is a sharded hub with attribution, three sources, a standby and a repository.
 type environment struct {
 	*fleet.Fleet
 	ctx    context.Context
@@ -45,6 +45,7 @@ type environment struct {
 	hubCluster *fleet.Cluster
 	east, west *source
 	north      *source
+	standby    *fleet.Cluster
 	tunnel     tunnel
 	targets    []target
 	repo       *fleet.Repo
@@ -65,7 +66,8 @@ type environment struct {
 	locks sync.Map
 }
 
-// random returns one of the seed's independent sequences: 0 for the faults, 1 to 3 for the users, or agentSequence.
+// random returns one of the seed's independent sequences: 0 for the faults, 1 to 3 for the users, agentSequence
+// or standbySequence.
 func (e *environment) random(sequence uint64) *rand.Rand {
 	return rand.New(rand.NewPCG(e.seed, sequence))
 }
@@ -167,7 +169,7 @@ func (e *environment) start() (err error) {
 	for _, t := range e.targets {
 		err = errors.Join(err, e.hubCluster.AwaitReady(e.ctx, "WatchRule", "default", t.name))
 	}
-	return err
+	return errors.Join(err, e.applyFleetRestore())
 }
 
 // mirrorOf returns the hub's objects for a target. Each target has a ClusterProvider of its own, so that the replicas
@@ -196,9 +198,11 @@ func (e *environment) startClusters() error {
 		return err
 	})
 	sources.Go(e.startNorth)
+	sources.Go(e.startStandby)
 	hubErr := e.startHubCluster()
 	valkeyAddress, valkeyErr := e.startValkey()
-	e.hubFlags = append(audit.HubFlags, "--sharding", "--redis-addr", valkeyAddress, "--redis-insecure")
+	e.hubFlags = append(audit.HubFlags,
+		"--sharding", "--allow-restore", "--redis-addr", valkeyAddress, "--redis-insecure")
 	return errors.Join(sources.Wait(), hubErr, valkeyErr)
 }
 

@@ -1,8 +1,8 @@
 // Soak injects overlapping faults into real processes while users edit several clusters. Then it compares the
-// repository with the clusters and with what the users did.
+// repository with the clusters and with what the users did, and a standby with the cluster that it follows.
 //
-// A seed fixes which faults and edits are drawn, though not how they interleave. The faults are in faults.go and
-// agent.go, the edits in users.go, and the checks in oracle.go and history.go.
+// A seed fixes which faults and edits are drawn, though not how they interleave. The faults are in faults.go,
+// agent.go and standby.go, the edits in users.go, and the checks in oracle.go, history.go and standby_oracle.go.
 package main
 
 import (
@@ -27,10 +27,14 @@ import (
 // connection, 15 s for a dead replica and 30 s for a move of an idle branch.
 const catchUpTimeout = 150 * time.Second
 
+// standbyTimeout is how long the standby may lag after Git has caught up. It covers the change of a leader, and the
+// backoff of its fetches after an outage of the Git server.
+const standbyTimeout = 120 * time.Second
+
 func main() {
 	first := flag.Uint64("seed", 1, "the first seed")
 	seeds := flag.Uint64("seeds", 10, "how many seeds to run")
-	faults := flag.Int("faults", 24, "faults for each seed, beside those of the tunnel")
+	faults := flag.Int("faults", 24, "faults for each seed, beside those of the tunnel and the standby")
 	broken := flag.String("break", "", "break the engine on purpose: "+breakNames())
 	flag.Parse()
 	log.SetLogger(logr.Discard())
@@ -78,17 +82,20 @@ func runSeed(ctx context.Context, binary string, seed uint64, faults int) error 
 	return nil
 }
 
-// runAndCheck injects faults while three users edit, and then checks the repository.
+// runAndCheck injects faults while three users edit, and then checks the repository and the standby.
 func (e *environment) runAndCheck(faults int) error {
 	editing, stopEditing := context.WithCancel(e.ctx)
 	var users sync.WaitGroup
 	for i, user := range []string{fleet.Alice, fleet.Bob, fleet.Admin} {
 		users.Go(func() { e.edit(editing, user, e.random(uint64(i)+1)) })
 	}
-	tunnelFaults := e.tunnelFaultCount(faults)
+	// This ends with the campaign.
+	go e.approvePrunes(e.ctx)
+	tunnelFaults, standbyFaults := e.tunnelFaultCount(faults), standbyFaultCount(faults)
 	var injecting errgroup.Group
 	injecting.Go(func() error { return e.injectFaults(faults) })
 	injecting.Go(func() error { return e.injectTunnelFaults(tunnelFaults) })
+	injecting.Go(func() error { return e.injectStandbyFaults(standbyFaults) })
 	err := injecting.Wait()
 	stopEditing()
 	users.Wait()
@@ -99,6 +106,9 @@ func (e *environment) runAndCheck(faults int) error {
 	o := &oracle{environment: e}
 	faultsEnded := time.Now()
 	unequal := fleet.Await(e.ctx, catchUpTimeout, o.checkEqual)
+	if unequal == nil {
+		unequal = fleet.Await(e.ctx, standbyTimeout, o.checkStandby)
+	}
 	catchUp := time.Since(faultsEnded)
 	err = errors.Join(
 		unequal,
@@ -112,8 +122,9 @@ func (e *environment) runAndCheck(faults int) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Seed %d passed: %d faults and %d of the tunnel, %d writes, %d commits; settled in %.0f s.\n",
-		e.seed, faults, tunnelFaults, e.journal.lastSerial, o.commits, catchUp.Seconds())
+	fmt.Printf("Seed %d passed: %d faults, %d of the tunnel and %d of the standby, %d writes, %d commits; "+
+		"settled in %.0f s.\n",
+		e.seed, faults, tunnelFaults, standbyFaults, e.journal.lastSerial, o.commits, catchUp.Seconds())
 	fmt.Printf("  %d commits name an author from audit events, and %d from admission.\n", o.fromAudit, o.fromAdmission)
 	return nil
 }

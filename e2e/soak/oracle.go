@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -37,7 +36,7 @@ func (o *oracle) checkEqual() error {
 	secretsByFile := map[string]unstructured.Unstructured{}
 	for _, t := range o.targets {
 		for _, kind := range kinds() {
-			liveByName, err := o.listLive(t, kind)
+			liveByName, err := o.listLive(t.source.Cluster, t.name, kind)
 			if err != nil {
 				return err
 			}
@@ -71,12 +70,12 @@ func (o *oracle) checkEqual() error {
 	return nil
 }
 
-// listLive returns a target's objects of one kind, by name.
-func (o *oracle) listLive(t target, kind string) (map[string]unstructured.Unstructured, error) {
+// listLive returns a namespace's objects of one kind, by name.
+func (o *oracle) listLive(c *fleet.Cluster, namespace, kind string) (map[string]unstructured.Unstructured, error) {
 	list := &unstructured.UnstructuredList{}
 	list.SetAPIVersion(apiVersionOf(kind))
 	list.SetKind(kind + "List")
-	if err := t.source.List(o.ctx, list, client.InNamespace(t.name)); err != nil {
+	if err := c.List(o.ctx, list, client.InNamespace(namespace)); err != nil {
 		return nil, err
 	}
 	byName := map[string]unstructured.Unstructured{}
@@ -107,12 +106,8 @@ func (o *oracle) decrypt(sealed string) (string, error) {
 // compareFile returns an error unless a file holds one object, with the labels and the data of the live one.
 func compareFile(file, text string, live unstructured.Unstructured) error {
 	objects, err := fleet.Objects(text)
-	if err == nil && len(objects) == 1 {
-		sameLabels := reflect.DeepEqual(objects[0].GetLabels(), live.GetLabels())
-		sameData := reflect.DeepEqual(objects[0].Object["data"], live.Object["data"])
-		if sameLabels && sameData {
-			return nil
-		}
+	if err == nil && len(objects) == 1 && haveSameContent(objects[0], &live) {
+		return nil
 	}
 	return fmt.Errorf("%s has serial %d, and the cluster %s", file, serialIn(text), live.GetLabels()["serial"])
 }
@@ -169,8 +164,9 @@ func (o *oracle) checkSecrecy() error {
 	}
 	encoded := base64.StdEncoding.EncodeToString([]byte(plaintext))
 	problems := []error{fsckErr}
+	forbidden := []string{plaintext, encoded, o.Git.Password, o.key.String(), "panic: ", "fatal error: "}
 	for where, text := range texts {
-		for _, unwanted := range []string{plaintext, encoded, o.Git.Password, "panic: ", "fatal error: "} {
+		for _, unwanted := range forbidden {
 			if strings.Contains(text, unwanted) {
 				problems = append(problems, fmt.Errorf("%s holds %q", where, unwanted))
 			}

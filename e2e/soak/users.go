@@ -69,11 +69,7 @@ func mayHaveTakenEffect(err error) bool {
 }
 
 func (e *environment) send(c client.Client, obj object, req request) error {
-	body := &unstructured.Unstructured{}
-	body.SetAPIVersion(apiVersionOf(obj.kind))
-	body.SetKind(obj.kind)
-	body.SetNamespace(obj.target)
-	body.SetName(obj.name)
+	body := newObject(obj.kind, obj.target, obj.name)
 	if req.deletes {
 		return c.Delete(e.ctx, body)
 	}
@@ -86,6 +82,15 @@ func (e *environment) send(c client.Client, obj object, req request) error {
 	// All users share one field manager, so that only the audit events tell them apart.
 	configuration := client.ApplyConfigurationFromUnstructured(body)
 	return c.Apply(e.ctx, configuration, client.FieldOwner("kubectl"), client.ForceOwnership)
+}
+
+func newObject(kind, namespace, name string) *unstructured.Unstructured {
+	obj := &unstructured.Unstructured{}
+	obj.SetAPIVersion(apiVersionOf(kind))
+	obj.SetKind(kind)
+	obj.SetNamespace(namespace)
+	obj.SetName(name)
+	return obj
 }
 
 func apiVersionOf(kind string) string {

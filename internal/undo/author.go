@@ -19,7 +19,7 @@ func (f finder) findByAuthor(ctx context.Context) ([]history.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	log := &history.Log{Path: f.changes.path, Scope: f.Scope, Since: f.Since, Until: f.Until}
+	log := &history.Log{Path: f.changes.path, Scope: f.searchScope(), Since: f.Since, Until: f.Until}
 	var entries []history.Entry
 	var people []git.Person
 	anonymous := 0
@@ -27,8 +27,9 @@ func (f finder) findByAuthor(ctx context.Context) ([]history.Entry, error) {
 		if err != nil {
 			return nil, err
 		}
+		entry = f.narrow(entry)
 		switch who := actor.Of(entry.Revision); {
-		case who.FirstSnapshot:
+		case who.FirstSnapshot, len(entry.Changes) == 0:
 		case who.Author == git.Person{}:
 			anonymous++
 		case strings.Contains(strings.ToLower(describePerson(entry.Author)), strings.ToLower(f.Author)):

@@ -103,9 +103,9 @@ func (f finder) findCommit(ctx context.Context) ([]history.Entry, error) {
 	}
 	// The search needs no older commit, whichever of its two times the commit counts from.
 	since := slices.MinFunc([]time.Time{commit.Authored, commit.Committed}, time.Time.Compare)
-	log := &history.Log{Path: f.changes.path, Scope: f.Scope, Since: since}
+	log := &history.Log{Path: f.changes.path, Scope: f.searchScope(), Since: since}
 	for entry, err := range log.Entries(ctx, f.clone, commit) {
-		if err != nil || entry.Hash == commit.Hash {
+		if entry = f.narrow(entry); err != nil || entry.Hash == commit.Hash && len(entry.Changes) > 0 {
 			return []history.Entry{entry}, err
 		}
 		break

@@ -208,6 +208,25 @@ func TestAKustomizationGivesTheObjects(t *testing.T) {
 	g.Expect(err).To(MatchError(ContainSubstring("name the folder of one cluster")))
 }
 
+func TestAReleaseIsNamedWithItsRecordAndItsObjects(t *testing.T) {
+	t.Parallel()
+	g, repo := NewWithT(t), historytest.NewRepo(t)
+	const derived = "{apiVersion: backflow.dev/v1alpha1, kind: %s, metadata: {name: api, namespace: shop}}"
+	const owned = "{apiVersion: v1, kind: ConfigMap, metadata: {name: %[1]s, namespace: elsewhere, annotations: " +
+		"{meta.helm.sh/release-name: %[1]s, meta.helm.sh/release-namespace: shop}}}"
+	hash := repo.Commit(commit{Cluster: "east", Files: files{
+		"east/1.yaml": fmt.Sprintf(derived, "HelmRelease"), "east/2.yaml": fmt.Sprintf(derived, "HelmReleaseRecord"),
+		"east/3.yaml": fmt.Sprintf(owned, "api"), "east/4.yaml": fmt.Sprintf(owned, "other"),
+		"east/5.yaml": configMap("a", "1"),
+	}})
+	named := scope.Scope{Namespaces: []string{"shop"}, Refs: []scope.Ref{{Type: "helmrelease", Name: "api"}}}
+	changes, err := find(t, repo.Dir, "east", Query{Commit: hash, Scope: named})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(changes.versions()).To(HaveExactElements(
+		HaveField("File", "east/1.yaml"), HaveField("File", "east/2.yaml"), HaveField("File", "east/3.yaml"),
+	))
+}
+
 func TestOnlyAPersonsTextIsAVariable(t *testing.T) {
 	t.Parallel()
 	g, repo := NewWithT(t), historytest.NewRepo(t)

@@ -29,6 +29,8 @@ func (s *scenario) addStandby(name string, cluster *fleet.Cluster) {
 	s.t.Cleanup(func() { _ = s.hub.Delete(context.Background(), s.named("ClusterProvider", name)) })
 	s.Expect(hub.AllowRestore(s.ctx, name, cluster)).To(Succeed())
 	s.patch(s.hub, s.named("ClusterProvider", name), "metadata: {labels: {standby: $ns}}")
+	// A provider that becomes ready later would have its cluster compared again.
+	s.awaitReady("ClusterProvider", name)
 }
 
 // standbyOf applies a FleetRestore of the folder live to the scenario's standbys.

@@ -142,17 +142,37 @@ func (c *clusterState) finishConnect(result connection, interval time.Duration, 
 	c.connection, c.isConnected = result, true
 }
 
+// mayPostpone reports whether a comparison that was due at a time may let a new commit go first. It waits for one
+// interval at most, and not at all if it was asked for.
+func mayPostpone(due time.Time, interval time.Duration, now time.Time) bool {
+	return !due.IsZero() && now.Before(due.Add(interval))
+}
+
 // startRun records that a run begins, and returns the snapshot that it may start from, or nil to compare everything.
-func (c *clusterState) startRun(interval time.Duration, now time.Time) (since *standby.Snapshot) {
-	if now.Before(c.nextComparison) && !c.hasDrift {
-		since = c.applied
+func (c *clusterState) startRun(started *run, interval time.Duration, now time.Time) (since *standby.Snapshot) {
+	if !c.hasDrift {
+		started.base, started.due = c.applied, c.nextComparison
+	}
+	if now.Before(started.due) || c.snapshot != c.applied && mayPostpone(started.due, interval, now) {
+		since = started.base
 	}
 	if since == nil {
 		// This is not zero, so finishRun can tell whether compareSoon was called during the run.
 		c.nextComparison = now.Add(interval)
 	}
-	c.tried, c.applied, c.isConnected, c.hasDrift = c.snapshot, nil, false, false
+	started.trigger, started.isWhole = c.trigger, since == nil
+	c.run, c.tried, c.applied, c.isConnected, c.hasDrift = started, c.snapshot, nil, false, false
 	return since
+}
+
+// yieldToCommit gives up a routine comparison for a new commit, which would otherwise wait for all of it.
+func (c *clusterState) yieldToCommit(interval time.Duration, now time.Time) {
+	r := c.run
+	isRoutine := r != nil && r.isWhole && !r.mayWrite && r.base != nil && !c.nextComparison.IsZero()
+	hasCommit := c.snapshot != nil && c.snapshot != c.tried
+	if isRoutine && hasCommit && mayPostpone(r.due, interval, now) && r.abandon() {
+		c.run, c.tried, c.applied, c.nextComparison = nil, r.base, r.base, r.due
+	}
 }
 
 // finishRun takes the outcome of the run, and schedules the next comparison. One that failed is repeated sooner.

@@ -13,8 +13,7 @@ import (
 
 // runAt has a run with a result, and returns the snapshot that it started from.
 func runAt(c *clusterState, now int, result standby.Result) *standby.Snapshot {
-	since := c.startRun(time.Minute, second(now))
-	c.run = &run{trigger: c.trigger, isWhole: since == nil}
+	since := c.startRun(&run{}, time.Minute, second(now))
 	c.finishRun(outcome{Result: result}, time.Minute, second(now))
 	return since
 }
@@ -41,6 +40,30 @@ func TestWhenAClusterIsComparedWhole(t *testing.T) {
 	c.snapshot = &standby.Snapshot{}
 	g.Expect(c.needsRun(false, second(61))).To(BeTrue(), "a new commit may mend it")
 	g.Expect(runAt(c, 61, standby.Result{})).To(BeNil())
+}
+
+func TestACommitDoesNotWaitForARoutineComparison(t *testing.T) {
+	g := NewWithT(t)
+	first := &standby.Snapshot{}
+	c := &clusterState{snapshot: first}
+	runAt(c, 0, standby.Result{})
+	interruptAt := func(now int, mayWrite bool) (released bool) {
+		started := &run{mayWrite: mayWrite, stop: func() {}, release: func() { released = true }}
+		g.Expect(c.startRun(started, time.Minute, second(now))).To(BeNil())
+		c.snapshot = &standby.Snapshot{}
+		c.yieldToCommit(time.Minute, second(now))
+		if !released {
+			c.finishRun(outcome{}, time.Minute, second(now))
+		}
+		return released
+	}
+	g.Expect(interruptAt(60, false)).To(BeTrue())
+	g.Expect(runAt(c, 60, standby.Result{})).To(BeIdenticalTo(first))
+	g.Expect(c.needsRun(false, second(60))).To(BeTrue(), "the comparison is still due")
+	g.Expect(interruptAt(120, false)).To(BeFalse(), "it has waited for a whole interval")
+	g.Expect(interruptAt(240, true)).To(BeFalse(), "it may be writing")
+	c.compareSoon()
+	g.Expect(interruptAt(241, false)).To(BeFalse(), "it was asked for")
 }
 
 func TestADeadClusterIsNotAskedForEachCommit(t *testing.T) {

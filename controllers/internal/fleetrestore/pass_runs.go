@@ -63,6 +63,7 @@ func (p *pass) assess() (members []member) {
 			members = append(members, m)
 			continue
 		}
+		cluster.yieldToCommit(p.restore.Spec.Interval.Duration, p.now)
 		own := p.recordOf(name)
 		if current := claimants[own.ClusterID]; !slices.Equal(current, cluster.claimants) {
 			cluster.claimants = current
@@ -124,6 +125,7 @@ func (p *pass) startRun(ctx context.Context, name string, mayWrite bool) {
 		Prune:    standby.PruneOptions{Enabled: p.restore.Spec.Prune, Approved: approvedPrunes(p.restore)},
 		MayWrite: mayWrite,
 	}
+	started := &run{mayWrite: mayWrite}
 	work := func(ctx context.Context) outcome { return rehearse(ctx, request) }
 	if !p.rehearses() {
 		id, records, hash, turns := cluster.connection.clusterID, p.store, p.settings.hash, &p.turns
@@ -134,15 +136,13 @@ func (p *pass) startRun(ctx context.Context, name string, mayWrite bool) {
 		p.records = records.all()
 		own := p.recordOf(name)
 		request.Rivals = p.rivalsOf(own, claimantsByCluster(p.records, p.hub)[id])
-		work = func(ctx context.Context) outcome {
-			defer turns.release(id)
-			return syncCluster(ctx, records, request, *own, hash)
-		}
+		started.release = func() { turns.release(id) }
+		work = func(ctx context.Context) outcome { return started.sync(ctx, records, request, *own, hash) }
 	}
-	request.Since = cluster.startRun(p.restore.Spec.Interval.Duration, p.now)
+	request.Since = cluster.startRun(started, p.restore.Spec.Interval.Duration, p.now)
 	stoppable, stop := context.WithCancel(ctx)
-	cluster.run = &run{stop: stop, trigger: cluster.trigger, mayWrite: mayWrite, isWhole: request.Since == nil}
-	cluster.run.job = job.Start(ctx, p.state.enqueue, func(context.Context) outcome {
+	started.stop = stop
+	started.job = job.Start(ctx, p.state.enqueue, func(context.Context) outcome {
 		defer stop()
 		return work(stoppable)
 	})

@@ -3,6 +3,8 @@ package fleetrestore
 import (
 	"context"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/backflow-hub/backflow/controllers/internal/shared/job"
 	"github.com/backflow-hub/backflow/internal/standby"
@@ -15,6 +17,25 @@ type run struct {
 	stop              func()
 	trigger           trigger
 	mayWrite, isWhole bool
+	// base is the snapshot that the cluster had before, or nil. Due is when the next comparison was due then.
+	base *standby.Snapshot
+	due  time.Time
+
+	// isDecided is set by whichever comes first: abandon, or the end of the work.
+	isDecided atomic.Bool
+	// release frees the cluster for another run.
+	release func()
+}
+
+// abandon ends a run that cannot write, without waiting for it. It stores nothing then. It reports false if the run
+// has ended already.
+func (r *run) abandon() bool {
+	if r.isDecided.Swap(true) {
+		return false
+	}
+	r.stop()
+	r.release()
+	return true
 }
 
 // outcome is how a run ended.
@@ -45,16 +66,22 @@ func (o outcome) needsRetry() bool {
 	return len(o.Failures) > 0 || o.PruneErr != nil
 }
 
-// syncCluster applies a snapshot, and stores the record that results.
-func syncCluster(ctx context.Context, records *store, request standby.Request, r record, settingsHash string) outcome {
-	request.Inventory, request.IsProven = r.Inventory, r.Settings == settingsHash
+// sync applies a snapshot, and stores the record that results.
+func (r *run) sync(
+	ctx context.Context, records *store, request standby.Request, last record, settingsHash string,
+) outcome {
+	request.Inventory, request.IsProven = last.Inventory, last.Settings == settingsHash
 	request.Save = func(ctx context.Context, inventory standby.Inventory) error {
-		intended := r
+		intended := last
 		intended.Inventory = inventory
 		return records.save(ctx, intended)
 	}
 	result := outcome{Result: standby.Sync(ctx, request), wasStopped: ctx.Err() != nil}
-	next := r
+	if r.isDecided.Swap(true) {
+		return result
+	}
+	defer r.release()
+	next := last
 	next.Inventory = result.Inventory
 	switch {
 	case result.wasStopped, result.NeedsWrite:

@@ -16,8 +16,10 @@ func ParseMap(args []string) (Map, error) {
 			}
 		}
 	}
-	_, err := newMapper(m)
-	return m, err
+	if _, err := newMapper(m); err != nil {
+		return Map{}, err
+	}
+	return m, nil
 }
 
 func (m *Map) parseEntry(text string) error {

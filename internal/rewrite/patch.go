@@ -16,8 +16,9 @@ import (
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
 
-// maxObjectSize is how many bytes of JSON a JSON patch may make of an object. Each copy can double it.
-const maxObjectSize = 8 << 20
+// maxObjectSize is how many bytes of JSON a copy operation may make of an object, since each can double it. An API
+// server accepts no more.
+const maxObjectSize = 3 << 20
 
 // Patch is an entry of a kustomization's patches.
 type Patch struct {

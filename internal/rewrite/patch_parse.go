@@ -36,7 +36,10 @@ func ParsePatches(file, text string) ([]Patch, error) {
 	if len(patches) == 0 {
 		return nil, fmt.Errorf("%s has no patch", file)
 	}
-	return patches, Rules{Patches: patches}.Check()
+	if err := (Rules{Patches: patches}).Check(); err != nil {
+		return nil, err
+	}
+	return patches, nil
 }
 
 func patchesIn(source string, value any) ([]Patch, error) {

@@ -150,7 +150,8 @@ func TestCheckSaysAllThatWouldFailAndWritesNothing(t *testing.T) {
 		HaveKeyWithValue("in-new", MatchRegexp("namespace: .* does not exist yet; it passes in default")),
 		HaveKeyWithValue("not-in-default", MatchRegexp("namespace: .* in default, the cluster answers: .*not here")),
 	))
-	s.Expect(o.expect(1, "restore --check ingress")).To(MatchRegexp(`These would fail:\n  class: .*\n    Ingress \S+/web`))
+	s.Expect(o.expect(1, "restore --check ingress")).
+		To(MatchRegexp(`These would fail:\n  class: .*\n    Ingress \S+/web`))
 	s.Expect(o.expect(2, "restore --check --at no-such-commit")).To(ContainSubstring("Error: "))
 
 	var secrets corev1.SecretList

@@ -57,7 +57,8 @@ func TestMapsAndPatchesFitAFolderToAnotherCluster(t *testing.T) {
 	patches := filepath.Join(t.TempDir(), "patches.yaml")
 	s.Expect(os.WriteFile(patches, []byte(shopPatches), 0o600)).To(Succeed())
 	flags := " --namespace-map shop=$ns --map storage-class:gp2=fast,ingress-class:alb=nginx" +
-		" --map registry:docker.io=mirror.test --map host:example.com=dr.test --map host:typo.test=a.test --patch " + patches
+		" --map registry:docker.io=mirror.test --map host:example.com=dr.test --map host:typo.test=a.test" +
+		" --patch " + patches
 
 	s.Expect(o.expect(0, "restore --yes"+flags)).To(And(
 		MatchRegexp(`(?s)create +Deployment \S+/api\n--- git/.*\+\+\+ rewritten/.*-  replicas: 3\n\+  replicas: 0\n`),
@@ -69,7 +70,8 @@ func TestMapsAndPatchesFitAFolderToAnotherCluster(t *testing.T) {
 		Not(ContainSubstring(plaintext)),
 	))
 	api, db := &appsv1.Deployment{ObjectMeta: s.meta("api")}, &corev1.Secret{ObjectMeta: s.meta("db")}
-	ingress, data := &networkingv1.Ingress{ObjectMeta: s.meta("api")}, &corev1.PersistentVolumeClaim{ObjectMeta: s.meta("data")}
+	ingress := &networkingv1.Ingress{ObjectMeta: s.meta("api")}
+	data := &corev1.PersistentVolumeClaim{ObjectMeta: s.meta("data")}
 	s.Expect(s.exists(s.source, api) && s.exists(s.source, db)).To(BeTrue())
 	s.Expect(s.exists(s.source, ingress) && s.exists(s.source, data)).To(BeTrue())
 	s.Expect([]string{

@@ -50,12 +50,14 @@ func TestWaitNamesWhatIsNotReady(t *testing.T) {
 		patch := client.RawPatch("application/merge-patch+json", []byte(`{"status": `+status+`}`))
 		s.Expect(s.source.Status().Patch(s.ctx, &pods.Items[0], patch)).To(Succeed())
 	}
-	setStatus(`{"containerStatuses": [{"name": "api", "state": {"waiting": {"reason": "ErrImagePull", "message": "no"}}}]}`)
+	setStatus(`{"containerStatuses": [{"name": "api", ` +
+		`"state": {"waiting": {"reason": "ErrImagePull", "message": "no"}}}]}`)
 
 	// A busy machine may not read every object within so short a time.
 	s.Eventually(func() string { return o.expect(3, "restore --wait --timeout 2s") }).Should(MatchRegexp(
 		`(?s)These are not ready:\n  Deployment \S+/api \(InProgress\): .*; the Pod api-\S+ has ErrImagePull: no\n` +
-			`There is nothing to do.\nReady: 2 of 3\..*Waiting: 2 of 3 ready.*Error: 1 object\(s\) are not ready`))
+			`There is nothing to do.\nReady: 2 of 3\..*` +
+			`Ready: 2 of 3; waiting for the Deployment.*Error: 1 object\(s\) are not ready`))
 
 	s.push(map[string]string{"live/settings.yaml": s.document("settings", "one")})
 	output := o.meanwhile(0, "restore --yes --wait --timeout 1m -o json", func() {

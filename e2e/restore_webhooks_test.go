@@ -13,10 +13,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/backflow-hub/backflow/e2e/fleet"
 )
+
+const caInjector = client.FieldOwner("cert-manager-cainjector")
 
 // startWidgets serves the webhooks of a group that is named after the scenario. It uninstalls them afterwards.
 func (s *scenario) startWidgets() *fleet.Operator {
@@ -34,8 +37,8 @@ func (s *scenario) startWidgets() *fleet.Operator {
 }
 
 func widgetDocument(name, spec string) string {
-	return fmt.Sprintf("{apiVersion: $ns.example.com/v1, kind: Widget, metadata: {name: %s, namespace: $ns}, spec: {%s}}",
-		name, spec)
+	return fmt.Sprintf("{apiVersion: $ns.example.com/v1, kind: Widget, "+
+		"metadata: {name: %s, namespace: $ns}, spec: {%s}}", name, spec)
 }
 
 // parse returns the first object of some YAML.
@@ -75,13 +78,18 @@ func TestCustomResourcesWaitForTheirWebhooks(t *testing.T) {
 	// If the refusal were tried again too, this would take an hour.
 	widgets.StartLate(8)
 	s.Expect(o.expect(1, "restore --yes --timeout 1h")).To(MatchRegexp(`(?s)WebhookConfiguration.*create +Widget.*` +
-		`Failed to create Widget \S+/negative: admission webhook "validate\S+ denied the request: the size is negative\n` +
+		`Failed to create Widget \S+/negative: admission webhook "validate\S+ ` +
+		`denied the request: the size is negative\n` +
 		`Restored 5 of 6\.`))
 	s.Expect(widgets.Admitted()).To(ConsistOf("a", "b"))
 
-	s.push(map[string]string{"live/negative.yaml": s.document("settings", "one"), "live/c.yaml": widgetDocument("c", "size: 4")})
+	s.push(map[string]string{
+		"live/negative.yaml": s.document("settings", "one"),
+		"live/c.yaml":        widgetDocument("c", "size: 4"),
+	})
 	widgets.StartLate(math.MaxInt)
-	s.Expect(o.expect(1, "restore --check")).To(MatchRegexp(`admission: the webhook mutate\S+ does not answer.*\n +Widget`))
+	s.Expect(o.expect(1, "restore --check")).
+		To(MatchRegexp(`admission: the webhook mutate\S+ does not answer.*\n +Widget`))
 	s.Expect(o.expect(1, "restore --yes --timeout 500ms")).To(MatchRegexp(
 		`Failed to create Widget \S+/c: the webhook mutate\S+ did not answer within 500ms.*\nRestored 1 of 2\.`))
 }
@@ -103,7 +111,9 @@ func TestCustomResourcesWaitForAnInjectedCA(t *testing.T) {
     schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
   conversion:
     strategy: Webhook
-    webhook: {conversionReviewVersions: [v1], clientConfig: {url: "%s/convert", caBundle: "%s"}}`, widgets.URL, c.caBundle)
+    webhook:
+      conversionReviewVersions: [v1]
+      clientConfig: {url: "%s/convert", caBundle: "%s"}`, widgets.URL, c.caBundle)
 			later := s.document("later", "one")
 			s.push(map[string]string{
 				"live/crd.yaml":    crd,
@@ -113,9 +123,9 @@ func TestCustomResourcesWaitForAnInjectedCA(t *testing.T) {
 
 			o.meanwhile(0, "restore --yes --wait --timeout 1m", func() {
 				s.Eventually(s.exists).WithArguments(s.source, s.parse(later)).Should(BeTrue())
-				patch := `{"spec": {"conversion": {"webhook": {"clientConfig": {"caBundle": "` + widgets.CABundle + `"}}}}}`
-				s.Expect(s.source.Patch(s.ctx, s.parse(crd), client.RawPatch("application/merge-patch+json", []byte(patch)),
-					client.FieldOwner("cert-manager-cainjector"))).To(Succeed())
+				patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil,
+					`{"spec": {"conversion": {"webhook": {"clientConfig": {"caBundle": %q}}}}}`, widgets.CABundle))
+				s.Expect(s.source.Patch(s.ctx, s.parse(crd), patch, caInjector)).To(Succeed())
 			})
 			s.Expect(s.exists(s.source, s.parse(widgetDocument("a", "")))).To(BeTrue())
 		})
@@ -140,7 +150,7 @@ func TestAWebhookThatFailsOpenIsAwaitedToo(t *testing.T) {
 				return err
 			}
 			configuration.Webhooks[0].ClientConfig.CABundle, _ = base64.StdEncoding.DecodeString(widgets.CABundle)
-			return s.source.Update(s.ctx, configuration, client.FieldOwner("cert-manager-cainjector"))
+			return s.source.Update(s.ctx, configuration, caInjector)
 		}).Should(Succeed())
 	})
 	s.Expect(widgets.Admitted()).To(ConsistOf("a"))
@@ -157,7 +167,8 @@ spec:
     metadata: {labels: {app: operator}}
     spec: {serviceAccountName: operator, containers: [{name: operator, image: "operator:1"}]}
 ---
-{apiVersion: v1, kind: Service, metadata: {name: hook, namespace: $ns}, spec: {selector: {app: operator}, ports: [{port: 443}]}}
+{apiVersion: v1, kind: Service, metadata: {name: hook, namespace: $ns},
+  spec: {selector: {app: operator}, ports: [{port: 443}]}}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -176,7 +187,8 @@ func TestAWebhookDoesNotBlockItsOwnPods(t *testing.T) {
 	o := operator{s, s.source, nil, ""}
 	defer s.uninstall(s.source, selfBlocking)
 	s.push(map[string]string{"live/operator.yaml": selfBlocking})
-	s.Eventually(s.exists).WithArguments(s.source, &corev1.ServiceAccount{ObjectMeta: s.meta("default")}).Should(BeTrue())
+	s.Eventually(s.exists).WithArguments(s.source, &corev1.ServiceAccount{ObjectMeta: s.meta("default")}).
+		Should(BeTrue())
 
 	o.meanwhile(0, "restore --yes", func() {
 		deployment := s.parse(selfBlocking)
@@ -184,8 +196,8 @@ func TestAWebhookDoesNotBlockItsOwnPods(t *testing.T) {
 			s.exists(s.source, deployment)
 			return fmt.Sprint(deployment.Object["status"])
 		}).Should(ContainSubstring("error looking up service account"))
-		s.Expect(s.exists(s.source, &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: s.ns}})).
-			To(BeFalse())
+		configuration := &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: s.ns}}
+		s.Expect(s.exists(s.source, configuration)).To(BeFalse())
 		s.upsert(s.source, &corev1.ServiceAccount{ObjectMeta: s.meta("operator")})
 	})
 	var pods corev1.PodList

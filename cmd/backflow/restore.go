@@ -196,11 +196,7 @@ func (c *restoreCommand) confirm(ctx context.Context) error {
 func applyPlan(ctx context.Context, plan *restore.Plan) {
 	var done atomic.Int64
 	stop := showProgress(func() string {
-		progress := fmt.Sprintf("Restoring: %d of %d", done.Load(), len(plan.Steps))
-		if awaited := plan.Awaited(); awaited != "" {
-			progress += "; waiting for " + awaited
-		}
-		return progress
+		return fmt.Sprintf("Restoring: %d of %d%s", done.Load(), len(plan.Steps), describeAwaited(plan))
 	})
 	defer stop()
 	plan.Apply(ctx, func() { done.Add(1) })

@@ -38,7 +38,8 @@ func awaitReady(ctx context.Context, plan *restore.Plan, timeout time.Duration) 
 	var ready, total atomic.Int64
 	started := time.Now()
 	stop := showProgress(func() string {
-		return fmt.Sprintf("Waiting: %d of %d ready (%.0f s)", ready.Load(), total.Load(), time.Since(started).Seconds())
+		return fmt.Sprintf("Ready: %d of %d%s (%.0f s)",
+			ready.Load(), total.Load(), describeAwaited(plan), time.Since(started).Seconds())
 	})
 	defer stop()
 	notReady := plan.Wait(ctx, func(readyNow, all int) {
@@ -46,6 +47,14 @@ func awaitReady(ctx context.Context, plan *restore.Plan, timeout time.Duration) 
 		ready.Store(int64(readyNow))
 	})
 	return view.NewReadiness(int(ready.Load()), notReady)
+}
+
+// describeAwaited ends a line of progress.
+func describeAwaited(plan *restore.Plan) string {
+	if awaited := plan.Awaited(); awaited != "" {
+		return "; waiting for " + awaited
+	}
+	return ""
 }
 
 func readinessError(readiness *view.Readiness) error {

@@ -76,7 +76,8 @@ func (e earlierSteps) mayRemoveCause(t *task, err error) (needed manifest.ID, fo
 			needed.Namespace = t.ID.Namespace
 		}
 	case isCustom(t.Step) && (apierrors.IsInvalid(err) || apierrors.IsBadRequest(err)):
-		needed = manifest.ID{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: t.typ.QualifiedName()}
+		name := t.typ.QualifiedName()
+		needed = manifest.ID{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: name}
 	}
 	_, found = e.actions[objects.Key(needed)]
 	return needed, found

@@ -29,15 +29,19 @@ func TestJudge(t *testing.T) {
 			name: "sensitive", object: widget, fields: starting, awaited: awaitedObject{sensitive: true},
 			status: "InProgress", reason: "left out",
 		},
-		{name: "stalled", object: widget, fields: condition("type: Stalled, status: 'True'"), status: "Failed", final: true},
 		{
-			name: "a quota refuses its Pods", object: "Deployment.apps shop/a", status: "InProgress", reason: "; no room",
+			name: "stalled", object: widget, fields: condition("type: Stalled, status: 'True'"),
+			status: "Failed", final: true,
+		},
+		{
+			name: "over quota", object: "Deployment.apps shop/a", status: "InProgress", reason: "; no room",
 			fields: condition("type: ReplicaFailure, status: 'True', message: no room"),
 		},
 		{name: "a failed Pod", object: "Pod shop/a", fields: "status: {phase: Failed}", status: "Failed", final: true},
 		{
 			name: "a Pod that may recover", object: "Pod shop/a", status: "Failed", reason: "CrashLoop",
-			fields: "status: {phase: Running, containerStatuses: [{name: a, state: {waiting: {reason: CrashLoopBackOff}}}]}",
+			fields: "status: {phase: Running, " +
+				"containerStatuses: [{name: a, state: {waiting: {reason: CrashLoopBackOff}}}]}",
 		},
 		{
 			name: "an API without its server", object: "APIService.apiregistration.k8s.io a", status: "InProgress",

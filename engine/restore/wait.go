@@ -45,6 +45,7 @@ type awaitedObject struct {
 func (p *Plan) Wait(ctx context.Context, progress func(ready, total int)) []NotReady {
 	all := p.awaitedObjects()
 	pending := all
+	defer p.awaited.Store("")
 	for interval := firstRetryInterval; ; interval = min(2*interval, maxRetryInterval) {
 		readAll := len(pending) == len(all)
 		p.readReadiness(ctx, pending)
@@ -55,6 +56,7 @@ func (p *Plan) Wait(ctx context.Context, progress func(ready, total int)) []NotR
 			break
 		}
 		if mayChange {
+			p.awaited.Store("the " + pending[0].id.String())
 			pause(ctx, interval)
 		} else {
 			// An object may have seemed ready only because its operator had not started.

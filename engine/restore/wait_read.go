@@ -94,7 +94,8 @@ func (p *Plan) lateBindingClasses(ctx context.Context) map[string]bool {
 	}
 	classes := map[string]bool{}
 	for _, class := range list.Items {
-		classes[class.GetName()] = class.Object["volumeBindingMode"] == string(storagev1.VolumeBindingWaitForFirstConsumer)
+		mode := class.Object["volumeBindingMode"]
+		classes[class.GetName()] = mode == string(storagev1.VolumeBindingWaitForFirstConsumer)
 	}
 	return classes
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
 
-// admissionDelay is how long the API servers may take to use a new webhook. They do not say when they do.
+// admissionDelay is how long the API servers may take to use a new webhook, CA or endpoint. They do not say when
+// they do.
 const admissionDelay = time.Second
 
 // precondition is something that custom resources wait for, where a request would not tell that it is too early.
@@ -20,6 +21,16 @@ type precondition struct {
 	awaited   string
 	appliesTo func(*Step) bool
 	isMet     func(context.Context) bool
+}
+
+func (r run) dropMetPreconditions(ctx context.Context) {
+	before := len(r.retries.preconditions)
+	r.retries.preconditions = slices.DeleteFunc(r.retries.preconditions, func(p precondition) bool {
+		return p.isMet(ctx)
+	})
+	if len(r.retries.preconditions) < before {
+		pause(ctx, admissionDelay)
+	}
 }
 
 // addCAPreconditions is for the CRDs that are not served until a controller has replaced a placeholder for their CA.
@@ -85,9 +96,10 @@ func (r run) hasRequestedCA(ctx context.Context, configuration *task, name strin
 		return true
 	}
 	current, err := r.client(configuration).Get(ctx, configuration.ID.Name, metav1.GetOptions{})
-	return err == nil && !slices.ContainsFunc(webhooksIn(current.Object), func(hook admissionv1.ValidatingWebhook) bool {
+	lacksCA := func(hook admissionv1.ValidatingWebhook) bool {
 		return hook.Name == name && len(hook.ClientConfig.CABundle) == 0
-	})
+	}
+	return err == nil && !slices.ContainsFunc(webhooksIn(current.Object), lacksCA)
 }
 
 // pause ends early if the context does.

@@ -28,8 +28,8 @@ type retries struct {
 	deadline time.Time
 }
 
-// Awaited says what Apply is waiting for, such as "the webhook widgets.example.com", or is empty. It may be called
-// while Apply runs.
+// Awaited names one thing that Apply or Wait is waiting for, such as "the webhook widgets.example.com", or is empty.
+// It may be called while they run.
 func (p *Plan) Awaited() string {
 	awaited, _ := p.awaited.Load().(string)
 	return awaited
@@ -37,9 +37,10 @@ func (p *Plan) Awaited() string {
 
 // tryCustom takes the steps of some custom resources once, and keeps those that must wait for another try.
 func (r run) tryCustom(ctx context.Context, tasks []*task) {
-	r.retries.preconditions = slices.DeleteFunc(r.retries.preconditions, func(p precondition) bool {
-		return p.isMet(ctx)
-	})
+	if len(tasks) == 0 {
+		return
+	}
+	r.dropMetPreconditions(ctx)
 	// One request tells of all objects of a type in a namespace, and may take until the webhook's timeout.
 	var unanswered sync.Map
 	var mutex sync.Mutex

@@ -48,7 +48,8 @@ func TestACustomResourceComesAfterItsOperatorsWebhooks(t *testing.T) {
 		createOf(g, "Widget.a.test shop/widget", ""),
 		createOf(g, "Certificate.certs.test shop/certificate", ""),
 		configurationOf(g, "for-certificates", "apiGroups: [certs.test], resources: ['*/*']"),
-		configurationOf(g, "for-widgets", "apiGroups: ['*'], resources: [widgets]", everything+"; failurePolicy: Ignore"),
+		configurationOf(g, "for-widgets", "apiGroups: ['*'], resources: [widgets]",
+			everything+"; failurePolicy: Ignore"),
 		createOf(g, "Gadget.a.test shop/unnamed", ""),
 		updated,
 		createOf(g, "Deployment.apps shop/operator", ""),
@@ -86,7 +87,8 @@ func TestWhichWebhookBlocksItsOwnPods(t *testing.T) {
 		inFolder := []*objects.Object{createOf(g, "Service ops/hook", "spec: {selector: {app: operator}}").Ours}
 		steps := []*Step{
 			createOf(g, "Deployment.apps ops/other", "spec: {template: {metadata: {labels: {app: other}}}}"),
-			createOf(g, "Deployment.apps ops/off", "spec: {replicas: 0, template: {metadata: {labels: {app: operator}}}}"),
+			createOf(g, "Deployment.apps ops/off",
+				"spec: {replicas: 0, template: {metadata: {labels: {app: operator}}}}"),
 			createOf(g, "Deployment.apps ops/operator", "spec: {template: {metadata: {labels: {app: operator}}}}"),
 		}
 		parsed := webhooksOf(configurationOf(g, "a", hook))[0]

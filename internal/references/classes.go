@@ -12,7 +12,7 @@ import (
 
 const (
 	storageClassAnnotation = "volume.beta.kubernetes.io/storage-class"
-	// storageQuotaInfix follows the class in a ResourceQuota's key, as in fast.storageclass.storage.k8s.io/requests.storage.
+	// storageQuotaInfix follows the class in a ResourceQuota's key.
 	storageQuotaInfix = ".storageclass.storage.k8s.io/"
 )
 
@@ -37,7 +37,8 @@ func visitClaimClasses(doc manifest.Map, visit Visitor) {
 		visitPaths(doc, visit,
 			"spec.storage.storageClass", "spec.walStorage.storageClass", "spec.tablespaces.storage.storageClass")
 	case "Kafka.kafka.strimzi.io":
-		visitPaths(doc, visit, "spec.kafka.storage.class", "spec.kafka.storage.volumes.class", "spec.zookeeper.storage.class")
+		visitPaths(doc, visit,
+			"spec.kafka.storage.class", "spec.kafka.storage.volumes.class", "spec.zookeeper.storage.class")
 	case "KafkaNodePool.kafka.strimzi.io":
 		visitPaths(doc, visit, "spec.storage.class", "spec.storage.volumes.class")
 	}

@@ -62,8 +62,9 @@ func TestRenameHost(t *testing.T) {
 // In each document, OLD must be renamed and KEPT must not. Both stand for the same name.
 func TestWhereAMapRenames(t *testing.T) {
 	const (
-		pod    = "{containers: [{image: OLD/a, env: [{name: image, value: KEPT/a}]}], initContainers: [{image: OLD/b}]}"
-		claim  = "{metadata: {annotations: {volume.beta.kubernetes.io/storage-class: OLD}}, spec: {storageClassName: OLD}}"
+		pod   = "{containers: [{image: OLD/a, env: [{name: image, value: KEPT/a}]}], initContainers: [{image: OLD/b}]}"
+		claim = "{metadata: {annotations: {volume.beta.kubernetes.io/storage-class: OLD}}, " +
+			"spec: {storageClassName: OLD}}"
 		net    = "networking.k8s.io/v1 "
 		routes = "gateway.networking.k8s.io/v1 "
 	)
@@ -74,7 +75,8 @@ func TestWhereAMapRenames(t *testing.T) {
 			"v1 Pod":                   "spec: {volumes: [{ephemeral: {volumeClaimTemplate: " + claim + "}}]}",
 			"apps/v1 StatefulSet": "spec: {volumeClaimTemplates: [" + claim + "], " +
 				"selector: {matchLabels: {storageClassName: KEPT}}}",
-			"v1 ResourceQuota":                                 "spec: {hard: {OLD.storageclass.storage.k8s.io/requests.storage: 1Gi}}",
+			"v1 ResourceQuota": "spec: {hard: " +
+				"{OLD.storageclass.storage.k8s.io/requests.storage: 1Gi}}",
 			"v1 ConfigMap":                                     "data: {storageClassName: KEPT}",
 			"monitoring.coreos.com/v1 Prometheus":              "spec: {storage: {volumeClaimTemplate: " + claim + "}}",
 			"postgresql.cnpg.io/v1 Cluster":                    "spec: {storage: {storageClass: OLD}}",
@@ -82,7 +84,8 @@ func TestWhereAMapRenames(t *testing.T) {
 			"apiextensions.k8s.io/v1 CustomResourceDefinition": "spec: {default: {storageClassName: KEPT}}",
 		},
 		ingressClass: {
-			net + "Ingress": "metadata: {annotations: {kubernetes.io/ingress.class: OLD}}\nspec: {ingressClassName: OLD}",
+			net + "Ingress": "metadata: {annotations: {kubernetes.io/ingress.class: OLD}}\n" +
+				"spec: {ingressClassName: OLD}",
 			"cert-manager.io/v1 ClusterIssuer": "spec: {acme: {solvers: [{http01: {ingress: {class: OLD}}}, " +
 				"{http01: {ingress: {ingressClassName: OLD}}}]}}",
 			routes + "Gateway": "spec: {gatewayClassName: KEPT}",

@@ -32,6 +32,8 @@ type Patch struct {
 	AllowNameChange, AllowKindChange bool
 }
 
+var errNoPatch = errors.New("the patch is neither an object nor a list of operations")
+
 // loadSchemas fills the library's globals, so that patches can be applied side by side.
 var loadSchemas = sync.OnceFunc(func() { openapi.Schema() })
 
@@ -64,7 +66,7 @@ func newPatchers(patch Patch) ([]*patcher, error) {
 		case []any:
 			err = p.setOperations(value, patch.Target)
 		default:
-			err = errors.New("the patch is neither an object nor a list of operations")
+			err = errNoPatch
 		}
 		if err != nil {
 			return nil, err

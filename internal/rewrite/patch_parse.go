@@ -56,6 +56,8 @@ func patchesIn(source string, value any) ([]Patch, error) {
 	case isEntry(fields):
 		patch, err := parseEntry(source, fields)
 		return []Patch{patch}, err
+	case !isList && fields == nil:
+		return nil, fmt.Errorf("%s: %w", source, errNoPatch)
 	case !isList || slices.ContainsFunc(entries, isOperation):
 		return []Patch{{Source: source, Text: manifest.Encode(value)}}, nil
 	}

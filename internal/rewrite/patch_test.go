@@ -61,22 +61,26 @@ func patched(g *WithT, text string) (docs []manifest.Map) {
 func TestAPatchGivesWhatKustomizeBuilds(t *testing.T) {
 	const api = "apiVersion: apps/v1, kind: Deployment, metadata: {name: api, namespace: shop}"
 	for name, entries := range map[string]string{
-		"merge by key": `- patch: '{` + api + `, spec: {template: {spec: {containers: [{name: proxy, image: "b:2"}]}}}}'`,
+		"merge by key": `- patch: '{` + api +
+			`, spec: {template: {spec: {containers: [{name: proxy, image: "b:2"}]}}}}'`,
 		"delete an item": `- patch: '{` + api +
 			`, spec: {template: {spec: {containers: [{name: proxy, $patch: delete}]}}}}'`,
 		"delete a field":   `- patch: '{` + api + `, spec: {replicas: null}}'`,
 		"delete an object": `- patch: '{` + api + `, $patch: delete}'`,
 		"a custom list": `- {target: {kind: Widget}, ` +
 			`patch: '{kind: Widget, metadata: {name: any}, spec: {parts: [{name: c}]}}'}`,
-		"a kind":           `- {target: {kind: Deployment}, patch: '{kind: Any, metadata: {name: any}, spec: {replicas: 0}}'}`,
-		"a name's pattern": `- {target: {name: api-.*}, patch: '[{"op": "replace", "path": "/spec/replicas", "value": 5}]'}`,
-		"a whole name":     `- {target: {name: api}, patch: '[{"op": "add", "path": "/spec/on", "value": "yes"}]'}`,
-		"labels":           `- {target: {labelSelector: tier=web}, patch: '- {op: remove, path: /spec/replicas}'}`,
-		"annotations":      `- {target: {annotationSelector: owner}, patch: '- {op: move, from: /spec, path: /b}'}`,
-		"a new name":       `- {target: {kind: Widget}, patch: '- {op: replace, path: /metadata/name, value: b}'}`,
+		"a kind": `- {target: {kind: Deployment}, ` +
+			`patch: '{kind: Any, metadata: {name: any}, spec: {replicas: 0}}'}`,
+		"a name's pattern": `- {target: {name: api-.*}, ` +
+			`patch: '[{"op": "replace", "path": "/spec/replicas", "value": 5}]'}`,
+		"a whole name": `- {target: {name: api}, patch: '[{"op": "add", "path": "/spec/on", "value": "yes"}]'}`,
+		"labels":       `- {target: {labelSelector: tier=web}, patch: '- {op: remove, path: /spec/replicas}'}`,
+		"annotations":  `- {target: {annotationSelector: owner}, patch: '- {op: move, from: /spec, path: /b}'}`,
+		"a new name":   `- {target: {kind: Widget}, patch: '- {op: replace, path: /metadata/name, value: b}'}`,
 		"an option": `- {target: {kind: Widget}, options: {allowNameChange: true}, ` +
 			`patch: '{kind: Widget, metadata: {name: b}}'}`,
-		"one after another": `- {target: {name: api-worker}, patch: '- {op: add, path: /metadata/labels, value: {a: b}}'}
+		"one after another": `
+- {target: {name: api-worker}, patch: '- {op: add, path: /metadata/labels, value: {a: b}}'}
 - {target: {labelSelector: a=b}, patch: '- {op: replace, path: /spec/replicas, value: 7}'}`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -99,7 +103,8 @@ func TestEveryFormOfAFileGivesTheSame(t *testing.T) {
 		"apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\npatches:\n" + list,
 		"\uFEFF" + strings.ReplaceAll(list, "\n", "\r\n"),
 		"target: {name: api, group: apps}\npatch: {spec: {replicas: 5}}",
-		`[{"target": {"name": "api", "group": "apps"}, "patch": [{"op": "add", "path": "/spec/replicas", "value": 5}]}]`,
+		`[{"target": {"name": "api", "group": "apps"}, ` +
+			`"patch": [{"op": "add", "path": "/spec/replicas", "value": 5}]}]`,
 	} {
 		g.Expect(patched(g, text)).To(ConsistOf(want), text)
 	}
@@ -137,7 +142,7 @@ func TestAPatchThatDoesNotFitNamesItsObjectAndNoValue(t *testing.T) {
 	doubling := "- {op: add, path: /data/c, value: " + strings.Repeat("c", 500_000) + "}" +
 		strings.Repeat("\n- {op: copy, from: /data, path: /data/a}\n- {op: copy, from: /data, path: /data/b}", 40)
 	for patch, want := range map[string]string{
-		"[{op: add, path: /a, value: b}, {op: test, path: /data/password, value: hunter2}]": "operation 2, test /data/p",
+		"[{op: add, path: /a, value: b}, {op: test, path: /data/password, value: hunter2}]": "operation 2, test",
 		"[{op: remove, path: /data/user}]":                                                  "has no such field",
 		"[{op: remove, path: /metadata/name}]":                                              "without a name",
 		"{data: [hunter2]}":                                                                 "the cause is left out",

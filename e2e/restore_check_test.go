@@ -99,6 +99,8 @@ func TestCheckSaysAllThatWouldFailAndWritesNothing(t *testing.T) {
 	s := startScenario(t, world.home, world.home)
 	key, lost := s.ageKey(), s.ageKey()
 	o, widgets := operator{s, s.source, key, ""}, s.startWidgets()
+	// Home has no controller that would make it.
+	s.upsert(s.source, &corev1.ServiceAccount{ObjectMeta: s.meta("default")})
 	s.apply(s.source, refusing)
 	defer s.uninstall(s.source, refusing)
 	s.Eventually(func() error { return s.source.Create(s.ctx, s.parse(wouldFail), client.DryRunAll) }).

@@ -63,7 +63,7 @@ func TestMapsAndPatchesFitAFolderToAnotherCluster(t *testing.T) {
 	s.Expect(o.expect(0, "restore --yes"+flags)).To(And(
 		MatchRegexp(`(?s)create +Deployment \S+/api\n--- git/.*\+\+\+ rewritten/.*-  replicas: 3\n\+  replicas: 0\n`),
 		MatchRegexp(`\+.*image: mirror.test/library/nginx:1`),
-		ContainSubstring("+  password: '*** (after)'"),
+		ContainSubstring(`+  password: "*** (after)"`),
 		ContainSubstring("Warning: The map host:typo.test=a.test matches nothing."),
 		ContainSubstring("patches.yaml:1, entry 4 matches nothing: it is for kind Deploymnet."),
 		ContainSubstring("Restored 4 of 4."),

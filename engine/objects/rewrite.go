@@ -66,23 +66,6 @@ func (o *Object) setContent(content manifest.Map) error {
 	return nil
 }
 
-// Narrow returns a folder with only some of the objects, which it shares with this one. A comparison of it lists only
-// their types and namespaces. The other objects are not extra.
-func (f *Folder) Narrow(keep func(*Object) bool) *Folder {
-	narrow := *f
-	narrow.Objects = nil
-	var others []manifest.ID
-	for _, o := range f.Objects {
-		if keep(o) {
-			narrow.Objects = append(narrow.Objects, o)
-		} else {
-			others = append(others, o.ID)
-		}
-	}
-	narrow.exclude(others)
-	return &narrow
-}
-
 // exclude makes Excludes report some more objects.
 func (f *Folder) exclude(ids []manifest.ID) {
 	excluded := keysOf(ids)

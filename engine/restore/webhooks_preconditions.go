@@ -13,7 +13,7 @@ import (
 
 // admissionDelay is how long the API servers may take to use a new webhook, CA or endpoint. They do not say when
 // they do.
-const admissionDelay = time.Second
+const admissionDelay = 2 * time.Second
 
 // precondition is something that custom resources wait for, where a request would not tell that it is too early.
 type precondition struct {

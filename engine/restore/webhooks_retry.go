@@ -28,6 +28,8 @@ type retries struct {
 	deadline time.Time
 }
 
+func (r *retries) isTimeUp() bool { return !r.deadline.IsZero() && time.Now().After(r.deadline) }
+
 // Awaited names one thing that Apply or Wait is waiting for, such as "the webhook widgets.example.com", or is empty.
 // It may be called while they run.
 func (p *Plan) Awaited() string {
@@ -63,6 +65,10 @@ func (r run) tryCustom(ctx context.Context, tasks []*task) {
 			keep(&untried, t)
 			return
 		}
+		if t.unanswered != nil && r.retries.isTimeUp() {
+			keep(&untried, t)
+			return
+		}
 		err := r.take(ctx, t)
 		if unansweredWebhook(err) == "" {
 			t.finish(err)
@@ -90,7 +96,7 @@ func (r run) retryCustom(ctx context.Context) {
 		r.retries.deadline = time.Now().Add(timeout)
 	}
 	interval := firstRetryInterval
-	for len(r.retries.tasks) > 0 && ctx.Err() == nil && time.Now().Before(r.retries.deadline) {
+	for len(r.retries.tasks) > 0 && ctx.Err() == nil && !r.retries.isTimeUp() {
 		r.plan.awaited.Store(r.retries.tasks[0].awaited)
 		pause(ctx, min(interval, time.Until(r.retries.deadline)))
 		interval = min(2*interval, maxRetryInterval)

@@ -39,3 +39,13 @@ func patchRules(g *WithT, text string) Rules {
 	g.Expect(err).NotTo(HaveOccurred())
 	return Rules{Patches: patches}
 }
+
+// rewritten goes through the function that the rules leave on a folder.
+func rewritten(g *WithT, rules Rules, doc manifest.Map) manifest.Map {
+	f := &objects.Folder{}
+	_, err := rules.Apply(f)
+	g.Expect(err).NotTo(HaveOccurred())
+	result, err := f.Rewrite(doc)
+	g.Expect(err).NotTo(HaveOccurred())
+	return result
+}

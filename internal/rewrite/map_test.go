@@ -120,7 +120,7 @@ func TestWhereAMapRenames(t *testing.T) {
 				with := func(renamed string) manifest.Map {
 					return decode(g, strings.NewReplacer("OLD", renamed, "KEPT", "old.test").Replace(text))
 				}
-				g.Expect(mapRules(g, string(kind)+":old.test=new.test").Document(with("old.test"))).
+				g.Expect(rewritten(g, mapRules(g, string(kind)+":old.test=new.test"), with("old.test"))).
 					To(Equal(with("new.test")))
 			})
 		}

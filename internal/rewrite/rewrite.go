@@ -53,15 +53,6 @@ func (r Rules) Apply(f *objects.Folder) (notes []string, _ error) {
 	return w.notes(), nil
 }
 
-// Document returns a rewritten copy of one document, or nil if a patch deletes it.
-func (r Rules) Document(doc manifest.Map) (manifest.Map, error) {
-	w, err := r.compile()
-	if err != nil {
-		return nil, err
-	}
-	return w.rewriteCopy(doc)
-}
-
 // rewriter is the rules, checked, with a record of what each has matched.
 type rewriter struct {
 	mapper  *mapper

@@ -68,6 +68,6 @@ func TestWhatHelmStoresIsNotRewritten(t *testing.T) {
 	rules := patchRules(g, "{target: {}, patch: {metadata: {labels: {a: b}}}}")
 	release := helmtest.Release{Name: "api", Namespace: "shop"}
 	for _, doc := range []manifest.Map{release.Document(t), release.RecordDocument(t), release.Secret(t)} {
-		g.Expect(rules.Document(doc)).To(Equal(doc))
+		g.Expect(rewritten(g, rules, doc)).To(Equal(doc))
 	}
 }

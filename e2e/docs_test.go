@@ -16,6 +16,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/backflow-hub/backflow/e2e/fleet"
+	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/internal/rewrite"
 )
 
 // readFiles reads the files below a folder of the checkout whose names end in suffix.
@@ -96,6 +98,11 @@ func (s *scenario) checkExample(obj *unstructured.Unstructured) error {
 	// This is a file of the API server, and no API serves it.
 	if obj.GetKind() == "AuthenticationConfiguration" {
 		return nil
+	}
+	// This is a file for restore --patch.
+	if obj.GroupVersionKind().Group == "kustomize.config.k8s.io" {
+		_, err := rewrite.ParsePatches("example", manifest.Encode(obj.Object))
+		return err
 	}
 	namespaced, _ := s.hub.IsObjectNamespaced(obj)
 	if namespaced {

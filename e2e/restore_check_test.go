@@ -88,7 +88,7 @@ func causesByName(findings []view.Finding) map[string]string {
 	causes := map[string]string{}
 	for _, finding := range findings {
 		for _, object := range finding.Objects {
-			causes[object.ID.Name] += fmt.Sprintf("%s: %s\n", finding.Cause, finding.Message)
+			causes[object.Name] += fmt.Sprintf("%s: %s\n", finding.Cause, finding.Message)
 		}
 	}
 	return causes

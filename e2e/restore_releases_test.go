@@ -283,7 +283,8 @@ func TestMapRewritesWhatAReleaseRendered(t *testing.T) {
 	api := s.revision("api", 1, helm.Deployed)
 	api.Manifest = renderedByHelm
 	documents := s.documentsOf(api)
-	// Somebody had added this field by hand.
+	// Somebody had added these fields by hand.
+	documents[2]["stringData"].(manifest.Map)["token"] = "added"
 	documents[0]["spec"].(manifest.Map)["minReadySeconds"] = int64(5)
 	s.pushDocuments(documents...)
 
@@ -293,10 +294,13 @@ func TestMapRewritesWhatAReleaseRendered(t *testing.T) {
 	s.Expect(o.expect(0, "diff"+mapped)).NotTo(ContainSubstring("by hand"))
 	s.Expect(o.expect(1, "diff --name-only")).To(MatchRegexp(`Deployment \S+/api\nHelmRelease \S+/api\n`))
 
-	// The next apply by Helm 4 keeps the field that it never rendered.
+	// The next apply by Helm 4 keeps the fields that it never rendered.
 	s.applyAs(helm.FieldManager, joinDocuments(s.renderedBy(api)))
 	workload := &appsv1.Deployment{ObjectMeta: s.meta("api")}
 	s.Expect(s.exists(s.source, workload)).To(BeTrue())
 	s.Expect(workload.Spec.MinReadySeconds).To(BeEquivalentTo(5))
 	s.Expect(workload.Spec.Template.Spec.Containers[0].Image).To(Equal("registry.example.com/api:1"))
+	db := &corev1.Secret{ObjectMeta: s.meta("db")}
+	s.Expect(s.exists(s.source, db)).To(BeTrue())
+	s.Expect(db.Data).To(And(HaveLen(3), HaveKeyWithValue("token", []byte("added"))))
 }

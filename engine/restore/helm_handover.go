@@ -17,10 +17,11 @@ func (h handover) asRendered(t *task, written *unstructured.Unstructured) handov
 	if t.Action == Create && !helm.IsHelmManager(h.applier.name) {
 		h.applier = serverSide(helm.FieldManager)
 	}
-	// The server turns stringData into data, which the record then does not state.
-	if !helm.IsHelmManager(h.applier.name) || t.rendered.Content["stringData"] != nil {
+	if !helm.IsHelmManager(h.applier.name) {
 		return h
 	}
+	// Of a Secret that is rendered with stringData, Helm gets no data, just as when it applies that. If it owned a key,
+	// its next apply would remove them all.
 	narrowed := h
 	narrowed.stated = t.rendered.Content
 	if needsOwner(t, written, narrowed) {

@@ -79,6 +79,11 @@ func (c *Comparison) compareAll(ctx context.Context) error {
 	c.Unchanged += result.unchanged
 	c.Failures = append(c.Failures, result.failures...)
 	verdicts = append(verdicts, result.verdicts...)
+	leftovers, err := c.findLeftovers(ctx, verdicts)
+	if err != nil {
+		return err
+	}
+	verdicts = append(verdicts, leftovers...)
 	if err := c.settlePlainText(ctx, verdicts); err != nil {
 		return err
 	}

@@ -44,6 +44,7 @@ func (c *Comparison) objectsOfReleases(named []*Release) func(*objects.Object) b
 		}
 	}
 	s, inFolder := c.Scope, maps.Clone(c.releases)
+	listed := s.NamespacesToList(c.Folder)
 	hasSelector := s.Selector != nil && !s.Selector.Empty()
 	return func(o *objects.Object) bool {
 		owner, owned := helm.OwnerOf(valueOf(o))
@@ -51,8 +52,10 @@ func (c *Comparison) objectsOfReleases(named []*Release) func(*objects.Object) b
 			// Nothing says that a live object of that name is the hook's, so it is never extra.
 			return o.Live == nil && isHook[objects.Key(o.ID)]
 		}
-		// A scope that names the whole type also has the releases that only the cluster has.
-		return isNamed[owner] || inFolder[owner] == nil && !hasSelector && s.MatchesID(owner)
+		// A scope that names the whole type also has the releases that only the cluster has. One in a namespace that is
+		// not compared stays, as does the original of a copy, so its cluster-scoped objects must stay too.
+		isOnlyInCluster := inFolder[owner] == nil && slices.Contains(listed, owner.Namespace)
+		return isNamed[owner] || isOnlyInCluster && !hasSelector && s.MatchesID(owner)
 	}
 }
 

@@ -78,7 +78,8 @@ func (c *Comparison) replacedRecord(ctx context.Context, installed *InstalledRel
 		return nil
 	}
 	replaced := installed.Revisions[len(installed.Revisions)-2].Metadata
-	raw, err := c.Cluster.Resource(new(catalog.Secret()), replaced.Namespace).Get(ctx, replaced.Name, metav1.GetOptions{})
+	secrets := c.Cluster.Resource(new(catalog.Secret()), replaced.Namespace)
+	raw, err := secrets.Get(ctx, replaced.Name, metav1.GetOptions{})
 	if err != nil {
 		return nil
 	}

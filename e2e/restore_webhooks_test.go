@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/backflow-hub/backflow/e2e/fleet"
@@ -68,8 +69,20 @@ func TestCustomResourcesWaitForTheirWebhooks(t *testing.T) {
 	t.Parallel()
 	s := startScenario(t, world.home, world.home)
 	o, widgets := operator{s, s.source, nil, ""}, s.startWidgets()
+	// No API server says when it starts to use a webhook. So these are in force already, and the restore adds a label.
+	s.apply(s.source, widgets.CRD()+"---\n"+widgets.Webhooks())
+	tryWidget := func(spec string) (*unstructured.Unstructured, error) {
+		widget := s.parse(widgetDocument("probe", spec))
+		return widget, s.source.Create(s.ctx, widget, client.DryRunAll)
+	}
+	s.Eventually(tryWidget).WithArguments("").Should(HaveField("Object", HaveKeyWithValue("spec", HaveKey("size"))))
+	s.Eventually(func() error {
+		_, err := tryWidget("size: -1")
+		return err
+	}).Should(MatchError(ContainSubstring("the size is negative")))
 	s.push(map[string]string{
-		"live/operator.yaml": widgets.CRD() + "---\n" + widgets.Webhooks(),
+		"live/operator.yaml": widgets.CRD() + "---\n" +
+			strings.ReplaceAll(widgets.Webhooks(), "metadata: {", "metadata: {labels: {a: b}, "),
 		"live/a.yaml":        widgetDocument("a", "size: 2"),
 		"live/b.yaml":        widgetDocument("b", "size: 3"),
 		"live/negative.yaml": widgetDocument("negative", "size: -1"),
@@ -80,7 +93,7 @@ func TestCustomResourcesWaitForTheirWebhooks(t *testing.T) {
 	s.Expect(o.expect(1, "restore --yes --timeout 1h")).To(MatchRegexp(`(?s)WebhookConfiguration.*create +Widget.*` +
 		`Failed to create Widget \S+/negative: admission webhook "validate\S+ ` +
 		`denied the request: the size is negative\n` +
-		`Restored 5 of 6\.`))
+		`Restored 4 of 5\.`))
 	s.Expect(widgets.Admitted()).To(ConsistOf("a", "b"))
 
 	s.push(map[string]string{
@@ -143,8 +156,14 @@ func TestAWebhookThatFailsOpenIsAwaitedToo(t *testing.T) {
 		"live/operator.yaml": widgets.CRD() + "---\n" + validating, "live/a.yaml": widgetDocument("a", "size: 2"),
 	})
 
-	o.meanwhile(0, "restore --yes --timeout 1m", func() {
-		configuration := &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: widgets.Group}}
+	s.Expect(o.expect(0, "restore --yes --timeout 200ms")).
+		To(MatchRegexp(`Warning: Widget \S+/a is written, but the webhook validate\S+ was not ready within 200ms`))
+
+	configuration := &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: widgets.Group}}
+	widget := s.parse(widgetDocument("a", ""))
+	s.Expect(s.source.Delete(s.ctx, configuration)).To(Succeed())
+	s.Expect(s.source.Delete(s.ctx, widget)).To(Succeed())
+	output := o.meanwhile(0, "restore --yes --timeout 1m", func() {
 		s.Eventually(func() error {
 			if err := s.source.Get(s.ctx, client.ObjectKeyFromObject(configuration), configuration); err != nil {
 				return err
@@ -153,7 +172,11 @@ func TestAWebhookThatFailsOpenIsAwaitedToo(t *testing.T) {
 			return s.source.Update(s.ctx, configuration, caInjector)
 		}).Should(Succeed())
 	})
-	s.Expect(widgets.Admitted()).To(ConsistOf("a"))
+	s.Expect(output).NotTo(ContainSubstring("was not ready"))
+	// Whether the webhook saw it is up to the API server's speed. The order of the writes is up to the restore.
+	s.Expect(s.exists(s.source, widget)).To(BeTrue())
+	s.Expect(resourceversion.CompareResourceVersion(widget.GetResourceVersion(), configuration.ResourceVersion)).
+		To(BeNumerically(">", 0))
 }
 
 // selfBlocking has a webhook for the Pods that are to answer it. They lack their ServiceAccount.

@@ -11,8 +11,8 @@ import (
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
 
-// admissionDelay is how long the API servers may take to use a new webhook, CA or endpoint. They do not say when
-// they do.
+// admissionDelay is how long the API servers may take to use a new webhook, CA or endpoint that one of them has in its
+// cache. They do not say when they do, and a request that passes does not say which webhooks saw it.
 const admissionDelay = 2 * time.Second
 
 // precondition is something that custom resources wait for, where a request would not tell that it is too early.
@@ -62,6 +62,7 @@ func (r run) awaitWebhooks(ctx context.Context, configurations []*task) {
 				continue
 			}
 			isUsed = true
+			r.awaitCached(ctx, t)
 			if !hook.failsClosed() {
 				r.retries.preconditions = append(r.retries.preconditions, r.preconditionOf(t, hook))
 			}
@@ -70,6 +71,20 @@ func (r run) awaitWebhooks(ctx context.Context, configurations []*task) {
 	if isUsed {
 		pause(ctx, admissionDelay)
 	}
+}
+
+// awaitCached waits until the API server's cache, from which it learns of webhooks, has a configuration as it is now.
+// That is the step in which a busy server falls behind. If the server does not tell, only admissionDelay is left.
+func (r run) awaitCached(ctx context.Context, configuration *task) {
+	client, name := r.client(configuration), configuration.ID.Name
+	_ = retryWhile(ctx, isBusy, func() error {
+		stored, err := client.Get(ctx, name, metav1.GetOptions{})
+		if err == nil {
+			// A request with a version is answered from the cache, once that has got so far.
+			_, err = client.Get(ctx, name, metav1.GetOptions{ResourceVersion: stored.GetResourceVersion()})
+		}
+		return err
+	})
 }
 
 func (r run) preconditionOf(configuration *task, hook webhook) precondition {
@@ -95,7 +110,8 @@ func (r run) hasRequestedCA(ctx context.Context, configuration *task, name strin
 	if manifest.RequestedCAs(contentOf(configuration.Ours)).Manager == "" {
 		return true
 	}
-	current, err := r.client(configuration).Get(ctx, configuration.ID.Name, metav1.GetOptions{})
+	// The CA counts only once it is in the API server's cache.
+	current, err := r.client(configuration).Get(ctx, configuration.ID.Name, metav1.GetOptions{ResourceVersion: "0"})
 	lacksCA := func(hook admissionv1.ValidatingWebhook) bool {
 		return hook.Name == name && len(hook.ClientConfig.CABundle) == 0
 	}

@@ -164,3 +164,31 @@ func TestCheckSaysAllThatWouldFailAndWritesNothing(t *testing.T) {
 	inDefault := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "in-new"}}
 	s.Expect(s.exists(s.source, inDefault)).To(BeFalse())
 }
+
+func TestCheckJudgesPodsByTheLevelThatTheirNamespaceWillHave(t *testing.T) {
+	t.Parallel()
+	s := startScenario(t, world.home, world.home)
+	o := operator{s, s.source, nil, ""}
+	namespace := func(suffix, level string) string {
+		return fmt.Sprintf("{apiVersion: v1, kind: Namespace, metadata: {name: $ns-%s, "+
+			"labels: {pod-security.kubernetes.io/enforce: %s}}}\n---\n", suffix, level)
+	}
+	const spec = `spec: {restartPolicy: Never, hostNetwork: %[3]t, containers: [{name: a, image: "a:1"}]}`
+	const job = "{apiVersion: batch/v1, kind: Job, metadata: {name: %[1]s, namespace: $ns-%[2]s}, " +
+		"spec: {template: {" + spec + "}}}\n---\n"
+	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: %[1]s, namespace: $ns-%[2]s}, " + spec + "}\n---\n"
+	s.apply(s.source, namespace("strict", "baseline")+namespace("eased", "baseline")+
+		"{apiVersion: v1, kind: ServiceAccount, metadata: {name: default, namespace: $ns-strict}}")
+	s.push(map[string]string{"live/all.yaml": namespace("new", "baseline") + namespace("eased", "privileged") +
+		fmt.Sprintf(job, "on-host", "strict", true) + fmt.Sprintf(job, "plain", "strict", false) +
+		fmt.Sprintf(job, "eased", "eased", true) +
+		fmt.Sprintf(pod, "on-host-in-new", "new", true) + fmt.Sprintf(pod, "plain-in-new", "new", false),
+	})
+
+	stdout, _ := o.outputs(1, "restore --check -o json")
+	var result view.RestoreCheck
+	s.Expect(json.Unmarshal([]byte(stdout), &result)).To(Succeed())
+	const refusal = "admission: its Pods violate the Pod Security level baseline:latest of its namespace: " +
+		"host namespaces\n"
+	s.Expect(causesByName(result.Problems)).To(Equal(map[string]string{"on-host": refusal, "on-host-in-new": refusal}))
+}

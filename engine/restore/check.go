@@ -75,7 +75,8 @@ func Check(ctx context.Context, c *live.Comparison, options Options) (Report, er
 	}
 	found.checkClasses(ctx, c, taken)
 	found.checkAdmission(ctx, plan, taken)
-	return Report{found.problems, found.unchecked, len(plan.Steps), plan.Skipped}, ctx.Err()
+	err = found.checkPodSecurity(ctx, c.Cluster, taken)
+	return Report{found.problems, found.unchecked, len(plan.Steps), plan.Skipped}, cmp.Or(err, ctx.Err())
 }
 
 // verdict is a Finding without its objects. The zero value says that all is well.

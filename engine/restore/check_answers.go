@@ -68,6 +68,8 @@ func (e earlierSteps) mayRemoveCause(t *task, err error) (needed manifest.ID, fo
 		needed = manifest.ID{Group: "scheduling.k8s.io", Kind: "PriorityClass", Name: text("spec", "priorityClassName")}
 	case apierrors.IsForbidden(err) && mentions(err, "RuntimeClass"):
 		needed = manifest.ID{Group: "node.k8s.io", Kind: "RuntimeClass", Name: text("spec", "runtimeClassName")}
+	case apierrors.IsForbidden(err) && mentions(err, "violates PodSecurity"):
+		needed = manifest.ID{Kind: "Namespace", Name: t.ID.Namespace}
 	case isOverLimit(err):
 		needed = e.limits[t.ID.Namespace]
 	case apierrors.IsNotFound(err) && content["roleRef"] != nil:

@@ -11,6 +11,7 @@ import (
 
 func TestADryRunCountsUnlessAnEarlierStepMayChangeIt(t *testing.T) {
 	earlier := newEarlierSteps([]*Step{
+		stepFor(Update, "Namespace shop"),
 		stepFor(Create, "ServiceAccount shop/api"),
 		stepFor(Create, "PriorityClass.scheduling.k8s.io high"),
 		stepFor(Create, "Role.rbac.authorization.k8s.io shop/reader"),
@@ -30,6 +31,8 @@ func TestADryRunCountsUnlessAnEarlierStepMayChangeIt(t *testing.T) {
 		{"Pod shop/a", "spec: {priorityClassName: high}", noClass, false, "once the PriorityClass high is"},
 		{"Pod shop/a", "spec: {priorityClassName: low}", noClass, true, "no PriorityClass"},
 		{"Pod shop/a", "", forbidden("exceeded quota"), false, "once the ResourceQuota shop/limits is"},
+		{"Pod shop/a", "", forbidden("violates PodSecurity"), false, "once the Namespace shop is"},
+		{"Pod other/a", "", forbidden("violates PodSecurity"), true, "violates PodSecurity"},
 		{"Pod other/a", "", forbidden("exceeded quota"), true, "exceeded quota"},
 		{
 			"RoleBinding.rbac.authorization.k8s.io shop/a", "roleRef: {kind: Role, name: reader}",

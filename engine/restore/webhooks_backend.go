@@ -109,12 +109,15 @@ func (r run) cannotExpectPods(ctx context.Context, b *backend, since time.Time, 
 	return time.Since(since) > timeoutWithoutControllers && r.lacksControllers(ctx, b.workload.Namespace)
 }
 
+func podType() *catalog.Type {
+	return &catalog.Type{Version: "v1", Resource: "pods", Kind: "Pod", Namespaced: true}
+}
+
 // listPods leaves out those that are being deleted.
 func listPods(
 	ctx context.Context, cluster *live.Cluster, namespace string, selector labels.Selector,
 ) ([]corev1.Pod, error) {
-	podType := &catalog.Type{Version: "v1", Resource: "pods", Kind: "Pod", Namespaced: true}
-	list, err := cluster.Resource(podType, namespace).List(ctx, metav1.ListOptions{LabelSelector: selector.String()})
+	list, err := cluster.Resource(podType(), namespace).List(ctx, metav1.ListOptions{LabelSelector: selector.String()})
 	if err != nil {
 		return nil, err
 	}

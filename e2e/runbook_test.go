@@ -63,7 +63,7 @@ func (s *scenario) openRunbook(page string, contexts map[string]*fleet.Cluster) 
 func (r *runbook) next(text string) string {
 	r.t.Helper()
 	output, err := r.try(text)
-	r.Expect(err).NotTo(HaveOccurred(), "the block with %s printed:\n%s", text, output)
+	r.Expect(err).NotTo(HaveOccurred(), "the block with %s", text)
 	return output
 }
 
@@ -80,6 +80,7 @@ func (r *runbook) try(text string) (string, error) {
 	cmd := exec.CommandContext(r.ctx, "bash", "-e", "-o", "pipefail", "-c", script)
 	cmd.Dir, cmd.Env, cmd.Stdin = r.dir, r.env, strings.NewReader("y\n")
 	output, err := cmd.CombinedOutput()
+	r.t.Logf("%s%s", block, output)
 	return string(output), err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/watch"
+	"github.com/backflow-hub/backflow/internal/helm"
 )
 
 // helmRole is what an object may be to a Helm release.
@@ -53,7 +54,7 @@ func readHelmClues(live watch.Change) helmClues {
 		return clues
 	}
 	// A controller may copy an object's annotations to those that it makes from it.
-	if obj.Origin != manifest.Authored && !isHelmManager(clues.manager) {
+	if obj.Origin != manifest.Authored && !helm.IsHelmManager(clues.manager) {
 		return clues
 	}
 	annotations := helmAnnotations(obj.YAML())
@@ -66,7 +67,7 @@ func readHelmClues(live watch.Change) helmClues {
 	// Charts from the time of Helm 2 have the hook crd-install on the CRDs in their folder crds.
 	case annotations["helm.sh/hook"] != "" && annotations["helm.sh/hook"] != "crd-install":
 		clues.role = roleHook
-	case isParent(obj.Type) && isHelmManager(clues.manager):
+	case isParent(obj.Type) && helm.IsHelmManager(clues.manager):
 		clues.role = roleParent
 	}
 	return clues
@@ -93,6 +94,3 @@ func helmAnnotations(text string) map[string]string {
 	}
 	return (&unstructured.Unstructured{Object: doc}).GetAnnotations()
 }
-
-// isHelmManager knows the command, and the programs that are built on it, such as helm-controller.
-func isHelmManager(manager string) bool { return strings.Contains(strings.ToLower(manager), "helm") }

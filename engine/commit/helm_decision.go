@@ -43,6 +43,8 @@ type operation struct {
 	verb     string
 	revision int
 	parts    *helm.Parts
+	// deletedRevision is set if the documents changed only because that revision's Secret was deleted.
+	deletedRevision int
 	// author and manager are those of the operation's first write of a Secret.
 	author  Author
 	manager string
@@ -77,9 +79,16 @@ func (op *operation) outcome(state watch.ReleaseState) (ended, failed bool) {
 	return true, status != helm.Deployed || !sameRevision
 }
 
+// madeRoomFor reports whether the operation is only Helm's trimming of the history before the next one. To keep to
+// --history-max, Helm may delete the latest revision, if that has failed, just before it stores the one after.
+func (op *operation) madeRoomFor(next *operation) bool {
+	return op.release == next.release && op.deletedRevision > 0 && next.revision == op.deletedRevision+1 &&
+		op.author.isSameUser(next.author)
+}
+
 // isOwnManager also knows a program that has Helm built in under another name.
 func (op *operation) isOwnManager(manager string) bool {
-	return isHelmManager(manager) || manager != "" && strings.EqualFold(manager, op.manager)
+	return helm.IsHelmManager(manager) || manager != "" && strings.EqualFold(manager, op.manager)
 }
 
 // claims reports whether a change may be part of the operation.

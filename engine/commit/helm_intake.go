@@ -89,7 +89,7 @@ func (s *helmState) noteState(state watch.ReleaseState, author Author, now time.
 		running.endedAt, running.lastVersion, running.failed, running.overdue = now, version, failed, false
 	}
 	if verb := verbOf(helm.Status(state.Status)); verb != "" {
-		s.operations = append(s.operations, &operation{
+		s.start(&operation{
 			release: release, verb: verb, revision: state.Revision, parts: state.Parts,
 			author: author, manager: cause.Manager, firstVersion: version, startedAt: now,
 		})
@@ -101,6 +101,19 @@ func (s *helmState) noteState(state watch.ReleaseState, author Author, now time.
 		unnamed.verb, unnamed.parts, unnamed.firstVersion = verbInstall, state.Parts, version
 		unnamed.failed = helm.Status(state.Status) == helm.Failed
 	}
+}
+
+// start adds a running operation. It takes over what the trimming of the history did to the release's documents, which
+// its own change of them will replace.
+func (s *helmState) start(next *operation) {
+	for _, h := range s.held {
+		if h.clues.role == roleDocument && h.operation != nil && h.operation.madeRoomFor(next) {
+			// The delete is now known to be Helm's, and so casts no doubt on the commit's author.
+			h.operation, h.clues.deletes = next, false
+		}
+	}
+	s.operations = slices.DeleteFunc(s.operations, func(op *operation) bool { return op.madeRoomFor(next) })
+	s.operations = append(s.operations, next)
 }
 
 func (s *helmState) lastOperation(which func(*operation) bool) *operation {
@@ -146,7 +159,8 @@ func (t *Target) hold(live watch.Change, a arrival) bool {
 // operationOfDocument makes an operation if none fits, so that a release and its record still change in one commit.
 func (s *helmState) operationOfDocument(h *heldChange, live watch.Change) *operation {
 	op := s.lastOperation(func(op *operation) bool { return op.release == h.clues.release })
-	version := cmp.Or(live.Cause, &live).Object.ResourceVersion
+	secret := cmp.Or(live.Cause, &live).Object
+	version := secret.ResourceVersion
 	switch {
 	case op == nil:
 	case !op.ended() && op.claims(h), op.ended() && op.lastVersion == version:
@@ -159,6 +173,9 @@ func (s *helmState) operationOfDocument(h *heldChange, live watch.Change) *opera
 	if h.op == watch.Delete && (live.Gone || live.Object.Deleting) {
 		op.verb = verbUninstall
 	}
+	if h.clues.deletes {
+		_, op.deletedRevision, _ = helm.ParseSecretName(secret.Name)
+	}
 	s.operations = append(s.operations, op)
 	s.reassign()
 	return op
@@ -166,5 +183,5 @@ func (s *helmState) operationOfDocument(h *heldChange, live watch.Change) *opera
 
 // mayBeHelms reports whether an operation that is not known yet could claim the change.
 func (h *heldChange) mayBeHelms() bool {
-	return h.clues.role != noRole && (h.clues.manager == "" || isHelmManager(h.clues.manager))
+	return h.clues.role != noRole && (h.clues.manager == "" || helm.IsHelmManager(h.clues.manager))
 }

@@ -86,6 +86,39 @@ func TestAFailedUpgradeAndItsRollbackAreTwoCommits(t *testing.T) {
 	})
 }
 
+func TestTrimmingTheHistoryIsPartOfTheUpgrade(t *testing.T) {
+	const whole = "alice upgrade: api api api-a"
+	for name, test := range map[string]struct {
+		deleter, upgrader string
+		// op is what the delete of the failed revision 2 does to the documents, and next is the upgrade's revision.
+		op   watch.Op
+		next int
+		want []string
+	}{
+		"a deployed revision is left": {"alice", "alice", watch.Update, 3, []string{whole}},
+		"no revision is left":         {"alice", "alice", watch.Delete, 3, []string{whole}},
+		"Secrets have no author":      {"?", "?", watch.Update, 3, []string{whole}},
+		"another user's delete": {
+			"bob", "alice", watch.Update, 3, []string{"bob: api api", "alice upgrade: api-a api api"},
+		},
+		"a delete before Helm started": {
+			"alice", "alice", watch.Update, 2, []string{"alice: api api", "alice upgrade: api-a api api"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withHelm(t, func(c *helmCluster) {
+				cause := c.change(watch.Delete, catalog.Secret(), helm.SecretName("api", 2), "", nil)
+				deliver(c.storeBy(cause, test.deleter, "api", 1, helm.Deployed, test.op))
+				deliver(c.store(test.upgrader, "api", test.next, helm.PendingUpgrade, 0))
+				deliver(c.write(watch.Update, "alice", "api-a"))
+				c.expectAfter(time.Minute, test.want[:len(test.want)-1]...)
+				deliver(c.store(test.upgrader, "api", test.next, helm.Deployed, watch.Update))
+				c.expectAfter(watchLag, test.want...)
+			})
+		})
+	}
+}
+
 func TestAnOperationThatHelmDoesNotEndHasFailed(t *testing.T) {
 	withHelm(t, func(c *helmCluster) {
 		deliver(c.startUpgrade("alice", "api"), c.write(watch.Update, "alice", "api-a"))

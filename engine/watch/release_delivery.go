@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/manifest"
@@ -90,6 +91,10 @@ func (sub *Subscription) sendDerived(form releaseForm, change Change, old *manif
 	}
 	change.Object = form.of(change.Object)
 	change.Cause, change.Manager, change.Write, change.Reason = cause, cause.Manager, cause.Write, cause.Reason
+	// Helm writes its Secrets as "Helm", and all else as "helm". A commit names it once.
+	if strings.EqualFold(change.Manager, helm.FieldManager) {
+		change.Manager = helm.FieldManager
+	}
 	if old != nil {
 		change.Previous = old.ResourceVersion
 	}

@@ -19,12 +19,13 @@ import (
 )
 
 // releaseRecorder describes each call in a few words.
-type releaseRecorder struct{ calls []string }
+type releaseRecorder struct{ calls, managers []string }
 
 func (r *releaseRecorder) Change(c Change) {
 	kind := strings.TrimPrefix(c.Object.Type.Kind, "HelmRelease")
 	_, number, _ := helm.ParseSecretName(c.Cause.Object.Name)
 	r.calls = append(r.calls, fmt.Sprintf("%s%s by v%d", c.Op, kind, number))
+	r.managers = append(r.managers, c.Manager)
 }
 
 func (r *releaseRecorder) Snapshot(s Snapshot) {
@@ -121,6 +122,16 @@ func TestWhatASinkSeesOfHelmsOperations(t *testing.T) {
 			w.write(c.before)
 			NewWithT(t).Expect(w.write(c.steps)).To(Equal(c.want))
 		})
+	}
+}
+
+func TestHelmHasOneNameAsAFieldManager(t *testing.T) {
+	for manager, want := range map[string]string{"Helm": "helm", "helm-controller": "helm-controller"} {
+		w := newReleaseWatch(t, selectAll(AnyOp))
+		secret := helm.ReadSecret(helmtest.Release{}.Secret(t))
+		cause := &Change{Op: Update, Object: secret.Metadata, Manager: manager}
+		w.sub.sendDerived(withValues, Change{Op: Update, Object: withoutContent(secret)}, nil, cause)
+		NewWithT(t).Expect(w.managers).To(Equal([]string{want}))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/history"
+	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
 	"github.com/backflow-hub/backflow/internal/describe"
 	"github.com/backflow-hub/backflow/internal/escape"
@@ -33,7 +34,7 @@ func detailsOf(change history.Change, sensitive catalog.Names) string {
 		return "can be read again"
 	case history.Created:
 		if helm.IsRelease(change.After.ID) {
-			return strings.TrimSpace("installed " + describe.Chart(change.After.AsWritten()))
+			return installation(change.After.AsWritten())
 		}
 	case history.Deleted:
 		if helm.IsRelease(change.Before.ID) {
@@ -49,4 +50,13 @@ func detailsOf(change history.Change, sensitive catalog.Names) string {
 		}.Details(maxColumns)
 	}
 	return ""
+}
+
+// installation words the first document of a Helm release.
+func installation(release manifest.Map) string {
+	words := "installed "
+	if helm.ReadSpec(release).Status == helm.Failed {
+		words = "failed to install "
+	}
+	return strings.TrimSpace(words + describe.Chart(release))
 }

@@ -49,6 +49,10 @@ func TestOf(t *testing.T) {
 		{history.Change{Action: history.Deleted, Before: version("Role", "a", "")}, "a: deleted"},
 		{history.Change{Action: history.Moved, After: version("Role", "a", "")}, "a: moved to another file"},
 		{history.Change{Action: history.Created, After: release("1.2.0")}, "api: installed store 1.2.0"},
+		{
+			history.Change{Action: history.Created, After: release("1.2.0, status: failed")},
+			"api: failed to install store 1.2.0",
+		},
 		{history.Change{Action: history.Deleted, Before: release("1.2.0")}, "api: uninstalled"},
 		{
 			history.Change{Action: history.Changed, Before: release("1.2.0"), After: release("1.3.0")},

@@ -14,9 +14,6 @@ import (
 	"github.com/backflow-hub/backflow/internal/phrase"
 )
 
-// ErrNoFolder means that a commit does not exist.
-var ErrNoFolder = errors.New("it does not exist")
-
 // Snapshot is a folder at one commit. It does not change, so clusters share it.
 type Snapshot struct {
 	// Commit is the first at which the Reader found the folder as it is.
@@ -97,7 +94,7 @@ func versionOf(f *objects.Folder, files string) string {
 func checkUsable(root *git.Tree, f *objects.Folder) error {
 	switch {
 	case root.Dir(f.Path) == nil:
-		return ErrNoFolder
+		return errors.New("it does not exist")
 	case len(f.Broken) > 0:
 		return f.Broken[0].Err
 	case len(f.Objects) == 0:

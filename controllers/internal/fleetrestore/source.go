@@ -111,7 +111,6 @@ func (s *source) awaitsFetch() bool { return s.needsFetch || s.isFetching }
 // snapshot returns a folder as it is due, or else why there is none to apply.
 func (s *source) snapshot(folder location) (*standby.Snapshot, *status.Finding) {
 	snapshot := s.last.snapshots[folder.path]
-	isMissing := snapshot == nil || errors.Is(snapshot.Err, standby.ErrNoFolder)
 	switch {
 	case errors.Is(s.branch.Err(), clonecache.ErrNoBranch):
 		return nil, new(status.Stalled(fleetapi.FolderUnusableReason,
@@ -123,9 +122,12 @@ func (s *source) snapshot(folder location) (*standby.Snapshot, *status.Finding) 
 			"cannot read the branch %s: %v", folder.branch, s.last.err))
 	case !slices.Contains(s.last.paths, folder.path):
 		return nil, new(status.Pending(meta.ProgressingReason, "the branch %s is being read", folder.branch))
-	case isMissing && !s.last.nextDue.IsZero():
+	case s.last.coming[folder.path]:
 		return nil, new(status.Pending(fleetapi.WaitingForDelayReason,
 			"no commit with the folder %s is as old as spec.delay yet", folder.path))
+	case snapshot == nil:
+		return nil, new(status.Stalled(fleetapi.FolderUnusableReason,
+			"the branch %s has no folder %s; push it, or correct spec.source", folder.branch, folder.path))
 	case snapshot.Err != nil:
 		return nil, new(status.Stalled(fleetapi.FolderUnusableReason, "%v; nothing is written or pruned", snapshot.Err))
 	}

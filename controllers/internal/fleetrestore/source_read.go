@@ -3,6 +3,7 @@ package fleetrestore
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/backflow-hub/backflow/engine/git"
@@ -25,6 +26,8 @@ type branchRead struct {
 	paths    []string
 	// snapshots are by path. There are none while no commit is due.
 	snapshots map[string]*standby.Snapshot
+	// coming has the paths whose folder the due commit lacks, and the tip has.
+	coming map[string]bool
 	// nextDue is zero unless a commit waits for the delay.
 	nextDue     time.Time
 	corrections []standby.Correction
@@ -43,6 +46,9 @@ func (r *branchReader) read(
 		}
 	}
 	result.nextDue = r.timeline.NextDue(delay.Duration)
+	if result.err == nil && !result.nextDue.IsZero() {
+		result.coming, result.err = r.findComing(branch, paths)
+	}
 	if result.err != nil || r.due.Hash.IsZero() {
 		return result
 	}
@@ -74,15 +80,42 @@ func (r *branchReader) advance(branch clonecache.Branch, delay standby.Delay, re
 	if timeline.Due() == r.due.Hash {
 		return nil
 	}
-	// Unlike Revision, this tells of a commit that is only not fetched yet.
-	revision, err := clone.Parent(timeline.Due())
+	tree, err := r.readTree(clone, timeline.Due())
 	if err != nil {
 		return err
 	}
-	tree, err := clone.Tree(revision.Tree, r.due.Tree)
-	if err != nil {
-		return err
-	}
-	r.due = git.Commit{Hash: revision.Hash, Tree: tree}
+	r.due = git.Commit{Hash: timeline.Due(), Tree: tree}
 	return nil
+}
+
+// findComing tells a folder that waits for the delay from a wrong path. On a busy branch some commit always waits.
+func (r *branchReader) findComing(branch clonecache.Branch, paths []string) (map[string]bool, error) {
+	isDue := func(path string) bool { return r.due.Tree != nil && r.due.Tree.Dir(path) != nil }
+	missing := slices.DeleteFunc(slices.Clone(paths), isDue)
+	if len(missing) == 0 {
+		return nil, nil
+	}
+	clone, release, err := branch.Clone()
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	tip, err := r.readTree(clone, clone.Tip)
+	if err != nil {
+		return nil, err
+	}
+	coming := map[string]bool{}
+	for _, path := range missing {
+		coming[path] = tip.Dir(path) != nil
+	}
+	return coming, nil
+}
+
+func (r *branchReader) readTree(clone *git.Clone, commit git.Hash) (*git.Tree, error) {
+	// Unlike Revision, this tells of a commit that is only not fetched yet.
+	revision, err := clone.Parent(commit)
+	if err != nil {
+		return nil, err
+	}
+	return clone.Tree(revision.Tree, r.due.Tree)
 }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 
 	. "github.com/onsi/gomega"
@@ -24,6 +25,11 @@ func (s *scenario) addStandby(name string, cluster *fleet.Cluster) {
 	if s.hub == world.solo {
 		hub = world.soloHub
 	}
+	s.addStandbyTo(hub, name, cluster)
+}
+
+func (s *scenario) addStandbyTo(hub *fleet.Hub, name string, cluster *fleet.Cluster) {
+	s.t.Helper()
 	name = s.ns + "-" + name
 	s.Expect(hub.Join(s.ctx, name, cluster.Kubeconfig(cluster.Token(fleet.Admin)))).To(Succeed())
 	s.t.Cleanup(func() { _ = s.hub.Delete(context.Background(), s.named("ClusterProvider", name)) })
@@ -72,6 +78,14 @@ func (s *scenario) syncNow(name string) {
 		err := s.hub.Get(s.ctx, client.ObjectKey{Name: s.expand(name)}, restore)
 		return restore.Status.LastHandledReconcileAt, err
 	}).Should(Equal(token))
+}
+
+// approvePrune waits until the FleetRestore $ns asks, and gives it the code that it names.
+func (s *scenario) approvePrune() {
+	s.t.Helper()
+	message := s.awaitCondition("FleetRestore", "$ns", "PruneApproved=False/PruneNeedsApproval")
+	code := regexp.MustCompile(`approve-prune=(\w+)`).FindStringSubmatch(message)[1]
+	s.patch(s.hub, s.named("FleetRestore", "$ns"), "metadata: {annotations: {backflow.dev/approve-prune: "+code+"}}")
 }
 
 // pushValues commits ConfigMaps to a folder as a person, and removes those whose value is empty.

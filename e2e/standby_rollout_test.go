@@ -70,6 +70,29 @@ func TestAFailureStopsTheRollout(t *testing.T) {
 	}
 }
 
+func TestSmallPrunesAddUpAcrossLeaders(t *testing.T) {
+	r := newReplicatedScenario(t, 0, "--leader-elect", "--allow-restore")
+	first := r.start("a")
+	r.pushValues("live", texts{"a": "x", "b": "x", "c": "x", "d": "x", "e": "x", "f": "x"})
+	r.addStandbyTo(r.installed, "west", world.west)
+	r.standbyOf("$ns", "prune: true")
+	r.awaitReady("FleetRestore", "$ns")
+	r.start("b")
+	for _, name := range []string{"f", "e"} {
+		r.pushValues("live", texts{name: ""})
+		r.syncNow("$ns")
+		r.Expect(r.valuesOn(world.west)).NotTo(HaveKey(name))
+	}
+
+	r.Expect(first.Terminate()).To(BeZero())
+	r.pushValues("live", texts{"a": "two", "d": ""})
+	r.Expect(r.awaitStalled("FleetRestore", "$ns", "Ready=False/PruneNeedsApproval")).
+		To(ContainSubstring("1 of 6 objects after the 2"))
+	r.Expect(r.valuesOn(world.west)).To(Equal(texts{"a": "two", "b": "x", "c": "x", "d": "x"}))
+	r.approvePrune()
+	r.awaitValuesOn(world.west, Equal(texts{"a": "two", "b": "x", "c": "x"}))
+}
+
 // pushBackdated commits the files of the branch draft to main, with a date long ago.
 func (s *scenario) pushBackdated() {
 	command := exec.Command("git", "-C", s.repo.Dir, "-c", "user.name=a", "-c", "user.email=a@example.com",
@@ -84,6 +107,8 @@ func TestADelayedStandbyWaits(t *testing.T) {
 	s := newScenario(t)
 	s.pushValues("live", texts{"a": "one"})
 	s.addStandby("west", world.west)
+	s.standbyOf("$ns", restoreSource("lvie")+", delay: 1h")
+	s.Expect(s.awaitStalled("FleetRestore", "$ns", "Ready=False/FolderUnusable")).To(ContainSubstring("lvie"))
 	s.standbyOf("$ns", "delay: 1h")
 	s.awaitCondition("FleetRestore", "$ns", "Ready=False/WaitingForDelay")
 

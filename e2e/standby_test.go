@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"regexp"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -114,9 +113,7 @@ func TestAStandbyPrunesWithCare(t *testing.T) {
 	s.pushValues("live", texts{"f": "x", "g": "x", "h": "x", "i": "x"})
 	s.syncNow("$ns")
 	s.Expect(s.valuesOn(world.west)).To(And(HaveKey("c"), HaveKey("d"), HaveKey("i")))
-	message := s.awaitCondition("FleetRestore", "$ns", "PruneApproved=False/PruneNeedsApproval")
-	code := regexp.MustCompile(`approve-prune=(\w+)`).FindStringSubmatch(message)[1]
-	s.patch(s.hub, s.named("FleetRestore", "$ns"), "metadata: {annotations: {backflow.dev/approve-prune: "+code+"}}")
+	s.approvePrune()
 	s.awaitReady("FleetRestore", "$ns")
 	s.Expect(s.valuesOn(world.west)).To(And(HaveLen(8), Not(HaveKey("c")), Not(HaveKey("d"))))
 }

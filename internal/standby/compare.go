@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/live"
@@ -72,7 +73,7 @@ func (r Request) compare(ctx context.Context) (*live.Comparison, folderView, err
 	if r.IsProven {
 		query.Move = r.Settings.movesIn(r.Snapshot)
 	}
-	view := folderView{commit: r.Snapshot.Commit.String(), isWhole: r.Since == nil}
+	view := folderView{commit: r.Snapshot.Commit.String(), now: time.Now(), isWhole: r.Since == nil}
 	fits := func(*objects.Object) bool { return true }
 	if !view.isWhole {
 		changed := changesBetween(r.Since.folder.Objects, r.Snapshot.folder.Objects, query.Move)

@@ -18,6 +18,7 @@ type Inventory struct {
 	entries map[manifest.ID]entry
 	// removal is set while some applied objects are no longer in the folder.
 	removal removal
+	series  series
 }
 
 // entry is a stored format.
@@ -50,12 +51,12 @@ type removal struct {
 func (i Inventory) clone() Inventory {
 	entries := make(map[manifest.ID]entry, len(i.entries))
 	maps.Copy(entries, i.entries)
-	return Inventory{entries: entries, removal: i.removal}
+	return Inventory{entries: entries, removal: i.removal, series: i.series}
 }
 
 // Equal reports whether two inventories would be stored alike.
 func (i Inventory) Equal(other Inventory) bool {
-	return i.removal == other.removal && maps.Equal(i.entries, other.entries)
+	return i.removal == other.removal && i.series == other.series && maps.Equal(i.entries, other.entries)
 }
 
 // Claims reports whether the folder has an object.
@@ -106,6 +107,7 @@ func (i Inventory) edit(id manifest.ID, change func(*entry)) {
 type storedInventory struct {
 	Objects []storedEntry `json:"objects"`
 	Removal removal       `json:"removal,omitzero"`
+	Series  series        `json:"series,omitzero"`
 }
 
 type storedEntry struct {
@@ -118,7 +120,7 @@ type storedEntry struct {
 
 // MarshalJSON implements json.Marshaler.
 func (i Inventory) MarshalJSON() ([]byte, error) {
-	stored := storedInventory{Removal: i.removal}
+	stored := storedInventory{Removal: i.removal, Series: i.series}
 	for _, key := range slices.SortedFunc(maps.Keys(i.entries), compareIDs) {
 		stored.Objects = append(stored.Objects,
 			storedEntry{key.Group, key.Kind, key.Namespace, key.Name, i.entries[key]})
@@ -132,7 +134,8 @@ func (i *Inventory) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &stored); err != nil {
 		return err
 	}
-	*i = Inventory{entries: make(map[manifest.ID]entry, len(stored.Objects)), removal: stored.Removal}
+	entries := make(map[manifest.ID]entry, len(stored.Objects))
+	*i = Inventory{entries: entries, removal: stored.Removal, series: stored.Series}
 	for _, o := range stored.Objects {
 		i.entries[manifest.ID{Group: o.Group, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}] = o.entry
 	}

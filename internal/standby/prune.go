@@ -3,6 +3,7 @@ package standby
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/backflow-hub/backflow/engine/compare"
 	"github.com/backflow-hub/backflow/engine/live"
@@ -13,8 +14,9 @@ import (
 
 // prune deletes the applied objects that have left the folder, if decidePrune allows it.
 func (r Request) prune(ctx context.Context, comparison *live.Comparison, result *Result) {
+	var verdict pruneVerdict
 	decide := func() bool {
-		verdict := decidePrune(result.Inventory, r.Prune, r.Snapshot.folder.Unsearched())
+		verdict = decidePrune(result.Inventory, r.Prune, r.Snapshot.folder.Unsearched())
 		result.LargePrune, result.PruneErr = verdict.ask, verdict.refusal
 		return verdict.proceed
 	}
@@ -60,6 +62,7 @@ func (r Request) prune(ctx context.Context, comparison *live.Comparison, result 
 			result.PruneErr = fmt.Errorf("the %s is not pruned: %w", step.ID, step.Err)
 		}
 	}
+	result.Inventory = result.Inventory.countPrune(result.Pruned, verdict, time.Now())
 }
 
 // planDeletes returns a plan with a step for each object that still exists with the UID that was applied.

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
@@ -15,6 +16,7 @@ import (
 // folderView is what one sync knows of the folder, in the cluster's names.
 type folderView struct {
 	commit string
+	now    time.Time
 	// present are the objects that were read. If isWhole is false, only those in absent have left the folder.
 	present, absent []manifest.ID
 	isWhole         bool
@@ -59,8 +61,12 @@ func (i Inventory) follow(view folderView, rivals Rivals) (_ Inventory, kept []m
 			next.entries[key] = entry{Version: e.Version, UID: e.UID, Place: removed}
 		}
 	}
-	if next.removal == (removal{}) {
+	if next.removal == (removal{}) && len(next.keysIn(removed)) > 0 {
 		next.removal = removal{Total: i.countClaims(), Commit: view.commit}
+		// A series ends only here, so that a question does not lapse, and an idle interval changes nothing.
+		if next.series.isOver(view.now) {
+			next.series = series{}
+		}
 	}
 	slices.SortFunc(kept, compareIDs)
 	return next.settled(), kept
@@ -88,13 +94,17 @@ type LargePrune struct {
 	Objects []manifest.ID
 	// Total is how many objects the folder had.
 	Total int
+	// Earlier is how many of those were pruned already, if the prune is large only together with them.
+	Earlier int
 }
 
-// pruneVerdict says whether the removed objects are deleted. At most one field is set.
+// pruneVerdict says whether the removed objects are deleted. At most one of proceed, ask and refusal is set.
 type pruneVerdict struct {
 	proceed bool
 	ask     *LargePrune
 	refusal error
+	// isApproved is true if the prune proceeds because a person said so.
+	isApproved bool
 }
 
 // decidePrune takes what Folder.Unsearched returns.
@@ -106,8 +116,15 @@ func decidePrune(inventory Inventory, options PruneOptions, unsearched []string)
 	case len(unsearched) > 0:
 		return pruneVerdict{refusal: fmt.Errorf("the %s is not pruned, since a part of the folder that could hold it "+
 			"was not read: %s", keys[0], phrase.Abridge(unsearched, 1))}
-	case 3*len(keys) <= inventory.removal.Total:
-		return pruneVerdict{proceed: true}
+	}
+	large := &LargePrune{Objects: keys, Total: inventory.removal.Total}
+	if !exceedsAThird(len(keys), large.Total) {
+		large.Total, large.Earlier = max(large.Total, inventory.series.Total), inventory.series.Pruned
+		// Objects that are replaced one by one, such as ConfigMaps with a hash in their names, are no loss.
+		lost := min(large.Earlier+len(keys), large.Total-inventory.countClaims())
+		if !exceedsAThird(lost, large.Total) {
+			return pruneVerdict{proceed: true}
+		}
 	}
 	hash := sha256.New()
 	_, _ = fmt.Fprintln(hash, inventory.removal.Commit)
@@ -115,9 +132,11 @@ func decidePrune(inventory Inventory, options PruneOptions, unsearched []string)
 		_, _ = fmt.Fprintf(hash, "%q %q %q %q\n", key.Group, key.Kind, key.Namespace, key.Name)
 	}
 	// The letter keeps YAML from taking a code for a number.
-	code := fmt.Sprintf("p%.5x", hash.Sum(nil))
-	if slices.Contains(options.Approved, code) {
-		return pruneVerdict{proceed: true}
+	large.Code = fmt.Sprintf("p%.5x", hash.Sum(nil))
+	if slices.Contains(options.Approved, large.Code) {
+		return pruneVerdict{proceed: true, isApproved: true}
 	}
-	return pruneVerdict{ask: &LargePrune{Code: code, Objects: keys, Total: inventory.removal.Total}}
+	return pruneVerdict{ask: large}
 }
+
+func exceedsAThird(part, total int) bool { return 3*part > total }

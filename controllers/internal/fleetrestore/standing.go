@@ -3,6 +3,7 @@ package fleetrestore
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -65,10 +66,7 @@ func judgeProgress(c *clusterState, stoppedBy string, outage *status.Finding, no
 	case c.last == nil:
 		return status.Pending(meta.ProgressingReason, "it has not been compared yet")
 	case c.last.LargePrune != nil:
-		prune := c.last.LargePrune
-		return status.Stalled(fleetapi.PruneNeedsApprovalReason,
-			"to prune %d of %d objects, set the annotation %s=%s; they are %s", len(prune.Objects), prune.Total,
-			fleetapi.ApprovePruneAnnotation, prune.Code, phrase.Abridge(namesOf(prune.Objects), status.SampleSize))
+		return describeLargePrune(c.last.LargePrune)
 	case c.last.PruneErr != nil:
 		return status.Stalled(fleetapi.PruneRefusedReason, "%v", c.last.PruneErr)
 	case len(c.conflicts) > 0:
@@ -81,6 +79,15 @@ func judgeProgress(c *clusterState, stoppedBy string, outage *status.Finding, no
 		return status.Pending(meta.ProgressingReason, "a newer commit is on its way")
 	}
 	return status.True(meta.SucceededReason, "")
+}
+
+func describeLargePrune(prune *standby.LargePrune) status.Finding {
+	amount := fmt.Sprintf("%d of %d objects", len(prune.Objects), prune.Total)
+	if prune.Earlier > 0 {
+		amount += fmt.Sprintf(" after the %d that were just pruned", prune.Earlier)
+	}
+	return status.Stalled(fleetapi.PruneNeedsApprovalReason, "to prune %s, set the annotation %s=%s; they are %s",
+		amount, fleetapi.ApprovePruneAnnotation, prune.Code, phrase.Abridge(namesOf(prune.Objects), status.SampleSize))
 }
 
 func describeFailures(last outcome) status.Finding {

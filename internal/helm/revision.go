@@ -8,7 +8,7 @@ import (
 	"helm.sh/helm/v4/pkg/release/common"
 )
 
-const secretNamePrefix = "sh.helm.release.v1."
+const secretNamePrefix = "sh.helm.release.v1." //nolint:gosec // This is a name, and no credential.
 
 // Status is the state of a revision.
 type Status = common.Status

@@ -142,12 +142,18 @@ func redact(err error, sensitive bool) error {
 	if !sensitive || !fromServer || byRBAC {
 		return err
 	}
+	answer := fmt.Sprintf("%d %s", status.ErrStatus.Code, status.ErrStatus.Reason)
 	var fields []string
 	for _, cause := range causesOf(err) {
-		fields = append(fields, fmt.Sprintf("%s: %s", cause.Field, cause.Type))
+		// The cause that an admission policy gives has only a message.
+		if cause.Field != "" || cause.Type != "" {
+			fields = append(fields, fmt.Sprintf("%s: %s", cause.Field, cause.Type))
+		}
 	}
-	return fmt.Errorf("the cluster answered %d %s %q; its words are left out, since they may quote a value",
-		status.ErrStatus.Code, status.ErrStatus.Reason, fields)
+	if len(fields) > 0 {
+		answer += fmt.Sprintf(" %q", fields)
+	}
+	return fmt.Errorf("the cluster answered %s; its words are left out, since they may quote a value", answer)
 }
 
 func causesOf(err error) []metav1.StatusCause {

@@ -49,6 +49,7 @@ func TestRedact(t *testing.T) {
 	g.Expect(redact(invalid("too long"), false)).To(MatchError(ContainSubstring("hunter2")))
 	g.Expect(redact(invalid("too long"), true).Error()).To(And(
 		ContainSubstring("spec.value: FieldValueInvalid"), Not(ContainSubstring("hunter2"))))
-	g.Expect(redact(forbidden("a webhook dislikes hunter2"), true).Error()).NotTo(ContainSubstring("hunter2"))
+	g.Expect(redact(forbidden("a webhook dislikes hunter2"), true).Error()).To(And(
+		HavePrefix("the cluster answered 403 Forbidden; "), Not(ContainSubstring("hunter2"))))
 	g.Expect(redact(forbidden("User a cannot create"), true)).To(MatchError(ContainSubstring("cannot create")))
 }

@@ -90,10 +90,11 @@ func TestCustomResourcesWaitForTheirWebhooks(t *testing.T) {
 
 	// If the refusal were tried again too, this would take an hour.
 	widgets.StartLate(8)
-	s.Expect(o.expect(1, "restore --yes --timeout 1h")).To(MatchRegexp(`(?s)WebhookConfiguration.*create +Widget.*` +
-		`Failed to create Widget \S+/negative: admission webhook "validate\S+ ` +
-		`denied the request: the size is negative\n` +
-		`Restored 4 of 5\.`))
+	s.Expect(o.expect(1, "restore --yes --wait --timeout 1h")).To(MatchRegexp(
+		`(?s)WebhookConfiguration.*create +Widget.*` +
+			`Failed to create Widget \S+/negative: admission webhook "validate\S+ ` +
+			`denied the request: the size is negative\n` +
+			`Restored 4 of 5\.`))
 	s.Expect(widgets.Admitted()).To(ConsistOf("a", "b"))
 
 	s.push(map[string]string{
@@ -105,6 +106,19 @@ func TestCustomResourcesWaitForTheirWebhooks(t *testing.T) {
 		To(MatchRegexp(`admission: the webhook mutate\S+ does not answer.*\n +Widget`))
 	s.Expect(o.expect(1, "restore --yes --timeout 500ms")).To(MatchRegexp(
 		`Failed to create Widget \S+/c: the webhook mutate\S+ did not answer within 500ms.*\nRestored 1 of 2\.`))
+}
+
+func TestWithoutWaitCustomResourcesNeedNoOperator(t *testing.T) {
+	t.Parallel()
+	s := startScenario(t, world.home, world.home)
+	o, widgets := operator{s, s.source, nil, ""}, s.startWidgets()
+	widgets.StartLate(math.MaxInt)
+	s.push(map[string]string{
+		"live/operator.yaml": widgets.CRD() + "---\n" + widgets.Webhooks(),
+		"live/a.yaml":        widgetDocument("a", "size: 2"),
+	})
+	s.Expect(o.expect(0, "restore --yes")).To(ContainSubstring("Restored 4 of 4."))
+	s.Expect(s.exists(s.source, s.parse(widgetDocument("a", "")))).To(BeTrue())
 }
 
 func TestCustomResourcesWaitForAnInjectedCA(t *testing.T) {
@@ -154,16 +168,20 @@ func TestAWebhookThatFailsOpenIsAwaitedToo(t *testing.T) {
 		"metadata: {", "metadata: {annotations: {cert-manager.io/inject-ca-from: a/b}, ").Replace(validating)
 	s.push(map[string]string{
 		"live/operator.yaml": widgets.CRD() + "---\n" + validating, "live/a.yaml": widgetDocument("a", "size: 2"),
+		// This is never ready, so the exit code does not depend on what is read within the short timeout.
+		"live/claim.yaml": "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data, namespace: $ns}, " +
+			`spec: {storageClassName: "", accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`,
 	})
 
-	s.Expect(o.expect(0, "restore --yes --timeout 200ms")).
+	s.Expect(o.expect(3, "restore --yes --wait --timeout 200ms")).
 		To(MatchRegexp(`Warning: Widget \S+/a is written, but the webhook validate\S+ was not ready within 200ms`))
 
 	configuration := &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: widgets.Group}}
 	widget := s.parse(widgetDocument("a", ""))
 	s.Expect(s.source.Delete(s.ctx, configuration)).To(Succeed())
 	s.Expect(s.source.Delete(s.ctx, widget)).To(Succeed())
-	output := o.meanwhile(0, "restore --yes --timeout 1m", func() {
+	s.push(map[string]string{"live/claim.yaml": s.document("settings", "one")})
+	output := o.meanwhile(0, "restore --yes --wait --timeout 1m", func() {
 		s.Eventually(func() error {
 			if err := s.source.Get(s.ctx, client.ObjectKeyFromObject(configuration), configuration); err != nil {
 				return err

@@ -165,6 +165,7 @@ func (c *restoreCommand) carryOut(ctx context.Context, plan *restore.Plan, resul
 func (c *restoreCommand) plan(ctx context.Context, comparison *live.Comparison) (*restore.Plan, error) {
 	stop := showActivity("Planning")
 	defer stop()
+	c.options.AwaitOperators = c.wait
 	plan, err := restore.NewPlan(ctx, comparison, c.options)
 	if errors.Is(err, seal.ErrNoKey) {
 		return nil, fmt.Errorf("%w; %s, or narrow the restore; nothing was written", err, keys.HintAfter(err))

@@ -54,7 +54,7 @@ func (p *Plan) AddDeletes(ctx context.Context, applied []Applied) error {
 	for _, s := range steps {
 		s.Err = refuseDelete(s, incomplete, p.options)
 	}
-	p.Steps = orderSteps(append(p.Steps, steps...))
+	p.Steps = orderSteps(append(p.Steps, steps...), p.options)
 	return nil
 }
 

@@ -37,11 +37,13 @@ const (
 )
 
 // orderSteps gives the steps their stages, and sorts them in place.
-func orderSteps(steps []*Step) []*Step {
+func orderSteps(steps []*Step, options Options) []*Step {
 	for _, s := range steps {
 		s.stage = stageOf(s)
 	}
-	orderAdmission(steps)
+	if options.AwaitOperators {
+		orderAdmission(steps)
+	}
 	slices.SortStableFunc(steps, func(a, b *Step) int { return cmp.Compare(a.stage, b.stage) })
 	return steps
 }

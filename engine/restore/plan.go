@@ -38,6 +38,9 @@ type Options struct {
 	// FieldManager is the server-side applier that gets the fields of created objects. If it is empty, that is Helm
 	// for the objects of a release, and kubectl for the rest.
 	FieldManager string
+	// AwaitOperators writes custom resources after the webhooks of their operators, which must then start. Without it,
+	// they come before any webhook of the plan.
+	AwaitOperators bool
 	// WebhookTimeout is how long custom resources are tried again while a webhook does not answer. Zero means
 	// DefaultWebhookTimeout.
 	WebhookTimeout time.Duration
@@ -136,7 +139,7 @@ func NewPlan(ctx context.Context, c *live.Comparison, options Options) (*Plan, e
 		return nil, err
 	}
 	return &Plan{
-		Steps:      orderSteps(steps),
+		Steps:      orderSteps(steps, options),
 		Skipped:    skipped,
 		Unpruned:   countUnpruned(c, options),
 		comparison: c,

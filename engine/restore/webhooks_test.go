@@ -3,6 +3,7 @@ package restore
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,7 +42,7 @@ func TestACustomResourceComesAfterItsOperatorsWebhooks(t *testing.T) {
 	const everything = `apiGroups: ["*"], resources: ["*"]`
 	updated := createOf(g, "Widget.a.test shop/updated", "")
 	updated.Action = Update
-	steps := orderSteps([]*Step{
+	steps := []*Step{
 		createOf(g, "Policy.policy.test policy", ""),
 		configurationOf(g, "for-all", everything, "apiGroups: [policy.test, certs.test], resources: ['*']"),
 		configurationOf(g, "for-pods", `apiGroups: [""], resources: [pods]`),
@@ -53,17 +54,22 @@ func TestACustomResourceComesAfterItsOperatorsWebhooks(t *testing.T) {
 		createOf(g, "Gadget.a.test shop/unnamed", ""),
 		updated,
 		createOf(g, "Deployment.apps shop/operator", ""),
-	})
-	var stages []string
-	for _, stage := range splitStages(steps) {
-		var names []string
-		for _, s := range stage {
-			names = append(names, s.ID.Name)
-		}
-		stages = append(stages, strings.Join(names, " "))
 	}
-	g.Expect(stages).To(Equal([]string{
+	stagesWith := func(options Options) (stages []string) {
+		for _, stage := range splitStages(orderSteps(slices.Clone(steps), options)) {
+			var names []string
+			for _, s := range stage {
+				names = append(names, s.ID.Name)
+			}
+			stages = append(stages, strings.Join(names, " "))
+		}
+		return stages
+	}
+	g.Expect(stagesWith(Options{AwaitOperators: true})).To(Equal([]string{
 		"unnamed updated operator", "for-certificates for-widgets", "widget certificate", "for-all for-pods", "policy",
+	}))
+	g.Expect(stagesWith(Options{})).To(Equal([]string{
+		"policy widget certificate unnamed updated operator", "for-all for-pods for-certificates for-widgets",
 	}))
 }
 

@@ -87,7 +87,7 @@ func Sync(ctx context.Context, r Request) Result {
 	isRivals := func(d *compare.Difference) bool { return r.Rivals.ownerOf(d.ID) != "" }
 	comparison.Differences = slices.DeleteFunc(comparison.Differences, isRivals)
 
-	plan, err := restore.NewPlan(ctx, comparison, restore.Options{})
+	plan, err := restore.NewPlan(ctx, comparison, restore.Options{AwaitOperators: true})
 	if err != nil {
 		return result.failed(err)
 	}

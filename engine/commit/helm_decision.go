@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/watch"
 	"github.com/backflow-hub/backflow/internal/describe"
 	"github.com/backflow-hub/backflow/internal/helm"
@@ -91,10 +92,18 @@ func (op *operation) isOwnManager(manager string) bool {
 	return helm.IsHelmManager(manager) || manager != "" && strings.EqualFold(manager, op.manager)
 }
 
+// isByOtherTool reports whether a change's field manager rules the operation out.
+func (op *operation) isByOtherTool(h *heldChange) bool {
+	if h.clues.role == roleDocument && op.manager == "" {
+		// An operation that a list found under way has no known manager. Whoever writes its Secret next ends it.
+		return h.clues.manager == manifest.RestoreManager
+	}
+	return h.clues.manager != "" && !op.isOwnManager(h.clues.manager)
+}
+
 // claims reports whether a change may be part of the operation.
 func (op *operation) claims(h *heldChange) bool {
-	byOtherTool := h.clues.manager != "" && !op.isOwnManager(h.clues.manager)
-	if byOtherTool || !op.concerns(h) {
+	if op.isByOtherTool(h) || !op.concerns(h) {
 		return false
 	}
 	switch {

@@ -52,6 +52,8 @@ func TestAStandbyFollowsItsPrimary(t *testing.T) {
 	s.awaitReady("FleetRestore", "$ns")
 	s.upsert(world.west, s.configMap("a", "drift"))
 	s.awaitValuesOn(world.west, Equal(texts{"a": "two", "c": "one", "local": "mine"}))
+	// The value is back before the run that mended it has handed over its fields.
+	s.syncNow("$ns")
 	idle := s.standbyWrites(world.west)
 	s.Consistently(s.standbyWrites, "2500ms", "500ms").WithArguments(world.west).Should(Equal(idle))
 

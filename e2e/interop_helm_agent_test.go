@@ -138,6 +138,10 @@ func (r chartRelease) expectAuthor(user string, providersByTarget map[string]str
 		}).Should(Succeed())
 	}
 	r.barrier()
+	// Any target passes the barrier. One that is still listing would put the change into a snapshot, with no author.
+	for target := range providersByTarget {
+		r.awaitFile(target+"/"+r.ns+"/configmaps/barrier.yaml", fmt.Sprintf("barrier-%d\n", r.barriers))
+	}
 	r.Expect(r.source.Users[user].Create(r.ctx, r.configMap(user, "theirs"))).To(Succeed())
 	for target := range providersByTarget {
 		path := target + "/" + r.ns + "/configmaps/" + user + ".yaml"

@@ -215,8 +215,7 @@ func (r *Reconciler) compileRules(
 // rules that the mirror has, it returns the error, and the mirror keeps running. Otherwise it returns a finding,
 // which stops the mirror, so that a target whose reconciles keep failing cannot read what a grant has taken away.
 func (r *Reconciler) stopIfRulesChanged(key types.NamespacedName, results rules.Results, err error) error {
-	last := r.States.Get(key)
-	if last == nil || last.Rules.SelectSame(results) {
+	if r.States.Get(key).mayStayAsItIs(results) {
 		return err
 	}
 	r.Queue.AddAfter(key, retryInterval)

@@ -27,3 +27,9 @@ type State struct {
 func (s *State) Stopped() bool {
 	return s != nil && !s.Running && s.Ready.Severity != status.SeverityReconciling
 }
+
+// mayStayAsItIs reports whether a reconcile that fails may leave the mirror and the status alone. A target that has
+// been stopped may not: the write of that status can have been lost to a conflict. The state may be nil.
+func (s *State) mayStayAsItIs(compiled rules.Results) bool {
+	return s == nil || s.Running && s.Rules.SelectSame(compiled)
+}

@@ -168,7 +168,7 @@ func Named(kind, namespace, name string) *unstructured.Unstructured {
 	obj.SetAPIVersion(api.Group + "/" + api.Version)
 	fleetKinds := []string{
 		"ChangeAlert", "ClusterGroup", "ClusterImport", "ClusterRegistrationToken", "FleetMirror", "FleetRestore",
-		"DriftCheck",
+		"DriftCheck", "PolicyCheck",
 	}
 	if slices.Contains(fleetKinds, kind) {
 		obj.SetAPIVersion(fleetapi.Group + "/" + fleetapi.Version)

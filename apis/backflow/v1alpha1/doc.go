@@ -27,6 +27,7 @@ func AddToScheme(s *runtime.Scheme) error {
 		&DriftCheck{}, &DriftCheckList{},
 		&FleetMirror{}, &FleetMirrorList{},
 		&FleetRestore{}, &FleetRestoreList{},
+		&PolicyCheck{}, &PolicyCheckList{},
 	)
 	metav1.AddToGroupVersion(s, gv)
 	return nil

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/backflow-hub/backflow/e2e/fleet"
@@ -161,6 +162,11 @@ func TestAFailingTargetLosesANarrowedGrant(t *testing.T) {
 		"age: {enabled: true, recipients: {extractFromSecret: true, generateWhenMissing: true}}}")
 	s.Eventually(world.hub.Log).Should(ContainSubstring("no/such"))
 	s.openCluster(grantOf("{names: [$ns-test]}"))
+	s.awaitCondition("GitTarget", "live", "StreamsRunning=False")
+
+	// The write of that status can be lost to a conflict. Then a later reconcile must write it.
+	noConditions := client.RawPatch(types.MergePatchType, []byte(`{"status": {"conditions": null}}`))
+	s.Expect(s.hub.Status().Patch(s.ctx, s.named("GitTarget", "live"), noConditions)).To(Succeed())
 	s.awaitCondition("GitTarget", "live", "StreamsRunning=False")
 
 	s.setEverywhere("two")

@@ -20,8 +20,8 @@
 //   - A default that new files state, but that a person's file may leave out: add it under its group in
 //     fillStatedDefaults in stated.go. Test it with an example in e2e/defaults/testdata/examples.
 //   - A value that the server chooses, and that cleaning keeps: add it to UndoServerChoices in choices.go.
-//   - Something that cleaning removes and a restore must know: derive it in noteOf in notes.go. Test it in TestNotes in
-//     notes_test.go.
+//   - Something that cleaning removes and a restore or a check must know: derive it in noteOf in notes.go. Test it in
+//     TestNotes in notes_test.go.
 //   - A whole object that is not a person's: recognize it in originOf in origin.go. Test it in TestOrigin in
 //     origin_test.go.
 //

@@ -71,6 +71,7 @@ var droppedAnnotations = []string{
 	FinishedNote,
 	VolumeNote,
 	ClaimNote,
+	WrittenAsNote,
 
 	// The reason for a restore, which belongs in the commit's message.
 	"backflow.dev/restore",

@@ -17,6 +17,7 @@ const unknownManager = "before-first-apply"
 
 type managedEntry struct {
 	manager     string
+	apiVersion  string
 	subresource string
 	time        string
 	isApply     bool
@@ -45,6 +46,7 @@ func readManagedFields(meta Map) managedFields {
 		}
 		entries = append(entries, managedEntry{
 			manager:     stringAt(entry, "manager"),
+			apiVersion:  stringAt(entry, "apiVersion"),
 			subresource: subresource,
 			time:        stringAt(entry, "time"),
 			isApply:     stringAt(entry, "operation") == "Apply",

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// A note is an annotation that only a file has. It holds what cleaning removes and a restore must know. Cleaning
-// removes notes too, so they are no difference, and a restore does not send them.
+// A note is an annotation that only a file has. It holds what cleaning removes and a restore or a check must know.
+// Cleaning removes notes too, so they are no difference, and a restore does not send them.
 const (
 	// FinishedNote is on a Job or a Pod that has run to its end, and says how it ended.
 	FinishedNote = "backflow.dev/finished"
@@ -14,9 +14,12 @@ const (
 	VolumeNote = "backflow.dev/volume"
 	// ClaimNote is on a PersistentVolume, and names as namespace/name the claim that the cluster bound it to.
 	ClaimNote = "backflow.dev/claim"
+	// WrittenAsNote is on an object that a client last wrote in an alpha or beta version of a built-in API, and names
+	// that apiVersion. It is left out if the file has the same one.
+	WrittenAsNote = "backflow.dev/written-as"
 )
 
-// Note is one object's note. The key is empty for a kind that has none, and the value if there is nothing to note.
+// Note is one object's note. The value is empty if there is nothing to note.
 type Note struct{ key, value string }
 
 func noteKey(group, kind string) string {
@@ -28,13 +31,17 @@ func noteKey(group, kind string) string {
 	case group == "" && kind == "PersistentVolume":
 		return ClaimNote
 	}
-	return ""
+	// The kinds above have no alpha or beta version, so one note is enough for each kind.
+	return WrittenAsNote
 }
 
 // noteOf derives the note of a live object that is not yet cleaned.
 func noteOf(group, kind string, live Map, managed managedFields) Note {
 	note := Note{key: noteKey(group, kind)}
-	if note.key == "" {
+	if note.key == WrittenAsNote {
+		if written := managed.lastPrerelease(); written != live["apiVersion"] {
+			note.value = written
+		}
 		return note
 	}
 	annotations, spec := mapAt(live, "metadata", "annotations"), mapAt(live, "spec")

@@ -28,6 +28,8 @@ type Options struct {
 	// AllowRestore lets FleetRestores write to the clusters that allow it too.
 	AllowRestore bool
 
+	// RequireGitRestriction refuses the GitProviders and GitTargets of a namespace that no GitRestriction applies to.
+	RequireGitRestriction bool
 	// KnownHostsConfigMap, in Namespace, has the SSH host keys for GitProviders that have none. It may be empty.
 	KnownHostsConfigMap string
 	// AllowMissingKnownHosts trusts any SSH host when no host keys are given anywhere.

@@ -31,6 +31,11 @@ func (q *queues) ofTargetDependents() []*queue.Queue {
 	return []*queue.Queue{&q.watchRules, &q.clusterWatchRules, &q.commitRequests, &q.driftChecks}
 }
 
+// ofRestricted returns the queues of the kinds that GitRestrictions are checked against.
+func (q *queues) ofRestricted() []*queue.Queue {
+	return []*queue.Queue{&q.gitProviders, &q.gitTargets, &q.driftChecks}
+}
+
 // ofLeader returns the queues of the kinds that leave some or all of their objects to the leader.
 func (q *queues) ofLeader() []*queue.Queue {
 	return append(q.ofTargetDependents(),

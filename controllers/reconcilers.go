@@ -21,6 +21,7 @@ import (
 	"github.com/backflow-hub/backflow/controllers/internal/gittarget/encryption"
 	"github.com/backflow-hub/backflow/controllers/internal/registrationtoken"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/branches"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/restrictions"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/secrets"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/controllers/internal/watchrule"
@@ -63,6 +64,12 @@ func addReconcilers(ctx context.Context, mgr manager.Manager, options Options, d
 	statusWriter := status.NewWriter(client, events)
 	secretReader := secrets.NewReader(client, mgr.GetAPIReader())
 	repositories := deps.repositories
+	restrictionFinder := &restrictions.Finder{
+		Cache:     client,
+		APIReader: mgr.GetAPIReader(),
+		Required:  options.RequireGitRestriction,
+		Queues:    deps.queues.ofRestricted(),
+	}
 	targetStates := &gittarget.States{}
 	sealers := encryption.NewLoader(ctx, encryption.Options{
 		Secrets:      secretReader,
@@ -93,6 +100,7 @@ func addReconcilers(ctx context.Context, mgr manager.Manager, options Options, d
 		DefaultBurst: options.Burst,
 	}
 	reconcilers := []reconciler{
+		restrictionFinder,
 		clusterProviders,
 		&clusterprovider.TokenReconciler{
 			Client:       client,

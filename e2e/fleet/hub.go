@@ -168,14 +168,14 @@ func Named(kind, namespace, name string) *unstructured.Unstructured {
 	obj.SetAPIVersion(api.Group + "/" + api.Version)
 	fleetKinds := []string{
 		"ChangeAlert", "ClusterGroup", "ClusterImport", "ClusterRegistrationToken", "FleetMirror", "FleetRestore",
-		"DriftCheck", "PolicyCheck",
+		"DriftCheck", "GitRestriction", "PolicyCheck",
 	}
 	if slices.Contains(fleetKinds, kind) {
 		obj.SetAPIVersion(fleetapi.Group + "/" + fleetapi.Version)
 	}
 	obj.SetKind(kind)
 	obj.SetName(name)
-	clusterScoped := strings.HasPrefix(kind, "Cluster") || strings.HasPrefix(kind, "Fleet")
+	clusterScoped := strings.HasPrefix(kind, "Cluster") || strings.HasPrefix(kind, "Fleet") || kind == "GitRestriction"
 	if !clusterScoped {
 		obj.SetNamespace(namespace)
 	}

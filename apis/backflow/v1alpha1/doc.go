@@ -27,6 +27,7 @@ func AddToScheme(s *runtime.Scheme) error {
 		&DriftCheck{}, &DriftCheckList{},
 		&FleetMirror{}, &FleetMirrorList{},
 		&FleetRestore{}, &FleetRestoreList{},
+		&GitRestriction{}, &GitRestrictionList{},
 		&PolicyCheck{}, &PolicyCheckList{},
 	)
 	metav1.AddToGroupVersion(s, gv)

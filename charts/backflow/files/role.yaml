@@ -45,6 +45,7 @@ rules:
   - driftchecks
   - fleetmirrors
   - fleetrestores
+  - gitrestrictions
   verbs:
   - get
   - list

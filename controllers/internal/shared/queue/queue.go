@@ -71,6 +71,11 @@ func (q *Queue) AddReferrers(ctx context.Context, indexName, value string) {
 // AddAll enqueues every object. It may wait for the cache to sync.
 func (q *Queue) AddAll(ctx context.Context) { q.addListed(ctx) }
 
+// AddInNamespace enqueues the objects of a namespace. It may wait for the cache to sync.
+func (q *Queue) AddInNamespace(ctx context.Context, namespace string) {
+	q.addListed(ctx, client.InNamespace(namespace))
+}
+
 func (q *Queue) addListed(ctx context.Context, options ...client.ListOption) {
 	started := q.started.Load()
 	if started == nil {

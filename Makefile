@@ -119,6 +119,8 @@ flux: ## Build Flux's controllers, once
 generate: ## Regenerate deep copies, CRDs, RBAC, the manual's field tables and the command reference
 	$(call tool,controller-gen) object crd rbac:roleName=backflow paths=./apis/... paths=./controllers/... \
 		output:crd:dir=charts/backflow/crds output:rbac:dir=charts/backflow/files
+	install -m 644 $$(go list -m -f '{{.Dir}}' github.com/openreports/reports-api)/config/crd/*.yaml \
+		charts/backflow/files/openreports
 	go run ./internal/fieldtables docs
 	WRITE_REFERENCE=1 $(GO_TEST) -count=1 -run=CommandReference ./cmd/backflow
 

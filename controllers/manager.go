@@ -22,6 +22,7 @@ import (
 	"github.com/backflow-hub/backflow/controllers/internal/gitprovider"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/branches"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/replicas"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/reports"
 	"github.com/backflow-hub/backflow/providers"
 	"github.com/backflow-hub/backflow/providers/lease"
 )
@@ -95,12 +96,16 @@ func NewManager(
 	if err != nil {
 		return nil, err
 	}
+	if deps.reports, err = reports.NewStore(config); err != nil {
+		return nil, err
+	}
 	workload.Cache = local.GetClient()
 	workload.Engine = deps.engine
 
 	return mgr, errors.Join(
 		mgr.AddReadyzCheck("lease", deps.coordinator.Ready),
 		deps.branches.SetupWithManager(ctx, local),
+		local.Add(deps.reports),
 		addReconcilers(ctx, local, options, deps),
 	)
 }

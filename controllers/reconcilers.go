@@ -21,6 +21,7 @@ import (
 	"github.com/backflow-hub/backflow/controllers/internal/gittarget/encryption"
 	"github.com/backflow-hub/backflow/controllers/internal/registrationtoken"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/branches"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/reports"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/restrictions"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/secrets"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
@@ -48,6 +49,7 @@ type dependencies struct {
 	repositories *gitprovider.Repositories
 	branches     *branches.Set
 	cacheDir     *branches.CacheDir
+	reports      *reports.Store
 	// Each of these is nil if its feature is off.
 	coordinator   *lease.Coordinator
 	authors       *author.Resolver

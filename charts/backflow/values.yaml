@@ -167,6 +167,11 @@ redis:
   # Connects without TLS.
   insecure: false
 
+reports:
+  # Installs the OpenReports CRDs, which hold the findings of PolicyChecks, unless the cluster has them. Set it to false
+  # if another chart will install them later, or if one has and you render with helm template or Argo CD.
+  installCRD: true
+
 metrics:
   enabled: true
   # Serves plain HTTP, to anyone.

@@ -55,10 +55,12 @@ roleRef: {kind: Role, name: backflow}
 subjects: [{kind: ServiceAccount, name: backflow, namespace: backflow-system}]
 `
 
-// InstallHub applies the CRDs and the hub's RBAC. It does not start the hub.
+// InstallHub applies the CRDs, with those of OpenReports, and the hub's RBAC. It does not start the hub.
 func (c *Cluster) InstallHub(ctx context.Context, binary string) (*Hub, error) {
 	chart := filepath.Join(Root(), "charts", "backflow")
 	crds, _ := filepath.Glob(filepath.Join(chart, "crds", "*.yaml"))
+	reportCRDs, _ := filepath.Glob(filepath.Join(chart, "files", "openreports", "*.yaml"))
+	crds = append(crds, reportCRDs...)
 	manifests := "apiVersion: v1\nkind: Namespace\nmetadata: {name: " + HubNamespace + "}\n"
 	for _, file := range append(crds, filepath.Join(chart, "files", "role.yaml")) {
 		data, err := os.ReadFile(file)
@@ -79,7 +81,7 @@ func (c *Cluster) InstallHub(ctx context.Context, binary string) (*Hub, error) {
 		return nil, err
 	}
 	return h, Await(ctx, time.Minute, func() error {
-		return c.checkKindsServed(len(crds), api.Group, fleetapi.Group)
+		return c.checkKindsServed(len(crds), api.Group, fleetapi.Group, "openreports.io")
 	})
 }
 

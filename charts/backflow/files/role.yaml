@@ -110,6 +110,17 @@ rules:
   verbs:
   - create
   - patch
+- apiGroups:
+  - openreports.io
+  resources:
+  - reports
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - update
+  - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

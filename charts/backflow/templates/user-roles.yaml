@@ -17,7 +17,11 @@ rules:
   verbs: [get, list, watch]
 - apiGroups: [backflow.dev]
   resources:
-    [changealerts, clustergroups, clusterimports, clusterregistrationtokens, driftchecks, fleetmirrors, fleetrestores]
+    [changealerts, clustergroups, clusterimports, clusterregistrationtokens, driftchecks, fleetmirrors, fleetrestores,
+      gitrestrictions, policychecks]
+  verbs: [get, list, watch]
+- apiGroups: [openreports.io]
+  resources: [reports]
   verbs: [get, list, watch]
 {{- if eq $role "editor" }}
 {{- /* No status and no cluster-scoped kind: those decide who owns a folder, and who may read or write what. */}}
@@ -25,7 +29,7 @@ rules:
   resources: [commitrequests, gitproviders, gittargets, watchrules]
   verbs: [create, update, patch, delete, deletecollection]
 - apiGroups: [backflow.dev]
-  resources: [changealerts, driftchecks]
+  resources: [changealerts, driftchecks, policychecks]
   verbs: [create, update, patch, delete, deletecollection]
 {{- end }}
 {{- end }}

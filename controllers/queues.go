@@ -8,6 +8,7 @@ type queues struct {
 	clusterProviders   queue.Queue
 	tokens             queue.Queue
 	gitProviders       queue.Queue
+	gitRestrictions    queue.Queue
 	gitTargets         queue.Queue
 	watchRules         queue.Queue
 	clusterWatchRules  queue.Queue
@@ -40,5 +41,5 @@ func (q *queues) ofRestricted() []*queue.Queue {
 func (q *queues) ofLeader() []*queue.Queue {
 	return append(q.ofTargetDependents(),
 		&q.gitProviders, &q.gitTargets, &q.clusterGroups, &q.clusterImports, &q.fleetMirrors, &q.registrationTokens,
-		&q.changeAlerts, &q.fleetRestores)
+		&q.changeAlerts, &q.fleetRestores, &q.gitRestrictions)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/backflow-hub/backflow/controllers/internal/fleetmirror"
 	"github.com/backflow-hub/backflow/controllers/internal/fleetrestore"
 	"github.com/backflow-hub/backflow/controllers/internal/gitprovider"
+	"github.com/backflow-hub/backflow/controllers/internal/gitrestriction"
 	"github.com/backflow-hub/backflow/controllers/internal/gittarget"
 	"github.com/backflow-hub/backflow/controllers/internal/gittarget/encryption"
 	"github.com/backflow-hub/backflow/controllers/internal/registrationtoken"
@@ -102,6 +103,13 @@ func addReconcilers(ctx context.Context, mgr manager.Manager, options Options, d
 		DefaultBurst: options.Burst,
 	}
 	reconcilers := []reconciler{
+		&gitrestriction.Reconciler{
+			Client:       client,
+			Status:       statusWriter,
+			Queue:        &deps.queues.gitRestrictions,
+			Coordinator:  deps.coordinator,
+			Restrictions: restrictionFinder,
+		},
 		restrictionFinder,
 		clusterProviders,
 		&clusterprovider.TokenReconciler{
@@ -122,6 +130,7 @@ func addReconcilers(ctx context.Context, mgr manager.Manager, options Options, d
 			Queue:            &deps.queues.gitProviders,
 			Coordinator:      deps.coordinator,
 			Repositories:     repositories,
+			Restrictions:     restrictionFinder,
 			TargetQueue:      &deps.queues.gitTargets,
 			DefaultCommitter: options.DefaultCommitter,
 			DefaultKnownHosts: types.NamespacedName{

@@ -16,6 +16,9 @@ sharding: false
 # Lets FleetRestores write to the clusters that allow it too. See docs/restore-account.md.
 allowRestore: false
 
+# Refuses the GitProviders and GitTargets of a namespace that no GitRestriction applies to. See docs/restrictions.md.
+requireGitRestriction: false
+
 # The committer of GitProviders that name none, as "Name <email>".
 # If empty, GitOps Reverser <noreply@configbutler.ai>.
 defaultCommitter: ""

@@ -83,6 +83,8 @@ Its own namespace, which holds kubeconfigs and checkpoints, is POD_NAMESPACE, or
 	flags.StringSliceVar(&c.kmsKeys, "kms-allowed-keys", nil,
 		"KMS keys that a namespace's GitTargets may encrypt to, as NAMESPACE=PREFIX; * is every namespace")
 
+	flags.BoolVar(&c.options.RequireGitRestriction, "require-git-restriction", false,
+		"refuse the GitProviders and GitTargets of a namespace that no GitRestriction applies to")
 	flags.StringVar(&c.options.KnownHostsConfigMap, "default-known-hosts-configmap", "",
 		"ConfigMap in the hub's namespace with SSH host keys for providers that have none")
 	flags.BoolVar(&c.options.AllowMissingKnownHosts, "insecure-allow-missing-known-hosts", false,

@@ -6,6 +6,7 @@ package credentials
 import (
 	"context"
 	"fmt"
+	neturl "net/url"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -38,12 +39,15 @@ type Resolver struct {
 	AllowMissingKnownHosts bool
 	// AzureDevOpsURLs are the repositories that each namespace may reach with the hub's own identity.
 	AzureDevOpsURLs azuredevops.Allowlist
+	// CheckAppAPI, if set, may refuse the API from which a GitHub App would get its tokens. Resolve passes its errors
+	// on unchanged.
+	CheckAppAPI func(root neturl.URL) error
 	// ObserveToken, if set, is told the result of each attempt to get a token, with the name that spec.provider has.
 	ObserveToken func(provider string, err error)
 }
 
 // Resolve returns the credentials with which a provider reaches url, which is its parsed spec.url.
-// The error is an *Error, or one from Read.
+// The error is an *Error, or one from Read or CheckAppAPI.
 func (r Resolver) Resolve(ctx context.Context, provider *api.GitProvider, url remote.URL) (remote.Credentials, error) {
 	ref := provider.Spec.SecretRef
 	switch {
@@ -69,6 +73,12 @@ func (r Resolver) Resolve(ctx context.Context, provider *api.GitProvider, url re
 
 	var credentials remote.Credentials
 	usesApp := usesGitHubApp(provider, secret, url)
+	// An address that does not parse is reported below, and nothing is sent to it.
+	if root, err := parseAppBaseURL(secret, url.Address()); usesApp && err == nil && r.CheckAppAPI != nil {
+		if err := r.CheckAppAPI(root); err != nil {
+			return remote.Credentials{}, err
+		}
+	}
 	switch {
 	case url.IsSSH():
 		credentials, err = sshCredentials(ctx, secret)

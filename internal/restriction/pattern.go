@@ -9,6 +9,8 @@ import (
 
 const (
 	namespacePlaceholder = "{namespace}"
+	// anyNamespace serves to check a pattern for all namespaces, since a namespace's name is plain text in one.
+	anyNamespace = "namespace"
 	// anySegments, as a whole segment of a pattern, matches any number of segments, or none.
 	anySegments = "**"
 )
@@ -30,8 +32,7 @@ func MatchAny(patterns []string, namespace, name string) (bool, error) {
 
 // CheckPattern returns an error that quotes a pattern if it is malformed.
 func CheckPattern(pattern string) error {
-	// A namespace's name is plain text in a pattern, so one name checks the pattern for all.
-	expanded := strings.ReplaceAll(pattern, namespacePlaceholder, "x")
+	expanded := strings.ReplaceAll(pattern, namespacePlaceholder, anyNamespace)
 	if strings.ContainsAny(expanded, "{}") {
 		return fmt.Errorf("the pattern %q has braces, and %s is the only placeholder", pattern, namespacePlaceholder)
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 )
 
+const refusedBy = "refused by the GitRestriction "
+
 // Refusal says why a restriction does not allow something.
 type Refusal struct {
 	// Restriction is the GitRestriction's name, and Field a field of its spec, such as allowedPaths. Both are empty
@@ -17,7 +19,7 @@ func (r *Refusal) Error() string {
 	if r.Restriction == "" {
 		return r.Cause
 	}
-	return messagePrefix(r.Restriction) + r.Field + ": " + r.Cause
+	return refusedBy + r.Restriction + ", spec." + r.Field + ": " + r.Cause
 }
 
 // Refuse returns a *Refusal for a field of the restriction's spec.
@@ -29,7 +31,9 @@ func (r Restriction) Refuse(field, format string, args ...any) error {
 	return &Refusal{Restriction: r.Name, Field: field, Cause: cause}
 }
 
-// IsRefusalBy reports whether a condition's message has a refusal by the restriction of this name.
-func IsRefusalBy(message, name string) bool { return strings.Contains(message, messagePrefix(name)) }
-
-func messagePrefix(name string) string { return "refused by the GitRestriction " + name + ", spec." }
+// NameIn returns the name of the restriction whose refusal is in a condition's message, or "" if there is none.
+func NameIn(message string) string {
+	_, rest, _ := strings.Cut(message, refusedBy)
+	name, _, _ := strings.Cut(rest, ",")
+	return name
+}

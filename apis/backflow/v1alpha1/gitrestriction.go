@@ -16,6 +16,7 @@ const NoMatchingNamespacesReason = "NoMatchingNamespaces"
 // limits nothing, and an empty list of patterns allows nothing.
 type GitRestrictionSpec struct {
 	// Namespaces are the hub namespaces that the restriction applies to. `selector: {}` matches all.
+	// +kubebuilder:validation:XValidation:rule="!has(self.selector) || !has(self.selector.matchExpressions) || self.selector.matchExpressions.all(e, has(e.values) && size(e.values) > 0 ? e.operator == 'In' || e.operator == 'NotIn' : e.operator == 'Exists' || e.operator == 'DoesNotExist')",message="each of selector.matchExpressions needs the operator In or NotIn with values, or Exists or DoesNotExist with none"
 	Namespaces v1alpha3.NamespaceMatcher `json:"namespaces"`
 
 	// AllowedRepositories are patterns over a repository's host and path, such as `git.example.com/platform/*`. `*`

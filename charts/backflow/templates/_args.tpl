@@ -10,6 +10,9 @@
 {{- if .allowRestore }}
 - --allow-restore
 {{- end }}
+{{- if .requireGitRestriction }}
+- --require-git-restriction
+{{- end }}
 {{- if .metrics.enabled }}
 - --metrics-bind-address=:8443
 {{- if .metrics.insecure }}

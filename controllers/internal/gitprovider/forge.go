@@ -13,22 +13,29 @@ import (
 	"github.com/backflow-hub/backflow/engine/remote"
 	"github.com/backflow-hub/backflow/internal/forge"
 	"github.com/backflow-hub/backflow/internal/forge/hosts"
+	"github.com/backflow-hub/backflow/internal/hosthttp"
+	"github.com/backflow-hub/backflow/internal/restriction"
 )
 
 // newForge returns the client for a provider's pull requests, or a remote.Refusal that says what to set. That is no
 // problem of the provider's, because only targets with spec.pullRequest need the client.
-func newForge(provider *api.GitProvider, credentials remote.Credentials) (forge.Client, error) {
+func newForge(provider *api.GitProvider, credentials remote.Credentials, guard *guard) (forge.Client, error) {
 	spec := cmp.Or(provider.Spec.Forge, &api.Forge{})
 	kind := cmp.Or(forge.Kind(spec.Kind), hosts.KindOfProvider(provider.Spec.Provider))
 	if credentials.Source != nil {
 		// Without spec.provider, a token can only be that of a GitHub App in the Secret.
 		kind = cmp.Or(kind, forge.GitHub)
 	}
+	allows := func(set restriction.Set) error { return set.CheckForge(kind, guard.url, spec.APIURL) }
+	if err := allows(guard.loaded); err != nil {
+		return nil, remote.Refusal(err.Error())
+	}
 	client, err := hosts.New(hosts.Config{
 		Kind:          kind,
 		APIURL:        spec.APIURL,
 		RepositoryURL: provider.Spec.URL,
 		Credentials:   credentials,
+		Transport:     guardedAPI{guard: guard, allows: allows, next: hosthttp.NewRoundTripper(credentials.TLS)},
 	})
 	var where string
 	switch {

@@ -34,7 +34,7 @@ func TestAForgeOrWhatToSet(t *testing.T) {
 			provider := &api.GitProvider{}
 			provider.Name = "git"
 			g.Expect(yaml.UnmarshalStrict([]byte("{"+c.spec+"}"), &provider.Spec)).To(Succeed())
-			client, err := newForge(provider, remote.Credentials{BearerToken: c.token})
+			client, err := newForge(provider, remote.Credentials{BearerToken: c.token}, &guard{})
 			if c.advice != "" {
 				g.Expect(err).To(And(BeAssignableToTypeOf(remote.Refusal("")), MatchError(HavePrefix(c.advice))))
 				g.Expect(client).To(BeNil())

@@ -19,8 +19,10 @@ import (
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/index"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/queue"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/restrictions"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/secrets"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
+	"github.com/backflow-hub/backflow/engine/commit"
 	"github.com/backflow-hub/backflow/engine/git"
 	"github.com/backflow-hub/backflow/internal/hostlogin/azuredevops"
 	"github.com/backflow-hub/backflow/providers/lease"
@@ -36,6 +38,8 @@ type Reconciler struct {
 	Status      *status.Writer
 	Queue       *queue.Queue
 	Coordinator *lease.Coordinator
+	// Restrictions must have Queue among its Queues.
+	Restrictions *restrictions.Finder
 	// Repositories is where the reconciler publishes its results. It then adds their targets to TargetQueue.
 	Repositories *Repositories
 	TargetQueue  *queue.Queue
@@ -139,29 +143,57 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 
 // updateRepository returns a provider's Repository. It replaces it if anything that it was made from has changed.
 func (r *Reconciler) updateRepository(ctx context.Context, provider *api.GitProvider) (*Repository, error) {
+	key := client.ObjectKeyFromObject(provider)
+	current := r.Repositories.Get(key)
+	isCurrent := func(loaded *Repository) bool { return current != nil && current.revision == loaded.revision }
+
+	repository, err := r.loadRepository(ctx, provider, r.Restrictions.For)
+	if err == nil && !isCurrent(repository) && repository.problem == nil {
+		// A connection comes next, and a restriction that was applied just before may not be in the cache yet.
+		repository, err = r.loadRepository(ctx, provider, r.Restrictions.Latest)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if isCurrent(repository) {
+		return current, nil
+	}
+
+	current.stopChecks()
+	if repository.problem == nil {
+		repository.startChecks(ctx, func() { r.Queue.Add(key) })
+	}
+	r.Repositories.Set(key, repository)
+	r.TargetQueue.AddReferrers(ctx, index.GitProvider, key.String())
+	return repository, nil
+}
+
+// loadRepository makes a Repository under the restrictions that find returns. It makes no connection.
+func (r *Reconciler) loadRepository(
+	ctx context.Context,
+	provider *api.GitProvider,
+	find findRestrictions,
+) (*Repository, error) {
+	set, err := find(ctx, provider.Namespace)
 	reader := &recordingReader{secrets: r.Secrets}
-	settings, err := r.loadSettings(ctx, provider, reader)
+	requests := &guard{find: r.Restrictions.For, loaded: set, redirectRefused: make(chan struct{}, 1)}
+	var settings commit.Settings
+	if err == nil {
+		settings, err = r.loadSettings(ctx, provider, reader, requests)
+	}
 	problem, invalid := errors.AsType[status.Finding](err)
 	if err != nil && !invalid {
 		return nil, err
 	}
 
-	key := client.ObjectKeyFromObject(provider)
-	request := provider.Annotations[meta.ReconcileRequestAnnotation]
-	revision := fmt.Sprint(provider.UID, provider.Generation, reader.versions, problem.Message, request)
-	current := r.Repositories.Get(key)
-	if current != nil && current.revision == revision {
-		return current, nil
+	// With other patterns, a redirect that was refused is tried again at once. Other fields restart nothing.
+	revision := fmt.Sprintf("%s %d %q %q %q %q", provider.UID, provider.Generation, reader.versions, problem.Message,
+		provider.Annotations[meta.ReconcileRequestAnnotation], set.RepositoryPatterns())
+	repository := &Repository{
+		UID: provider.UID, Settings: &settings, revision: revision, recheck: requests.redirectRefused,
 	}
-
-	current.stopChecks()
-	repository := &Repository{UID: provider.UID, Settings: &settings, revision: revision}
 	if invalid {
 		repository.markUnusable(problem)
-	} else {
-		repository.startChecks(ctx, func() { r.Queue.Add(key) })
 	}
-	r.Repositories.Set(key, repository)
-	r.TargetQueue.AddReferrers(ctx, index.GitProvider, key.String())
 	return repository, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/fluxcd/pkg/apis/meta"
 	"k8s.io/apimachinery/pkg/types"
 
+	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/syncmap"
@@ -36,10 +37,23 @@ type Repository struct {
 	Settings *commit.Settings
 
 	revision string
+	// problem is why the Repository cannot be used. It is nil if it can.
+	problem *status.Finding
+	// recheck has a value when the last check may no longer hold.
+	recheck <-chan struct{}
 	// cancelChecks is nil if the repository is not checked.
 	cancelChecks func()
 	// lastCheck is nil until the first check has ended.
 	lastCheck atomic.Pointer[status.Finding]
+}
+
+// Restricted returns a finding if a GitRestriction refuses the provider or what its Secret says. The Repository may
+// be nil.
+func (r *Repository) Restricted() error {
+	if r == nil || r.problem == nil || r.problem.Reason != fleetapi.RestrictedReason {
+		return nil
+	}
+	return *r.problem
 }
 
 // markUnusable makes the engine queue changes for the repository, but not try to reach it.
@@ -47,6 +61,7 @@ func (r *Repository) markUnusable(problem status.Finding) {
 	r.Settings.Remote = nil
 	r.Settings.Unusable = remote.Refusal(problem.Message)
 	r.Settings.Forge, r.Settings.NoForge = nil, r.Settings.Unusable
+	r.problem = &problem
 	r.lastCheck.Store(&problem)
 }
 
@@ -78,14 +93,15 @@ func (r *Repository) runChecks(ctx context.Context, changed func()) {
 		}
 		previous = err
 
-		pause := checkInterval
+		pause, recheck := checkInterval, r.recheck
 		if err != nil {
-			pause = retry
+			pause, recheck = retry, nil
 			retry = min(2*retry, maxRetry)
 		}
 		select {
 		case <-ctx.Done():
 			return
+		case <-recheck:
 		case <-time.After(pause):
 		}
 	}
@@ -94,7 +110,10 @@ func (r *Repository) runChecks(ctx context.Context, changed func()) {
 // checkFinding returns what the result of a check means for Ready.
 func checkFinding(err error) status.Finding {
 	_, refused := errors.AsType[remote.Refusal](err)
+	restricted, isRestricted := errors.AsType[restrictedError](err)
 	switch {
+	case isRestricted:
+		return restricted.finding
 	case refused:
 		return status.Stalled(api.ConnectionFailedReason, "%v", err)
 	case err != nil:

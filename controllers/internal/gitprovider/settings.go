@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	neturl "net/url"
 	"path"
 	"time"
 
 	"github.com/fluxcd/pkg/apis/meta"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/restrictions"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/engine/commit"
 	"github.com/backflow-hub/backflow/engine/git"
@@ -18,15 +20,21 @@ import (
 )
 
 // loadSettings turns a provider, and the objects that it refers to, into the engine's settings.
+// It completes the guard, which then checks each of their requests. It makes no connection.
 // If the error is a finding, the settings are still good enough for the engine to queue changes.
 func (r *Reconciler) loadSettings(
 	ctx context.Context,
 	provider *api.GitProvider,
 	reader *recordingReader,
+	guard *guard,
 ) (commit.Settings, error) {
 	settings, url, err := parseSpec(provider.Spec, r.DefaultCommitter)
 	if err != nil {
 		return settings, err
+	}
+	guard.spec, guard.url = provider.Spec, url
+	if err := guard.loaded.CheckProvider(provider.Spec); err != nil {
+		return settings, restrictions.AsFinding(err)
 	}
 	settings.Signer, err = loadSigner(ctx, provider, reader)
 	if err != nil {
@@ -39,6 +47,10 @@ func (r *Reconciler) loadSettings(
 		AllowMissingKnownHosts: r.AllowMissingKnownHosts,
 		AzureDevOpsURLs:        r.AzureDevOpsURLs,
 		ObserveToken:           r.countToken,
+		CheckAppAPI: func(root neturl.URL) error {
+			guard.appAPI = &root
+			return restrictions.AsFinding(guard.loaded.CheckGitHubApp(url, root))
+		},
 	}
 	resolved, err := resolver.Resolve(ctx, provider, url)
 	problem, invalid := errors.AsType[*credentials.Error](err)
@@ -48,11 +60,14 @@ func (r *Reconciler) loadSettings(
 	if err != nil {
 		return settings, err
 	}
-	settings.Remote, err = remote.New(url, resolved)
+	if resolved.Source != nil {
+		resolved.Source = guardedLogins{LoginSource: resolved.Source, guard: guard}
+	}
+	settings.Remote, err = remote.NewGuarded(url, resolved, guard)
 	if err != nil {
 		return settings, status.Stalled(meta.InvalidURLReason, "spec.url: %v", err)
 	}
-	settings.Forge, settings.NoForge = newForge(provider, resolved)
+	settings.Forge, settings.NoForge = newForge(provider, resolved, guard)
 	return settings, nil
 }
 

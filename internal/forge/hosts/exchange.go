@@ -118,6 +118,10 @@ func (e *exchange) prepare(ctx context.Context, request *http.Request) *http.Req
 
 // connectionError is temporary, unless the host has never been reached. Then the URL or the CA may be wrong.
 func (e *exchange) connectionError(err error) error {
+	if giterr.IsRefusal(err) {
+		// The transport has not sent the request.
+		return err
+	}
 	operation, _ := errors.AsType[*net.OpError](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	unreached := untrusted || errors.Is(err, http.ErrSchemeMismatch) || operation != nil && operation.Op == "dial"

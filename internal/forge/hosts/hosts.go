@@ -29,7 +29,7 @@ type Config struct {
 	RepositoryURL string
 	// Credentials must have a Password, a BearerToken or a Source of tokens.
 	Credentials remote.Credentials
-	// Transport is for tests. If it is set, the credentials' TLS is not used.
+	// Transport may be nil. If it is set, the credentials' TLS is not used.
 	Transport http.RoundTripper
 }
 

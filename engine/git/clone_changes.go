@@ -20,6 +20,8 @@ type TreeDiff struct {
 	Files []FileChange
 	// Symlinks are the paths of those that were added, removed or given another target.
 	Symlinks []string
+	// Submodules are the paths of those that were added, removed or given another commit.
+	Submodules []string
 }
 
 // Len counts the files and the symlinks.
@@ -32,18 +34,24 @@ func (c *Clone) Changes(from, to Hash, at string) ([]FileChange, error) {
 }
 
 // Diff lists what differs at or below a path between two stored trees, of which either may be zero. It reads no
-// file, and no tree that is the same in both.
+// file, and no tree that is the same in both. It returns ErrLimit if more differs than two trees may hold.
 func (c *Clone) Diff(from, to Hash, at string) (TreeDiff, error) {
 	if at == "." {
 		at = ""
 	}
-	var diff TreeDiff
+	var diff countedDiff
 	err := c.diffFolder(&diff, from, to, "", at)
-	return diff, err
+	return diff.TreeDiff, err
+}
+
+// countedDiff counts the files and folders that differ, since a small repository can repeat a tree a billion times.
+type countedDiff struct {
+	TreeDiff
+	entries int
 }
 
 // diffFolder compares two versions of the folder dir. Unless only is empty, it is the path within dir to look at.
-func (c *Clone) diffFolder(diff *TreeDiff, from, to Hash, dir, only string) error {
+func (c *Clone) diffFolder(diff *countedDiff, from, to Hash, dir, only string) error {
 	if from == to {
 		return nil
 	}
@@ -60,6 +68,9 @@ func (c *Clone) diffFolder(diff *TreeDiff, from, to Hash, dir, only string) erro
 		name, isDir := strings.CutSuffix(after.sortKey, "/")
 		if onlyName != "" && name != onlyName {
 			continue
+		}
+		if diff.entries++; diff.entries > 2*maxEntries {
+			return treeSize{entries: int64(diff.entries)}.checkLimits()
 		}
 		if isDir {
 			if err := c.diffFolder(diff, before.hash, after.hash, path.Join(dir, name), onlyBelow); err != nil {
@@ -79,6 +90,9 @@ func (d *TreeDiff) add(name string, before, after encodedEntry) {
 	}
 	if before.symlinkHash != after.symlinkHash {
 		d.Symlinks = append(d.Symlinks, name)
+	}
+	if before.submoduleHash != after.submoduleHash {
+		d.Submodules = append(d.Submodules, name)
 	}
 }
 
@@ -148,9 +162,9 @@ func (p *treePair) takeEntries() (before, after encodedEntry, ok bool) {
 type encodedEntry struct {
 	// sortKey is the name, which for a folder ends in a slash.
 	sortKey string
-	// hash is set for a regular file or a folder, and symlinkHash for a symlink. A submodule has neither.
-	hash, symlinkHash Hash
-	size              int
+	// hash is set for a regular file or a folder, symlinkHash for a symlink, and submoduleHash for a submodule.
+	hash, symlinkHash, submoduleHash Hash
+	size                             int
 }
 
 // encodedEntrySize is 0 unless the data starts with a whole entry.
@@ -179,6 +193,8 @@ func decodeEntry(data []byte) encodedEntry {
 		return encodedEntry{sortKey: name, hash: hash, size: size}
 	case mode == "120000":
 		return encodedEntry{sortKey: name, symlinkHash: hash, size: size}
+	case mode == "160000":
+		return encodedEntry{sortKey: name, submoduleHash: hash, size: size}
 	}
 	return encodedEntry{sortKey: name, size: size}
 }

@@ -56,6 +56,6 @@ func parseFile(k key, content string) *objects.Folder {
 		name = "file.json"
 	}
 	// Only an invalid name is an error.
-	tree, _ := (*git.Tree)(nil).With(map[string]*string{name: &content})
-	return objects.Read(tree, ".")
+	read, _ := objects.ReadFile(name, content)
+	return read
 }

@@ -35,7 +35,7 @@ func newObject(o *objects.Object) Object {
 	id.Group, id.Version, id.Kind = intern(id.Group), intern(id.Version), intern(id.Kind)
 	id.Namespace, id.Name = intern(id.Namespace), intern(id.Name)
 	return Object{
-		ID: id, Digest: digestOf(o.Text), Encrypted: isEncrypted(o), Containers: containersOf(o), Release: releaseOf(o),
+		ID: id, Digest: digestOf(o.Text), Encrypted: o.IsEncrypted(), Containers: containersOf(o), Release: releaseOf(o),
 	}
 }
 
@@ -44,15 +44,6 @@ func intern(text string) string { return unique.Make(text).Value() }
 func digestOf(text string) git.Hash {
 	sum := sha256.Sum256([]byte(text))
 	return git.Hash(sum[:len(git.Hash{})])
-}
-
-func isEncrypted(o *objects.Object) bool {
-	// Decoding takes long, and few documents get this far.
-	if !o.Generated && !strings.Contains(o.Text, "ENC[") && !strings.Contains(o.Text, "sops") {
-		return false
-	}
-	content, err := o.Content()
-	return err != nil || content.Sealed || content.DecryptErr != nil
 }
 
 func (o *Object) bytes() int {

@@ -1,0 +1,174 @@
+package scan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/backflow-hub/backflow/engine/git"
+	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/objects"
+	"github.com/backflow-hub/backflow/internal/policy"
+)
+
+// Result is what the checks say of a folder at a commit.
+type Result struct {
+	Commit git.Hash
+	// Objects counts all that the folder has, Judged those that a check applies to, and Passed those of them that have
+	// no finding.
+	Objects, Judged, Passed int
+	// Findings are sorted by object. Those of files that cannot be read come first.
+	Findings []Finding
+}
+
+// Finding is a rule that an object breaks, a check that could not run, or a file that cannot be read. The last is
+// Unknown, and has neither an Object nor a Check.
+type Finding struct {
+	policy.Finding
+	// Object has the version that its document states.
+	Object manifest.ID
+	// File is from the root of the repository. Line is where the document starts, or 0 if that is not known.
+	File string
+	Line int
+	// Kustomization is the file of the build that gave the object, if one did.
+	Kustomization string
+	Origin        Origin
+}
+
+// Key identifies a finding in its folder from one commit to the next, wherever the object's document moves. Findings
+// share it only if the folder defines an object twice.
+func (f Finding) Key() string {
+	if f.Object == (manifest.ID{}) {
+		return f.File + "\x00" + f.Subject
+	}
+	id := f.Object
+	return strings.Join([]string{id.Group, id.Kind, id.Namespace, id.Name, f.Finding.Key()}, "\x00")
+}
+
+// LeavesOpen reports whether f is Unknown about an earlier finding, which has therefore not cleared.
+func (f Finding) LeavesOpen(earlier Finding) bool {
+	if f.Object == (manifest.ID{}) {
+		return f.File == earlier.File || f.File == earlier.Kustomization
+	}
+	return objects.Key(f.Object) == objects.Key(earlier.Object) && f.Finding.LeavesOpen(earlier.Finding)
+}
+
+// Origin is the oldest commit since which a finding has held without a break.
+type Origin struct {
+	State OriginState
+	// Commit is set for Found. For CutShort it is the oldest commit that is known to have the finding.
+	Commit git.Hash
+	// Author and Time are those of the change, and are set only for Found.
+	Author git.Person
+	Time   time.Time
+	// Changed is the other object whose change brought the finding in, such as a referent that was deleted. It has no
+	// version. It is zero if the commit changed the finding's own object.
+	Changed manifest.ID
+}
+
+// OriginState says how much is known of an Origin.
+type OriginState uint8
+
+const (
+	// NoCommit is for an Unknown finding, and for one that only a state put together from several commits has.
+	NoCommit OriginState = iota
+	// Searching means that Folder.Blame has not found the commit yet.
+	Searching
+	// Found means that the commit is known.
+	Found
+	// CutShort means that the finding is as old as the clone, which is shallow.
+	CutShort
+)
+
+// Version stays the same for as long as Result and Lacking do, apart from the commit.
+func (f *Folder) Version() int { return f.version }
+
+// Result returns the findings of the last commit that was scanned. The caller may keep and change them.
+func (f *Folder) Result() Result {
+	result := Result{Commit: f.commit}
+	for _, byName := range f.index.lists {
+		for _, copies := range byName {
+			result.Objects += len(copies)
+		}
+	}
+	for place, gaps := range f.index.gaps {
+		result.Findings = appendGaps(result.Findings, place, gaps)
+	}
+	for key, judged := range f.verdicts.byKey {
+		for _, one := range judged {
+			result.Judged++
+			if len(one.findings) == 0 {
+				result.Passed++
+			}
+			for _, finding := range one.findings {
+				result.Findings = append(result.Findings, newFinding(finding, one.entry, f.origins[key]))
+			}
+		}
+	}
+	slices.SortFunc(result.Findings, func(a, b Finding) int {
+		if order := compareIDs(a.Object, b.Object); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(a.Kustomization, b.Kustomization), cmp.Compare(a.File, b.File),
+			cmp.Compare(a.Line, b.Line), cmp.Compare(a.Check, b.Check), cmp.Compare(a.Rule, b.Rule),
+			cmp.Compare(a.Subject, b.Subject))
+	})
+	return result
+}
+
+func newFinding(found policy.Finding, e *entry, known origins) Finding {
+	finding := Finding{Finding: found, Object: e.id, File: e.file, Line: e.line, Kustomization: e.kustomization}
+	if found.Result == policy.Fail {
+		finding.Origin = *known[found.Key()]
+	}
+	return finding
+}
+
+// appendGaps gives one finding for a file, however many of its documents are broken.
+func appendGaps(findings []Finding, place string, gaps []gap) []Finding {
+	at := slices.IndexFunc(gaps, func(g gap) bool { return g.reason != "" })
+	if at < 0 {
+		return findings
+	}
+	return append(findings, Finding{Finding: policy.Finding{Result: policy.Unknown, Message: gaps[at].reason}, File: place})
+}
+
+func compareIDs(a, b manifest.ID) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group),
+		cmp.Compare(a.Name, b.Name))
+}
+
+// Lacking returns the objects that checks looked for and the folder lacks, and that are worth asking the cluster for:
+// those of mirrored types, and Namespaces. They are sorted, and have no version.
+func (f *Folder) Lacking() (ids []manifest.ID) {
+	for q := range f.verdicts.indirect {
+		if q.verb == getObject && isWorthAsking(f.source, q.id) {
+			ids = append(ids, q.id)
+		}
+	}
+	slices.SortFunc(ids, compareIDs)
+	return ids
+}
+
+// Unmirrored returns the kinds that checks looked for, and that the folder does not mirror in the namespace of the
+// object that asked. They are sorted.
+func (f *Folder) Unmirrored() []schema.GroupKind {
+	kinds := map[schema.GroupKind]bool{}
+	for q, known := range f.verdicts.indirect {
+		if known.presence != policy.NotMirrored {
+			continue
+		}
+		for asker := range f.verdicts.askedBy[q] {
+			if q.id.Namespace == "" || q.id.Namespace == asker.Namespace {
+				kinds[objects.KindOf(q.id)] = true
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Keys(kinds), func(a, b schema.GroupKind) int {
+		return cmp.Compare(a.String(), b.String())
+	})
+}

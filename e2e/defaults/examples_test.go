@@ -90,6 +90,7 @@ func findPodSpec(m manifest.Map) manifest.Map {
 // checkExamples compares each example with its own object, and with that of the example before it.
 func (s *server) checkExamples(t *testing.T, examples []object) {
 	for i, example := range examples {
+		expectFilled(t, example)
 		forms := []object{example}
 		// The server does not take back all that it writes, such as the selector of a Job.
 		if exported, err := s.create(t, example, example.exported()); err == nil {

@@ -64,6 +64,14 @@ func isUneditedBuiltIn(t *catalog.Type, cleaned Map, managed managedFields) bool
 	return hasOnly(content, "apiVersion", "kind", "metadata") && hasOnly(meta, "name", "namespace")
 }
 
+// IsLeftOutByName reports whether a mirror may leave out an object for its name alone, because the cluster or Backflow
+// makes it.
+func IsLeftOutByName(id ID) bool {
+	t, meta := &catalog.Type{Group: id.Group, Kind: id.Kind}, Map{"name": id.Name}
+	isBuiltIn := id.Kind == "ConfigMap" && isNoise(meta) || isBuiltInName(id.Kind, id.Namespace, id.Name)
+	return id.Group == "" && isBuiltIn || isAuthorWebhook(t, meta) || isAgentKey(t, meta) || isSessionKey(t, meta)
+}
+
 func isBuiltInName(kind, namespace, name string) bool {
 	switch kind {
 	case "ServiceAccount":

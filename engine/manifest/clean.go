@@ -121,7 +121,9 @@ func cleanJob(meta, spec Map) {
 	}
 }
 
-// podTemplatePath returns the dotted path of a built-in kind's Pod template, or "" if it has none.
+// PodTemplatePath returns the dotted path of a built-in kind's Pod template, or "" if it has none.
+func PodTemplatePath(id ID) string { return podTemplatePath(id.Group, id.Kind) }
+
 func podTemplatePath(group, kind string) string {
 	switch group + "/" + kind {
 	case "apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "apps/ReplicaSet",

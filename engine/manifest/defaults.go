@@ -39,50 +39,38 @@ func dropDefaults(group, kind string, obj Map) {
 	case "/Service":
 		dropServiceDefaults(spec)
 	case "/PersistentVolume", "/PersistentVolumeClaim":
-		defaults{"volumeMode": "Filesystem"}.drop(spec, "")
+		volumeModeDefault.drop(spec, "")
 		defaults{"type": ""}.drop(spec, "hostPath")
 	case "apps/Deployment":
-		defaults{"revisionHistoryLimit": int64(10), "progressDeadlineSeconds": int64(600)}.drop(spec, "")
-		dropStrategy(spec, "strategy", defaults{"maxSurge": "25%", "maxUnavailable": "25%"})
+		deploymentDefaults.drop(spec, "")
+		dropStrategy(spec, "strategy", deploymentRollingDefaults)
 	case "apps/DaemonSet":
-		defaults{"revisionHistoryLimit": int64(10)}.drop(spec, "")
-		dropStrategy(spec, "updateStrategy", defaults{"maxSurge": int64(0), "maxUnavailable": int64(1)})
+		daemonSetDefaults.drop(spec, "")
+		dropStrategy(spec, "updateStrategy", daemonSetRollingDefaults)
 	case "apps/StatefulSet":
-		defaults{
-			"revisionHistoryLimit": int64(10),
-			"podManagementPolicy":  "OrderedReady",
-			"serviceName":          "",
-		}.drop(spec, "")
-		defaults{"whenDeleted": "Retain", "whenScaled": "Retain"}.drop(spec, "persistentVolumeClaimRetentionPolicy")
-		defaults{"volumeMode": "Filesystem"}.drop(spec, "volumeClaimTemplates.spec")
+		statefulSetDefaults.drop(spec, "")
+		claimRetentionDefaults.drop(spec, "persistentVolumeClaimRetentionPolicy")
+		volumeModeDefault.drop(spec, "volumeClaimTemplates.spec")
 		dropEmpty(spec, "persistentVolumeClaimRetentionPolicy")
-		dropStrategy(spec, "updateStrategy", defaults{"partition": int64(0), "maxUnavailable": int64(1)})
+		dropStrategy(spec, "updateStrategy", statefulSetRollingDefaults)
 	case "batch/Job":
 		dropJobDefaults(spec)
 	case "batch/CronJob":
-		defaults{
-			"concurrencyPolicy":          "Allow",
-			"suspend":                    false,
-			"successfulJobsHistoryLimit": int64(3),
-			"failedJobsHistoryLimit":     int64(1),
-		}.drop(spec, "")
+		cronJobDefaults.drop(spec, "")
 	case "networking.k8s.io/NetworkPolicy":
-		defaults{"protocol": "TCP"}.drop(spec, "ingress.ports")
-		defaults{"protocol": "TCP"}.drop(spec, "egress.ports")
+		protocolDefault.drop(spec, "ingress.ports")
+		protocolDefault.drop(spec, "egress.ports")
 	case "storage.k8s.io/StorageClass":
-		defaults{"reclaimPolicy": "Delete", "volumeBindingMode": "Immediate"}.drop(obj, "")
+		storageClassDefaults.drop(obj, "")
 	case "scheduling.k8s.io/PriorityClass":
-		defaults{"preemptionPolicy": "PreemptLowerPriority"}.drop(obj, "")
+		priorityClassDefaults.drop(obj, "")
 	case "apiextensions.k8s.io/CustomResourceDefinition":
 		defaults{"strategy": "None"}.drop(spec, "conversion")
 		dropEmpty(spec, "conversion")
 	case "admissionregistration.k8s.io/ValidatingWebhookConfiguration",
 		"admissionregistration.k8s.io/MutatingWebhookConfiguration":
-		defaults{
-			"matchPolicy":        "Equivalent",
-			"timeoutSeconds":     int64(10),
-			"reinvocationPolicy": "Never",
-		}.drop(obj, "webhooks")
+		webhookDefaults.drop(obj, "webhooks")
+		mutatingWebhookDefaults.drop(obj, "webhooks")
 		defaults{"scope": "*"}.drop(obj, "webhooks.rules")
 		defaults{"port": int64(443)}.drop(obj, "webhooks.clientConfig.service")
 		visit(obj, "webhooks", func(hook Map) { dropEmpty(hook, "namespaceSelector", "objectSelector") })
@@ -100,7 +88,7 @@ func dropServiceDefaults(spec Map) {
 	visit(spec, "ports", func(port Map) {
 		defaults{"protocol": "TCP", "targetPort": asScalar(port["port"])}.drop(port, "")
 	})
-	defaults{"timeoutSeconds": int64(10800)}.drop(spec, "sessionAffinityConfig.clientIP")
+	clientIPDefaults.drop(spec, "sessionAffinityConfig.clientIP")
 	dropEmpty(mapAt(spec, "sessionAffinityConfig"), "clientIP")
 	dropEmpty(spec, "sessionAffinityConfig")
 }
@@ -117,7 +105,8 @@ func dropStrategy(spec Map, key string, rolling defaults) {
 	dropEmpty(spec, key)
 }
 
-func dropJobDefaults(spec Map) {
+// jobDefaultsFor returns the defaults of a Job but for its completions and its parallelism.
+func jobDefaultsFor(spec Map) defaults {
 	jobDefaults := defaults{
 		"backoffLimit":         int64(6),
 		"completionMode":       "NonIndexed",
@@ -131,6 +120,11 @@ func dropJobDefaults(spec Map) {
 	if spec["podFailurePolicy"] != nil {
 		jobDefaults["podReplacementPolicy"] = "Failed"
 	}
+	return jobDefaults
+}
+
+func dropJobDefaults(spec Map) {
+	jobDefaults := jobDefaultsFor(spec)
 	// A Job that has parallelism but no completions is a work queue, and the server gives it no default completions.
 	if spec["completions"] != nil {
 		jobDefaults["parallelism"] = int64(1)
@@ -142,47 +136,34 @@ func dropJobDefaults(spec Map) {
 }
 
 func dropPodDefaults(pod Map) {
-	defaults{
-		"dnsPolicy":                     "ClusterFirst",
-		"restartPolicy":                 "Always",
-		"schedulerName":                 "default-scheduler",
-		"terminationGracePeriodSeconds": int64(30),
-		"serviceAccount":                stringAt(pod, "serviceAccountName"),
-	}.drop(pod, "")
+	podDefaults.drop(pod, "")
+	defaults{"serviceAccount": stringAt(pod, "serviceAccountName")}.drop(pod, "")
 	dropEmpty(pod, "securityContext")
 	visit(pod, "containers", dropContainerDefaults)
 	visit(pod, "initContainers", dropContainerDefaults)
 	visit(pod, "volumes", func(volume Map) {
 		for _, source := range []string{"configMap", "secret", "projected", "downwardAPI"} {
-			defaults{"defaultMode": int64(0o644)}.drop(volume, source)
+			fileModeDefault.drop(volume, source)
 		}
 		defaults{"type": ""}.drop(volume, "hostPath")
 		defaults{"apiVersion": "v1"}.drop(volume, "downwardAPI.items.fieldRef")
 		defaults{"apiVersion": "v1"}.drop(volume, "projected.sources.downwardAPI.items.fieldRef")
 		defaults{"divisor": "0"}.drop(volume, "downwardAPI.items.resourceFieldRef")
-		defaults{"expirationSeconds": int64(3600)}.drop(volume, "projected.sources.serviceAccountToken")
-		defaults{"volumeMode": "Filesystem"}.drop(volume, "ephemeral.volumeClaimTemplate.spec")
+		tokenDefaults.drop(volume, "projected.sources.serviceAccountToken")
+		volumeModeDefault.drop(volume, "ephemeral.volumeClaimTemplate.spec")
 		visit(volume, "ephemeral.volumeClaimTemplate", cleanTemplate)
 	})
 }
 
 func dropContainerDefaults(container Map) {
-	defaults{
-		"terminationMessagePath":   "/dev/termination-log",
-		"terminationMessagePolicy": "File",
-		"imagePullPolicy":          defaultPullPolicy(stringAt(container, "image")),
-	}.drop(container, "")
+	containerDefaults.drop(container, "")
+	defaults{"imagePullPolicy": defaultPullPolicy(stringAt(container, "image"))}.drop(container, "")
 	dropEmpty(container, "resources")
-	defaults{"protocol": "TCP"}.drop(container, "ports")
+	protocolDefault.drop(container, "ports")
 	defaults{"apiVersion": "v1"}.drop(container, "env.valueFrom.fieldRef")
 	defaults{"divisor": "0"}.drop(container, "env.valueFrom.resourceFieldRef")
 	for _, probe := range []string{"livenessProbe", "readinessProbe", "startupProbe"} {
-		defaults{
-			"timeoutSeconds":   int64(1),
-			"periodSeconds":    int64(10),
-			"successThreshold": int64(1),
-			"failureThreshold": int64(3),
-		}.drop(container, probe)
+		probeDefaults.drop(container, probe)
 		defaults{"scheme": "HTTP"}.drop(container, probe+".httpGet")
 		defaults{"service": ""}.drop(container, probe+".grpc")
 	}

@@ -3,7 +3,7 @@
 //
 // [New] cleans and encodes a live object. Cleaning removes only what is known to belong to the API server or to a
 // controller, by exact key or by managedFields, and keeps everything else. [Decode] reads a document, [Difference]
-// compares two, and [Update] changes one as little as possible.
+// compares two, [Update] changes one as little as possible, and [WithDefaults] gives one the server's defaults.
 //
 // # Cleaning something new
 //
@@ -16,7 +16,8 @@
 //   - A field that a person may choose and that the server fills in otherwise, such as a node port: drop it under its
 //     kind in dropAllocated in allocated.go. Test it in TestAllocatedFieldsGoAndChosenOnesStay in allocated_test.go.
 //   - A default that new files leave out: add it under its kind in dropDefaults in defaults.go, or to dropPodDefaults
-//     or dropContainerDefaults. Test it in TestDefaultsAreLeftOut in defaults_test.go.
+//     or dropContainerDefaults. Test it in TestDefaultsAreLeftOut in defaults_test.go. Put it back in
+//     fillOmittedDefaults in filled.go, which e2e/defaults tests.
 //   - A default that new files state, but that a person's file may leave out: add it under its group in
 //     fillStatedDefaults in stated.go. Test it with an example in e2e/defaults/testdata/examples.
 //   - A value that the server chooses, and that cleaning keeps: add it to UndoServerChoices in choices.go.

@@ -29,10 +29,10 @@ type customResource struct {
 type apiService struct {
 	Metadata metav1.ObjectMeta `json:"metadata"`
 	Spec     struct {
-		Service               *apiextensionsv1.ServiceReference `json:"service"`
-		Group                 string                            `json:"group"`
-		InsecureSkipTLSVerify bool                              `json:"insecureSkipTLSVerify"`
-		CABundle              []byte                            `json:"caBundle"`
+		Service               *apiextensionsv1.ServiceReference `json:"service,omitempty"`
+		Group                 string                            `json:"group,omitempty"`
+		InsecureSkipTLSVerify bool                              `json:"insecureSkipTLSVerify,omitempty"`
+		CABundle              []byte                            `json:"caBundle,omitempty"`
 	} `json:"spec"`
 }
 

@@ -31,6 +31,10 @@ func fillStatedDefaults(id ID, obj Map) {
 	if path := podSpecPath(id); path != "" {
 		visit(obj, path, fillPodSpec)
 	}
+	fillStatedByGroup(id, obj)
+}
+
+func fillStatedByGroup(id ID, obj Map) {
 	switch id.Group {
 	case "":
 		fillCore(id.Kind, obj)

@@ -56,15 +56,18 @@ func fillPodSpec(pod Map) {
 		defaults{"optional": false}.fill(container, "env.valueFrom.fileKeyRef")
 		visitHTTPGets(container, func(httpGet Map) { defaults{"path": "/"}.fill(httpGet, "") })
 	})
-	visit(pod, "volumes", func(volume Map) {
-		// A volume that has only a name is an emptyDir.
-		if len(volume) == 1 {
-			volume["emptyDir"] = Map{}
-		}
-		image := stringAt(mapAt(volume, "image"), "reference")
-		defaults{"pullPolicy": impliedPullPolicy(image)}.fill(volume, "image")
-		fillVolumeSource(volume)
+	visit(pod, "volumes", fillVolume)
+}
+
+func fillVolume(volume Map) {
+	// A volume that has only a name is an emptyDir.
+	if len(volume) == 1 {
+		volume["emptyDir"] = Map{}
+	}
+	visit(volume, "image", func(image Map) {
+		defaults{"pullPolicy": impliedPullPolicy(stringAt(image, "reference"))}.fill(image, "")
 	})
+	fillVolumeSource(volume)
 }
 
 // unusualRegistry matches the registries that are valid, but that imagePattern leaves out.
@@ -84,9 +87,7 @@ func fillPod(pod Map) {
 		spec["terminationGracePeriodSeconds"] = int64(1)
 	}
 	visitContainers(spec, func(container Map) {
-		if spec["hostNetwork"] == true {
-			visit(container, "ports", func(port Map) { defaults{"hostPort": port["containerPort"]}.fill(port, "") })
-		}
+		fillHostPorts(spec, container)
 		visitHTTPGets(container, func(httpGet Map) { defaults{"protocol": "HTTP1"}.fill(httpGet, "") })
 		resources := mapAt(container, "resources")
 		defaults(mapAt(resources, "limits")).fill(ensureMap(resources, "requests"), "")
@@ -94,6 +95,12 @@ func fillPod(pod Map) {
 	})
 	fillPodResources(spec)
 	dropMergedLabelKeys(pod)
+}
+
+func fillHostPorts(pod, container Map) {
+	if pod["hostNetwork"] == true {
+		visit(container, "ports", func(port Map) { defaults{"hostPort": port["containerPort"]}.fill(port, "") })
+	}
 }
 
 // dropMergedLabelKeys removes the expressions that the server adds to a Pod's selectors for their label keys.

@@ -84,7 +84,7 @@ func fillDeviceRequest(request Map) {
 	visit(request, "exactly", fillDeviceRequest)
 	visit(request, "firstAvailable", fillDeviceRequest)
 	// In v1beta1, the request itself may name the class.
-	if request["deviceClassName"] == nil {
+	if isBlank(request["deviceClassName"]) {
 		return
 	}
 	defaults{"allocationMode": "ExactCount"}.fill(request, "")

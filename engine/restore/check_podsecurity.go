@@ -9,18 +9,20 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	podsecurity "k8s.io/pod-security-admission/api"
+	psa "k8s.io/pod-security-admission/api"
 	"k8s.io/pod-security-admission/policy"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/live"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
+	"github.com/backflow-hub/backflow/internal/podsecurity"
+	"github.com/backflow-hub/backflow/internal/references"
 )
 
 // namespaceLevel is the Pod Security level that a namespace enforces after the restore.
 type namespaceLevel struct {
-	podsecurity.LevelVersion
+	psa.LevelVersion
 	// isWritten is true if a step writes the Namespace, so that no dry run meets its labels.
 	isWritten bool
 	err       error
@@ -68,24 +70,17 @@ func podOf(s *Step) manifest.Map {
 	if !writesObject(s) {
 		return nil
 	}
-	switch content := contentOf(s.Ours); objects.KindOf(s.ID).String() {
-	case "Pod":
-		if createsObject(s) {
-			return content
-		}
-	case "Deployment.apps", "StatefulSet.apps", "DaemonSet.apps", "ReplicaSet.apps", "ReplicationController",
-		"Job.batch":
-		return mapAt(content, "spec", "template")
-	case "CronJob.batch":
-		return mapAt(content, "spec", "jobTemplate", "spec", "template")
+	// A PodTemplate leads to no Pod by itself, and a Pod that exists is not admitted again.
+	if kind := objects.KindOf(s.ID).String(); kind == "PodTemplate" || kind == "Pod" && !createsObject(s) {
+		return nil
 	}
-	return nil
+	return references.PodTemplate(s.ID, contentOf(s.Ours))
 }
 
 // enforcedBy takes a namespace's labels. As in the API server, a misspelled level is the strictest.
-func enforcedBy(labels map[string]string) podsecurity.LevelVersion {
-	none := podsecurity.LevelVersion{Level: podsecurity.LevelPrivileged, Version: podsecurity.LatestVersion()}
-	levels, _ := podsecurity.PolicyToEvaluate(labels, podsecurity.Policy{Enforce: none})
+func enforcedBy(labels map[string]string) psa.LevelVersion {
+	none := psa.LevelVersion{Level: psa.LevelPrivileged, Version: psa.LatestVersion()}
+	levels, _ := psa.PolicyToEvaluate(labels, psa.Policy{Enforce: none})
 	return levels.Enforce
 }
 
@@ -106,16 +101,10 @@ func (l namespaceLevel) judge(evaluator policy.Evaluator, pod manifest.Map) verd
 	if l.err != nil {
 		return unchecked(CauseAdmission, fmt.Sprintf("the Pod Security level of its namespace is not known: %v", l.err))
 	}
-	var typed corev1.PodTemplateSpec
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(pod, &typed) != nil {
+	typed, err := podsecurity.ReadPod(pod)
+	if err != nil {
 		// The dry run says what is malformed.
 		return verdict{}
-	}
-	for i, volume := range typed.Spec.Volumes {
-		// The API server sets this default before its rules, which allow no volume without a source.
-		if volume.VolumeSource == (corev1.VolumeSource{}) {
-			typed.Spec.Volumes[i].EmptyDir = &corev1.EmptyDirVolumeSource{}
-		}
 	}
 	result := policy.AggregateCheckResults(evaluator.EvaluatePod(l.LevelVersion, &typed.ObjectMeta, &typed.Spec))
 	if result.Allowed {

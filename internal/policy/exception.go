@@ -11,8 +11,8 @@ import (
 	"github.com/backflow-hub/backflow/engine/objects"
 )
 
-// Exception accepts some findings for a time. It covers a finding if all the fields that it sets match. In Rule,
-// Cluster, Namespace and Name, * stands for any text.
+// Exception accepts some findings for a time. It covers a finding if all the fields that it sets match. In all but
+// Check, * stands for any text.
 type Exception struct {
 	// Check is the name of a check, and Rule one of its rules.
 	Check string `json:"check,omitempty"`
@@ -85,9 +85,10 @@ func (e Exception) matches(cluster string, id manifest.ID, f Finding) bool {
 	if objects.IsNamespace(id) {
 		namespace = id.Name
 	}
+	kind := strings.ToLower(e.Kind)
 	return (e.Check == "" || e.Check == f.Check) && matches(e.Rule, f.Rule) && matches(e.Cluster, cluster) &&
 		matches(e.Namespace, namespace) && matches(e.Name, id.Name) &&
-		(e.Kind == "" || strings.EqualFold(e.Kind, id.Kind) || strings.EqualFold(e.Kind, objects.KindOf(id).String()))
+		(matches(kind, strings.ToLower(id.Kind)) || matches(kind, strings.ToLower(objects.KindOf(id).String())))
 }
 
 // matchesWildcard takes * for any text. Unlike in path.Match, that includes a slash, and no pattern is malformed.

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"strings"
+
+	"github.com/backflow-hub/backflow/internal/phrase"
 )
 
 // Result tells a broken rule from one that could not be checked. An object that passes has no finding.
@@ -27,11 +29,11 @@ const (
 type Finding struct {
 	// Check is the name of the check. Checks.Judge sets it.
 	Check string
-	// Rule names what is broken, such as "privileged", "forbidLatest" or the name of a policy. It is empty in an Unknown
-	// finding that stands for all of a check's rules.
+	// Rule names what is broken, such as "privileged", "forbidLatest" or the name of a policy. It is empty in an
+	// Unknown finding that stands for all of a check's rules.
 	Rule string
 	// Subject tells apart an object's findings of one rule, such as by a container's name. It has no list index and no
-	// value that an unrelated edit changes. It is not shown.
+	// value that an unrelated edit changes. It is not shown. One that goes on after a slash is a part of the other.
 	Subject string
 	// Field is a path such as "spec.template.spec.containers[name=api].image". It is empty if no field is to blame.
 	Field   string
@@ -47,7 +49,13 @@ func (f Finding) Key() string { return f.Check + "\x00" + f.Rule + "\x00" + f.Su
 func (f Finding) LeavesOpen(other Finding) bool {
 	covers := func(own, others string) bool { return own == "" || own == others }
 	return f.Result == Unknown &&
-		covers(f.Check, other.Check) && covers(f.Rule, other.Rule) && covers(f.Subject, other.Subject)
+		covers(f.Check, other.Check) && covers(f.Rule, other.Rule) &&
+		(covers(f.Subject, other.Subject) || strings.HasPrefix(other.Subject, f.Subject+"/"))
+}
+
+// valuesAreMasked is the verdict of a check that needs the values of a sensitive object.
+func valuesAreMasked() []Finding {
+	return []Finding{{Result: Unknown, Message: "the object is sensitive, so its values are not read"}}
 }
 
 func compareKeys(a, b Finding) int {
@@ -55,20 +63,12 @@ func compareKeys(a, b Finding) int {
 }
 
 func (f Finding) bounded() Finding {
-	f.Rule, f.Field = shorten(f.Rule, maxNameLength), shorten(f.Field, maxNameLength)
-	f.Message = shorten(f.Message, maxMessageLength)
+	f.Rule, f.Field = phrase.Shorten(f.Rule, maxNameLength), phrase.Shorten(f.Field, maxNameLength)
+	f.Message = phrase.Shorten(f.Message, maxMessageLength)
 	if len(f.Subject) > maxNameLength {
 		// Two subjects may differ only at their ends.
 		sum := sha256.Sum256([]byte(f.Subject))
 		f.Subject = hex.EncodeToString(sum[:])
 	}
 	return f
-}
-
-func shorten(text string, limit int) string {
-	const ellipsis = "..."
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
 }

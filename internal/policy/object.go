@@ -2,6 +2,7 @@ package policy
 
 import (
 	"errors"
+	"maps"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -39,8 +40,8 @@ func Read(o *objects.Object) (*Object, error) {
 	return NewObject(o.ID, doc, o.Sensitive), nil
 }
 
-// NewObject keeps the document, and may change it. The namespace of the identity replaces that of the document. A sealed
-// document and one of a well-known sensitive type are sensitive, whatever the caller says.
+// NewObject keeps the document, and may change it. The namespace of the identity replaces that of the document. A
+// sealed document and one of a well-known sensitive type are sensitive, whatever the caller says.
 func NewObject(id manifest.ID, doc manifest.Map, sensitive bool) *Object {
 	stated, _ := manifest.Identify(doc)
 	id.Version = stated.Version
@@ -53,12 +54,23 @@ func NewObject(id manifest.ID, doc manifest.Map, sensitive bool) *Object {
 	sensitive = sensitive || seal.IsSealed(doc) || sensitiveTypes.HasKind(objects.KindOf(id))
 	if sensitive {
 		doc, _ = seal.Mask(doc, nil)
+		foldStringData(id, doc)
 	}
 	o := &Object{ID: id, Sensitive: sensitive, written: doc}
 	if objects.IsCRD(id) {
 		o.schemas = sync.OnceValue(o.readSchemas)
 	}
 	return o
+}
+
+// foldStringData moves the masked entries of a Secret's stringData to its data, where the API server keeps them.
+func foldStringData(id manifest.ID, doc manifest.Map) {
+	entries := mapAt(doc, "stringData")
+	if id.Group == "" && id.Kind == "Secret" && entries != nil {
+		maps.Copy(entries, mapAt(doc, "data"))
+		doc["data"] = entries
+		delete(doc, "stringData")
+	}
 }
 
 // Written returns the document as its file states it, with its notes and without defaults. It must not be changed.

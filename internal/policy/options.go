@@ -1,5 +1,7 @@
 package policy
 
+import "fmt"
+
 // Options say which checks run. The command and the hub both build their checks from them. The zero value runs none.
 type Options struct {
 	PodSecurity *PodSecurityOptions
@@ -38,5 +40,25 @@ type ImageOptions struct {
 // New returns the checks that the options ask for. An error names the check and the option that is wrong.
 func New(options Options) (Checks, error) {
 	var checks Checks
+	for _, entry := range []struct {
+		name     string
+		isWanted bool
+		build    func() (Check, error)
+	}{
+		{CheckPodSecurity, options.PodSecurity != nil, func() (Check, error) {
+			return newPodSecurity(*options.PodSecurity)
+		}},
+		{CheckReferences, options.References, func() (Check, error) { return referencesCheck{}, nil }},
+		{CheckImages, options.Images != nil, func() (Check, error) { return newImages(*options.Images) }},
+	} {
+		if !entry.isWanted {
+			continue
+		}
+		check, err := entry.build()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", entry.name, err)
+		}
+		checks = append(checks, check)
+	}
 	return checks, nil
 }

@@ -1,13 +1,11 @@
-// Package references knows where objects name a class, an image or a host. It covers Kubernetes' own types, and
-// well-known custom ones.
+// Package references knows where objects name a class, an image, a host or another object. It covers Kubernetes' own
+// types, and well-known custom ones.
 //
-// Each function calls a Visitor for each name in a document, and stores what that returns if it differs. So a caller
-// that only reads may share the document.
+// A function that takes a Visitor calls it for each name in a document, and stores what that returns if it differs. So
+// a caller that only reads may share the document.
 package references
 
 import (
-	"strings"
-
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
@@ -25,28 +23,13 @@ func kindOf(doc manifest.Map) string {
 // visitPaths visits the strings at some dotted paths. It goes through the lists on the way, and at the end.
 func visitPaths(node any, visit Visitor, paths ...string) {
 	for _, path := range paths {
-		parent, key := "", path
-		if dot := strings.LastIndexByte(path, '.'); dot >= 0 {
-			parent, key = path[:dot], path[dot+1:]
-		}
+		parent, key := splitPath(path)
 		eachMapAt(node, parent, func(fields manifest.Map) { visitKey(fields, key, visit) })
 	}
 }
 
 func eachMapAt(node any, path string, do func(manifest.Map)) {
-	switch node := node.(type) {
-	case []any:
-		for _, item := range node {
-			eachMapAt(item, path, do)
-		}
-	case manifest.Map:
-		if path == "" {
-			do(node)
-			return
-		}
-		key, rest, _ := strings.Cut(path, ".")
-		eachMapAt(node[key], rest, do)
-	}
+	Path(nil).walk(node, path, func(_ Path, fields manifest.Map) { do(fields) })
 }
 
 // visitKey visits the string, or the list of strings, under a key.
@@ -79,32 +62,19 @@ func visitAnnotations(holder manifest.Map, visit Visitor, keys ...string) {
 	})
 }
 
-// eachMapInSpec calls do for each map in a document's spec, however deep. Custom types embed Kubernetes' own
-// templates in places of their choice. A ConfigMap's data is no spec, so a key there is never taken for a field.
 func eachMapInSpec(doc manifest.Map, do func(manifest.Map)) {
+	walkSpec(doc, func(_ Path, fields manifest.Map) { do(fields) })
+}
+
+// walkSpec calls do for each map in a document's spec, however deep. Custom types embed Kubernetes' own templates in
+// places of their choice. A ConfigMap's data is no spec, so a key there is never taken for a field.
+func walkSpec(doc manifest.Map, do func(Path, manifest.Map)) {
 	switch kindOf(doc) {
 	case "CustomResourceDefinition.apiextensions.k8s.io":
 		// Its spec describes fields, and sets none.
 	case "PodTemplate":
-		eachMap(doc["template"], do)
+		newPath().with("template").walkAll(doc["template"], do)
 	default:
-		eachMap(doc["spec"], do)
-	}
-}
-
-func eachMap(node any, do func(manifest.Map)) {
-	switch node := node.(type) {
-	case []any:
-		for _, item := range node {
-			eachMap(item, do)
-		}
-	case manifest.Map:
-		do(node)
-		for key, value := range node {
-			// The keys of these are the user's own.
-			if key != "labels" && key != "annotations" && key != "matchLabels" && key != "nodeSelector" {
-				eachMap(value, do)
-			}
-		}
+		newPath().with("spec").walkAll(doc["spec"], do)
 	}
 }

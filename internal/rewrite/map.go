@@ -93,7 +93,7 @@ func normalize(kind mapKind, name string) (string, error) {
 	case name == "":
 		return "", fmt.Errorf("a name is empty; write %s:OLD=NEW", kind)
 	case kind == registry:
-		return normalizeRegistry(name)
+		return references.NormalizeRegistry(name)
 	case kind == host:
 		return normalizeHost(name)
 	case len(validation.IsDNS1123Subdomain(name)) > 0:

@@ -56,6 +56,7 @@ func newPage(mgr manager.Manager, options Options, deps dependencies, reader *se
 		Secrets:      reader,
 		Cache:        deps.cacheDir,
 		Branches:     deps.branches,
+		Reports:      deps.reports,
 		Engine:       deps.engine,
 		Sources:      deps.provider,
 		Coordinator:  deps.coordinator,

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	openreports "github.com/openreports/reports-api/apis/openreports.io/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -45,7 +46,8 @@ func NewClient(kubeconfig, contextName string) (*Client, error) {
 	config.WarningHandler = rest.NoWarnings{}
 
 	scheme := runtime.NewScheme()
-	kinds := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, api.AddToScheme, fleetapi.AddToScheme)
+	kinds := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, api.AddToScheme, fleetapi.AddToScheme,
+		openreports.Install)
 	if err := kinds.AddToScheme(scheme); err != nil {
 		return nil, err
 	}

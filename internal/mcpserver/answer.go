@@ -56,13 +56,14 @@ type change struct {
 	Name      string         `json:"name"`
 	File      string         `json:"file,omitempty"`
 	Summary   string         `json:"summary"`
+	Findings  int            `json:"findings,omitempty" jsonschema:"How many findings it caused. See list_findings."`
 }
 
 func newChange(c view.Change) change {
 	return change{
 		Commit: c.Commit, Time: c.Time, Author: c.Author, Person: c.Person, Tool: c.Tool, Cluster: c.Cluster,
 		Action: c.Action, Group: c.Group, Kind: c.Kind, Namespace: c.Namespace, Name: c.Name, File: c.Ref.File,
-		Summary: c.Summary,
+		Summary: c.Summary, Findings: c.Findings,
 	}
 }
 

@@ -37,6 +37,8 @@ type Options struct {
 	// Fleet returns the health of a hub's clusters, or of those that one of its namespaces mirrors. It is nil with no
 	// hub, and the tool is then not offered.
 	Fleet func(ctx context.Context, namespace string) (view.Fleet, error)
+	// HubFindings returns the Reports of a hub, for view.ReadFindings. If it is nil, the findings are the History's.
+	HubFindings func(ctx context.Context) (view.Access, error)
 	// Version is Backflow's.
 	Version string
 }
@@ -61,6 +63,7 @@ func New(options Options) *mcp.Server {
 	s.addObjectTools()
 	s.addCompareTools()
 	s.addImagesTool()
+	s.addFindingsTool()
 	if options.Fleet != nil {
 		s.addFleetTool()
 	}

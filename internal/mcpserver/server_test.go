@@ -109,7 +109,7 @@ func TestAnAssistantReadsAFleet(t *testing.T) {
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(convert(listed.Tools, func(tool *mcp.Tool) string { return tool.Name })).To(ConsistOf(
 			"list_changes", "count_changes", "list_values", "get_change", "get_object", "compare", "compare_group",
-			"list_images"))
+			"list_images", "list_findings"))
 		g.Expect(listed.Tools).To(HaveEach(And(
 			HaveField("Annotations.ReadOnlyHint", true), HaveField("OutputSchema", Not(BeNil())))))
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/history"
 	"github.com/backflow-hub/backflow/internal/clonecache"
 	"github.com/backflow-hub/backflow/internal/index"
+	"github.com/backflow-hub/backflow/internal/policy/report"
 )
 
 // Access is all that one reader may see. The zero Access sees nothing. The views do not change it.
@@ -22,6 +23,8 @@ type Access struct {
 	Local bool
 	// Notices are sentences for this reader, such as why a GitTarget shows nothing. Every view has them as warnings.
 	Notices []string
+	// ReportsNotices are sentences that say why the sources' Reports are missing or incomplete.
+	ReportsNotices []string
 	// Holdings is a cache that all readers share. It may be nil.
 	Holdings *Holdings
 }
@@ -50,10 +53,21 @@ type Source struct {
 	Repository Repository
 	// Problem says why new commits cannot be had for now, as a sentence. The reader is shown it as it is.
 	Problem string
+	// Reports have the findings of the whole folder. A view takes from them what the reader may see.
+	Reports []report.Report
 }
 
 // Empty reports whether the reader may see no folder at all.
 func (a Access) Empty() bool { return len(a.Sources) == 0 }
+
+// Groups returns the ClusterGroups of the reader's clusters, in the order of their names.
+func (a Access) Groups() (groups []string) {
+	for _, source := range a.Sources {
+		groups = append(groups, source.Groups...)
+	}
+	slices.SortFunc(groups, compareNames)
+	return slices.Compact(groups)
+}
 
 // Key is the same for two Accesses only if they show the same changes.
 func (a Access) Key() string {

@@ -33,7 +33,9 @@ type Change struct {
 	Name      string         `json:"name"`
 	// Summary says what changed, in words.
 	Summary string `json:"summary"`
-	Links   Links  `json:"links"`
+	// Findings counts the failures that the change brought in, and that still hold.
+	Findings int   `json:"findings,omitempty"`
+	Links    Links `json:"links"`
 	// Ref names the object in a ChangeQuery or an ObjectQuery.
 	Ref link.Ref `json:"-"`
 }
@@ -70,12 +72,15 @@ type ChangeDetail struct {
 	// UndoFields is the command that takes back only this change, and keeps later ones. It is empty for that reader
 	// too, and for a merge, a move, or an object that may only have been new to Git.
 	UndoFields string `json:"undoFields,omitempty"`
+	// Caused are the first of the failures that Findings counts.
+	Caused []PolicyFinding `json:"caused,omitempty"`
 }
 
 func (a Access) newChanges(rows []index.Change) []Change {
-	changes := make([]Change, len(rows))
+	changes, caused := make([]Change, len(rows)), a.causedBy(rows)
 	for i, row := range rows {
 		changes[i] = a.newChange(row)
+		changes[i].Findings = len(caused[i])
 	}
 	return changes
 }

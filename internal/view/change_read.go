@@ -23,6 +23,7 @@ func ReadChange(ctx context.Context, access Access, query ChangeQuery) (ChangeDe
 
 	source := access.Sources[row.Area]
 	detail := ChangeDetail{Change: access.newChange(row), Message: strings.TrimSpace(row.Message)}
+	access.addFindings(&detail, row)
 	if source.All {
 		detail.File, detail.MovedFrom = row.Place, row.MovedFrom
 	}

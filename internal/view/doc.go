@@ -25,6 +25,7 @@
 //	outliers.go        the clusters that differ          [ReadOutliers]
 //	images.go          which image runs where            [ReadImages]
 //	releases.go        which chart version is where      [ReadImages]
+//	findings.go        the rules that objects break      [ReadFindings]
 //
 // No answer depends on a change that the Access hides, and what is hidden is not found, in the same words. A commit's
 // message and its link are given only to a reader who sees all that it touched. All content passes through a

@@ -238,11 +238,7 @@ func ReadChoices(ctx context.Context, access Access) (Choices, error) {
 		for _, cluster := range r.clusters {
 			choices.Clusters = append(choices.Clusters, cluster.name)
 		}
-		for _, source := range access.Sources {
-			choices.Groups = append(choices.Groups, source.Groups...)
-		}
-		slices.SortFunc(choices.Groups, compareNames)
-		choices.Groups = slices.Compact(choices.Groups)
+		choices.Groups = access.Groups()
 		return choices, nil
 	})
 }

@@ -8,10 +8,14 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/backflow-hub/backflow/controllers/internal/page/permission"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/branches"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/reports"
 	"github.com/backflow-hub/backflow/engine/remote"
 	"github.com/backflow-hub/backflow/internal/clonecache"
+	"github.com/backflow-hub/backflow/internal/policy/report"
 	"github.com/backflow-hub/backflow/internal/view"
 	"github.com/backflow-hub/backflow/internal/web/reader"
 	"github.com/backflow-hub/backflow/internal/web/signin"
@@ -23,7 +27,8 @@ func (s *Server) identify(r *http.Request) (reader.Reader, error) {
 	if err != nil {
 		return reader.Reader{}, err
 	}
-	access := accessOf(current, rights)
+	access := accessOf(current, rights, s.Reports.OfTarget)
+	access.ReportsNotices = reportsNotices(s.Reports.Err())
 	access.Index, access.Holdings = s.index, s.holdings
 	for _, source := range access.Sources {
 		if branch, isFollowed := source.Branch.(followedCopy); isFollowed {
@@ -58,7 +63,9 @@ func (s *Server) reviewFailure(r *http.Request, user signin.User, err error) err
 
 // accessOf returns the sources that some rights show. Of a target that is seen only through a grant, it tells neither
 // the name, nor the repository, nor why it fails.
-func accessOf(current *snapshot, rights permission.Rights) view.Access {
+func accessOf(
+	current *snapshot, rights permission.Rights, reportsOf func(types.NamespacedName) []report.Report,
+) view.Access {
 	var access view.Access
 	for i := range current.targets {
 		t := &current.targets[i]
@@ -82,6 +89,10 @@ func accessOf(current *snapshot, rights permission.Rights) view.Access {
 			source.Groups = nil
 		}
 		source.WholeCluster = rights.EveryTarget
+		// A target that was made again for another cluster may still have the Reports of the old one.
+		source.Reports = slices.DeleteFunc(reportsOf(t.key), func(r report.Report) bool {
+			return r.Cluster != "" && r.Cluster != source.Cluster
+		})
 		access.Sources = append(access.Sources, source)
 	}
 	for _, grant := range rights.Incomplete {
@@ -91,6 +102,18 @@ func accessOf(current *snapshot, rights permission.Rights) view.Access {
 	// A cache lists in no order, and a live stream tells its page of each change in the notices.
 	slices.Sort(access.Notices)
 	return access
+}
+
+// reportsNotices takes the error of the hub's reports.Store. It leaves out a cause that names the hub's own account.
+func reportsNotices(err error) []string {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, reports.ErrNotInstalled), errors.Is(err, reports.ErrNotListed):
+		return []string{fmt.Sprintf("No finding can be shown, because %v.", err)}
+	}
+	return []string{"Findings may be missing or out of date, because the hub cannot list its Reports. " +
+		"The status of a PolicyCheck has the cause."}
 }
 
 // currentSource returns the target's source as its branch is now, or why the target shows nothing.

@@ -14,6 +14,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/remote"
 	"github.com/backflow-hub/backflow/internal/clonecache"
+	"github.com/backflow-hub/backflow/internal/policy/report"
 	"github.com/backflow-hub/backflow/internal/view"
 )
 
@@ -87,7 +88,7 @@ func TestWhatRightsShow(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			access := accessOf(newTestSnapshot(g, test.fetchErr), test.rights)
+			access := accessOf(newTestSnapshot(g, test.fetchErr), test.rights, reportsOfEastAndWest)
 			shown := access.Notices
 			for _, s := range access.Sources {
 				shown = append(shown, fmt.Sprintf("%s all=%t %v %q %q %v%s",
@@ -96,6 +97,17 @@ func TestWhatRightsShow(t *testing.T) {
 			g.Expect(shown).To(ConsistOf(test.want...))
 		})
 	}
+}
+
+func reportsOfEastAndWest(target types.NamespacedName) []report.Report {
+	return []report.Report{{Cluster: "east", PolicyCheck: target.String()}, {Cluster: "west"}}
+}
+
+func TestATargetShowsOnlyTheReportsOfItsOwnCluster(t *testing.T) {
+	g := NewWithT(t)
+	access := accessOf(newTestSnapshot(g, nil), mayGet("fleet", "east"), reportsOfEastAndWest)
+	g.Expect(access.Sources).To(HaveExactElements(
+		HaveField("Reports", []report.Report{{Cluster: "east", PolicyCheck: "fleet/east"}})))
 }
 
 func TestProvidersShareNoFolderAndEverySensitiveTypeIsMasked(t *testing.T) {

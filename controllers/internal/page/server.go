@@ -20,6 +20,7 @@ import (
 
 	"github.com/backflow-hub/backflow/controllers/internal/page/permission"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/branches"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/reports"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/secrets"
 	"github.com/backflow-hub/backflow/engine"
 	"github.com/backflow-hub/backflow/engine/catalog"
@@ -46,6 +47,7 @@ type Server struct {
 	Secrets     *secrets.Reader
 	Cache       *branches.CacheDir
 	Branches    *branches.Set
+	Reports     *reports.Store
 	Engine      *engine.Engine
 	Sources     multicluster.Provider
 	Coordinator *lease.Coordinator

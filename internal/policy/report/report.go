@@ -13,8 +13,10 @@ import (
 type Report struct {
 	// PolicyCheck is the name of the PolicyCheck. It is empty with no hub.
 	PolicyCheck string
-	// Cluster is the target's ClusterProvider. It is empty with no hub.
+	// Cluster is the target's ClusterProvider. With no hub, it is what the commits or the folder's path tell.
 	Cluster string
+	// Dir is the folder's path in the repository. It is set only with no hub, where no target tells the folder.
+	Dir string
 	// Problem says why the folder could not be checked. Any entries are then from an earlier run.
 	Problem string
 	// Passed counts the objects that were checked, and have no entry.
@@ -29,8 +31,8 @@ type Entry struct {
 	policy.Finding
 	// Object is zero for a file that cannot be read.
 	Object manifest.ID
-	// File is the path in the repository.
-	File string
+	// File is the path in the repository. Kustomization is that of the one that builds the object, and is not stored.
+	File, Kustomization string
 	// Origin is nil if it is not known, or not yet. NoOrigin may then say why, as a clause.
 	Origin   *Origin
 	NoOrigin string

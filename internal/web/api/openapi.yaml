@@ -297,6 +297,58 @@ paths:
           description: The view.
           content: {application/json: {schema: {$ref: '#/components/schemas/Images'}}}
 
+  /findings:
+    get:
+      operationId: listFindings
+      summary: List the rules that objects break, since when, and who broke them
+      description: >-
+        A hub gives the results of its PolicyChecks, and `backflow ui` those of the checks that its flags name.
+      parameters:
+      - $ref: '#/components/parameters/clusters'
+      - $ref: '#/components/parameters/label'
+      - $ref: '#/components/parameters/clusterGroup'
+      - $ref: '#/components/parameters/namespaces'
+      - $ref: '#/components/parameters/kinds'
+      - $ref: '#/components/parameters/name'
+      - name: q
+        in: query
+        description: Only findings with this text in their object's name, rule, field or message, in any case.
+        schema: {type: string}
+      - name: check
+        in: query
+        description: Only the findings of this check.
+        schema: {type: string, enum: [podSecurity, policyRef, references, images, upgrade]}
+      - name: rule
+        in: query
+        description: Only the findings of this rule.
+        schema: {type: string}
+      - name: author
+        in: query
+        description: Only findings that were brought in by an author with this text in their name or email.
+        schema: {type: string}
+      - name: since
+        in: query
+        description: Only findings that were brought in from this time on, or within this age.
+        schema: {type: string}
+      - name: commit
+        in: query
+        description: Only findings that this commit brought in. It is a hash, or at least its first 4 digits.
+        schema: {type: string}
+      - name: state
+        in: query
+        description: List only the findings in this state. The default is all but the excepted ones.
+        schema: {type: string, enum: [fail, unknown, excepted]}
+      - name: limit
+        in: query
+        description: The most findings to list.
+        schema: {type: integer, minimum: 1, maximum: 1000, default: 50}
+      - $ref: '#/components/parameters/cursor'
+      responses:
+        <<: *errors
+        '200':
+          description: The view.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Findings'}}}
+
   /fleet:
     get:
       operationId: getFleet
@@ -514,6 +566,7 @@ components:
         namespace: {type: string, description: It is empty for a cluster-scoped object.}
         name: {type: string}
         summary: {type: string, description: "What changed, in words."}
+        findings: {type: integer, description: "How many failures the change brought in that still hold."}
         links: {$ref: '#/components/schemas/Links'}
     Links:
       description: Where to read more. Put `/api/v1` before the path of a page to get the same as JSON.
@@ -544,6 +597,10 @@ components:
         undo:
           type: string
           description: The command that restores the object as it was before. It is absent if it did not exist.
+        caused:
+          type: array
+          items: {$ref: '#/components/schemas/Finding'}
+          description: The first 20 of the failures that `findings` counts.
         undoFields:
           type: string
           description: >-
@@ -824,6 +881,90 @@ components:
         odd: {type: boolean, description: "True if the row has a usual chart version, and this is another."}
         changed: {$ref: '#/components/schemas/Origin'}
         link: {type: string, description: The path of the release's page.}
+    Findings:
+      description: A page of the rules that objects break now.
+      type: object
+      required: [checked, counts, clusters, rules, authors, total, items, next]
+      properties:
+        checked:
+          type: boolean
+          description: False if no check has a result for the chosen clusters. The lack of findings then means nothing.
+        counts:
+          description: Of all that the filters select, whatever `state` is. A folder that was not checked is unknown.
+          type: object
+          required: [fail, unknown, excepted]
+          properties:
+            fail: {type: integer}
+            unknown: {type: integer}
+            excepted: {type: integer}
+        clusters:
+          description: Every cluster that was checked, the one with the most findings first.
+          type: array
+          items:
+            type: object
+            required: [cluster, count]
+            properties:
+              cluster: {type: string}
+              count: {type: integer}
+              incomplete: {type: boolean, description: True if one of its folders could not be checked.}
+        rules:
+          description: The 100 rules with the most findings.
+          type: array
+          items:
+            type: object
+            required: [check, rule, count, clusters]
+            properties:
+              check: {type: string}
+              rule: {type: string}
+              count: {type: integer}
+              clusters: {type: integer, description: How many clusters have a finding of it.}
+        authors:
+          description: The 100 authors who brought in the most findings.
+          type: array
+          items:
+            type: object
+            required: [author, count]
+            properties:
+              author: {type: string}
+              count: {type: integer}
+        total:
+          type: integer
+          description: The findings of all pages. The other counts include those that a full Report leaves out.
+        items:
+          type: array
+          items: {$ref: '#/components/schemas/Finding'}
+          description: The failures first, and the newest of those first.
+        next: *next
+        warnings: {type: array, items: {type: string}, description: "What could not be checked, and why."}
+        notes: {type: array, items: {type: string}, description: "What was left out, and why."}
+    Finding:
+      description: One rule that an object breaks, or that could not be checked.
+      type: object
+      required: [id, state, cluster, group, kind, namespace, name, check, rule, message]
+      properties:
+        id: {type: string, description: It stays the same while the finding keeps its state and its file.}
+        state: {type: string, enum: [fail, unknown, excepted]}
+        cluster: {type: string, description: It is empty if nothing tells it.}
+        target: {type: string, description: "The GitTarget, as `NAMESPACE/NAME`. Only a hub gives it."}
+        policyCheck: {type: string, description: "The PolicyCheck, in the target's namespace. Only a hub gives it."}
+        group: {type: string}
+        kind: {type: string, description: "It is empty for a file that cannot be read, as are the check and the name."}
+        namespace: {type: string}
+        name: {type: string}
+        file: {type: string, description: Only a reader who sees the whole folder gets it.}
+        check: {type: string}
+        rule: {type: string, description: It is empty if none of the check's rules could be checked.}
+        field: {type: string}
+        message: {type: string}
+        introduced: {$ref: '#/components/schemas/Origin'}
+        noOrigin: {type: string, description: "Why `introduced` is absent."}
+        exception:
+          type: object
+          required: [expires]
+          properties:
+            reason: {type: string}
+            expires: {type: string, format: date-time}
+        link: {type: string, description: The path of the object's history.}
     Fleet:
       description: The health of the clusters that the reader may see, those with problems first.
       type: object

@@ -98,6 +98,7 @@ func TestTheDocumentHasExactlyTheViewsFields(t *testing.T) {
 		"/compare":       reflect.TypeFor[view.Comparison](),
 		"/compare/group": reflect.TypeFor[view.Outliers](),
 		"/images":        reflect.TypeFor[view.Images](),
+		"/findings":      reflect.TypeFor[view.Findings](),
 		"/fleet":         reflect.TypeFor[view.Fleet](),
 	}
 	for path, item := range document.Paths.Map() {

@@ -55,6 +55,7 @@ func routes(readFleet reader.ReadFleet) map[string]route {
 			view.ParseCompareQuery, view.ReadComparison),
 		Root + "/compare/group": viewRoute(clusters+objects+page+"odd", view.ParseOutliersQuery, view.ReadOutliers),
 		Root + "/images":        viewRoute(clusters+objects+page+"differing", view.ParseImagesQuery, view.ReadImages),
+		Root + "/findings":      viewRoute(view.FindingsParameters, view.ParseFindingsQuery, view.ReadFindings),
 		Root + "/fleet":         fleetRoute(readFleet),
 		DocumentPath:            documentRoute(),
 	}

@@ -15,6 +15,7 @@ const (
 	ObjectPath   = "/object"
 	ComparePath  = "/compare"
 	ImagesPath   = "/images"
+	FindingsPath = "/findings"
 	FleetPath    = "/fleet"
 )
 

@@ -20,6 +20,8 @@ const (
 	// changesEvent has new rows, and progressEvent the notices about the index.
 	changesEvent  eventName = "changes"
 	progressEvent eventName = "progress"
+	// findingsEvent says that other changes are now marked. A finding is known only some time after its change.
+	findingsEvent eventName = "findings"
 	// reloadEvent says that the page must be read again: too much has changed, or the reader may see more.
 	reloadEvent eventName = "reload"
 	// These end the stream, and the page clears itself: the reader may see less, or nothing.

@@ -29,6 +29,7 @@ func templateFuncs() template.FuncMap {
 		"pathParts":  func(path string) []string { return strings.SplitAfter(path, "/") },
 		"words":      wordsOf,
 		"narrow":     narrowTo,
+		"findingsOf": findingsOf,
 		"timelineOf": timelineOf,
 	}
 }

@@ -44,6 +44,8 @@ type stream struct {
 	// progress is what the page was last told, at toldAt.
 	progress view.Progress
 	toldAt   time.Time
+	// marks is the MarksKey that the page was last told of.
+	marks uint64
 }
 
 // ServeLive answers LivePath. It returns when the request's context ends, or after one of the last events.
@@ -140,6 +142,9 @@ func (s *stream) followUntil(ctx context.Context, recheckAt time.Time, greeting 
 	if err := s.events.send(greeting, event{Position: s.query.Position}); err != nil {
 		return err
 	}
+	if err := s.sendMarks(); err != nil {
+		return err
+	}
 	for time.Now().Before(recheckAt) {
 		wait := time.Until(recheckAt)
 		if s.progress.Filling {
@@ -182,6 +187,15 @@ func (s *stream) sendNews(ctx context.Context, wait time.Duration) error {
 		}
 	}
 	return s.sendProgress(arrivals.Progress)
+}
+
+func (s *stream) sendMarks() error {
+	marks := s.access.MarksKey()
+	if marks == s.marks || s.isOutdated {
+		return nil
+	}
+	s.marks = marks
+	return s.events.send(findingsEvent, event{})
 }
 
 func (s *stream) sendProgress(progress view.Progress) error {

@@ -89,6 +89,7 @@ func (s *Site) navigation(section string) []choice {
 		{Text: "Timeline", Address: link.TimelinePath},
 		{Text: "Compare", Address: link.ComparePath},
 		{Text: "Images", Address: link.ImagesPath},
+		{Text: "Findings", Address: link.FindingsPath},
 	}
 	if s.options.Fleet != nil {
 		items = append(items, choice{Text: "Fleet", Address: link.FleetPath})

@@ -42,6 +42,7 @@ func New(options Options) *Site {
 	s.handle(link.ComparePath, s.compare)
 	s.handle(groupPath, s.group)
 	s.handle(link.ImagesPath, s.images)
+	s.handle(link.FindingsPath, s.findings)
 	s.handle(link.FleetPath, s.fleet)
 
 	s.handle(changePartPath, s.changePart)

@@ -2,12 +2,6 @@
 //
 // A PolicyCheck owns one Report for each of its targets. The Report CRD belongs to OpenReports, so it may be installed
 // late or never. That is why the Store has a watch of its own, and not one in the manager's cache.
-//
-//	encode.go  findings to a Report, in the form that Policy Reporter needs
-//	bound.go   which findings a full Report keeps
-//	decode.go  a Report to findings
-//	store.go   the hub's Reports, in memory on each replica
-//	write.go   creating, updating and deleting them
 package reports
 
 // +kubebuilder:rbac:groups=openreports.io,resources=reports,verbs=get;list;watch;create;update;delete

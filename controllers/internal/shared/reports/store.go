@@ -21,7 +21,7 @@ import (
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/internal/policy/openreport"
 	"github.com/backflow-hub/backflow/internal/policy/report"
 )
 
@@ -143,7 +143,7 @@ func (s *Store) watch(ctx context.Context, options metav1.ListOptions) (watch.In
 
 func ownReports(options metav1.ListOptions) *client.ListOptions {
 	own := &client.ListOptions{Raw: &options, Limit: options.Limit, Continue: options.Continue}
-	client.MatchingLabels{manifest.CheckpointLabel: reportLabel}.ApplyToList(own)
+	client.MatchingLabels(openreport.Labels()).ApplyToList(own)
 	return own
 }
 

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	toolscache "k8s.io/client-go/tools/cache"
 
+	"github.com/backflow-hub/backflow/internal/policy/openreport"
 	"github.com/backflow-hub/backflow/internal/policy/report"
 )
 
@@ -29,13 +30,10 @@ type stored struct {
 
 func newStored(encoded *openreports.Report) *stored {
 	r := &stored{
-		ObjectMeta: encoded.ObjectMeta, found: decode(encoded), content: contentHash(encoded),
-		firstSeen: make(map[string]int64, len(encoded.Results)),
+		ObjectMeta: encoded.ObjectMeta, found: openreport.Decode(encoded), content: contentHash(encoded),
+		firstSeen: openreport.Timestamps(encoded),
 	}
 	r.ManagedFields = nil
-	for _, result := range encoded.Results {
-		r.firstSeen[result.Properties[idProperty]] = result.Timestamp.Seconds
-	}
 	return r
 }
 
@@ -55,10 +53,7 @@ func contentHash(encoded *openreports.Report) [sha256.Size]byte {
 	return sha256.Sum256(text)
 }
 
-// targetKey is in the Report's own namespace, so that no tenant can write findings for another's target.
-func (r *stored) targetKey() types.NamespacedName {
-	return types.NamespacedName{Namespace: r.Namespace, Name: r.Annotations[targetKey]}
-}
+func (r *stored) targetKey() types.NamespacedName { return openreport.TargetOf(r) }
 
 func (r *stored) checkKey() types.NamespacedName {
 	return types.NamespacedName{Namespace: r.Namespace, Name: r.found.PolicyCheck}

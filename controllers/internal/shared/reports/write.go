@@ -19,8 +19,11 @@ import (
 
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/owned"
+	"github.com/backflow-hub/backflow/internal/policy/openreport"
 	"github.com/backflow-hub/backflow/internal/policy/report"
 )
+
+const fieldOwner = client.FieldOwner("backflow")
 
 // Write makes a PolicyCheck's Report for a target say what was found. It takes all entries, and leaves out those that
 // do not fit. If the Report says that already, Write makes no request. It returns Err if that is not nil.
@@ -28,10 +31,10 @@ func (s *Store) Write(ctx context.Context, check *fleetapi.PolicyCheck, target s
 	if err := s.Err(); err != nil {
 		return err
 	}
-	key := types.NamespacedName{Namespace: check.Namespace, Name: Name(check.Name, target)}
+	key := types.NamespacedName{Namespace: check.Namespace, Name: openreport.Name(check.Name, target)}
 	object, _, _ := s.informer.GetStore().GetByKey(key.String())
 	current, _ := object.(*stored)
-	e := encoder{check: check, target: target, cluster: found.Cluster, now: time.Now()}
+	options := openreport.Options{Check: check, Target: target, Now: time.Now()}
 	// The Store may not have seen the last write yet.
 	isStale := func(err error) bool {
 		return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err)
@@ -44,7 +47,7 @@ func (s *Store) Write(ctx context.Context, check *fleetapi.PolicyCheck, target s
 			}
 		}
 		isRetry = true
-		return s.put(ctx, current, e, found)
+		return s.put(ctx, current, found, options)
 	})
 	if err != nil {
 		return fmt.Errorf("writing the Report %s: %w", key.Name, err)
@@ -61,26 +64,26 @@ func (s *Store) get(ctx context.Context, key types.NamespacedName) (*stored, err
 	return newStored(&encoded), nil
 }
 
-func (s *Store) put(ctx context.Context, current *stored, e encoder, found report.Report) error {
+func (s *Store) put(ctx context.Context, current *stored, found report.Report, options openreport.Options) error {
 	if current == nil {
-		return s.client.Create(ctx, e.encode(found), client.FieldOwner(source))
+		return s.client.Create(ctx, openreport.Encode(found, options), fieldOwner)
 	}
-	if current.found.PolicyCheck != e.check.Name {
+	if current.found.PolicyCheck != options.Check.Name {
 		return errors.New("another program's Report has that name")
 	}
-	e.firstSeen = current.firstSeen
-	wanted := e.encode(found)
+	options.FirstSeen = current.firstSeen
+	wanted := openreport.Encode(found, options)
 	current.addMetadataTo(wanted)
 	if current.equals(wanted) {
 		return nil
 	}
-	return s.client.Update(ctx, wanted, client.FieldOwner(source))
+	return s.client.Update(ctx, wanted, fieldOwner)
 }
 
 // addMetadataTo keeps what others have added, such as the labels that Policy Reporter's boards select.
 func (r *stored) addMetadataTo(wanted *openreports.Report) {
 	annotations := maps.Clone(r.Annotations)
-	delete(annotations, omittedKey)
+	delete(annotations, openreport.OmittedKey)
 	wanted.Annotations = labels.Merge(annotations, wanted.Annotations)
 	wanted.Labels = labels.Merge(r.Labels, wanted.Labels)
 	wanted.ResourceVersion, wanted.Finalizers = r.ResourceVersion, r.Finalizers

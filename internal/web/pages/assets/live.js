@@ -104,6 +104,18 @@ async function fill(stillFilling) {
   if (!stillFilling && !changeList.children.length) live.mustReload = true;
 }
 
+// refreshMarks gives the newest rows the marks of the findings that they have caused.
+async function refreshMarks() {
+  const part = await fetchPart(`/part/changes${location.search}`).catch(() => null);
+  if (!part || live.ended) return;
+  const rows = new Map([...changeList.children, ...live.held.values()].map((row) => [row.dataset.id, row]));
+  for (const fresh of part.querySelector(".changes").children) {
+    const what = rows.get(fresh.dataset.id)?.querySelector(".what");
+    what?.querySelector(".caused")?.remove();
+    what?.append(...fresh.querySelectorAll(".caused"));
+  }
+}
+
 function hold(rows) {
   if (live.outdated) return;
   for (const row of unlisted(rows).reverse()) live.held.set(row.dataset.id, row);
@@ -137,6 +149,7 @@ const liveEvents = {
     }
     timeline.toggleAttribute("data-filling", filling === true);
   },
+  findings: refreshMarks,
   reload: () => outdate(),
   narrowed() {
     clear();

@@ -1,4 +1,4 @@
-package reports
+package openreport
 
 import (
 	"encoding/json"
@@ -6,23 +6,41 @@ import (
 	"time"
 
 	openreports "github.com/openreports/reports-api/apis/openreports.io/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/internal/policy"
 	"github.com/backflow-hub/backflow/internal/policy/report"
 )
 
-// decode reads a Report that the hub wrote. A Report has no place for the Subject of a finding, so the result's ID
+// TargetOf returns the GitTarget of a Report. It is in the Report's own namespace, so that no tenant can write findings
+// for another's target.
+func TargetOf(encoded metav1.Object) types.NamespacedName {
+	return types.NamespacedName{Namespace: encoded.GetNamespace(), Name: encoded.GetAnnotations()[targetKey]}
+}
+
+// Timestamps returns when each result was first reported, for Options.FirstSeen.
+func Timestamps(encoded *openreports.Report) map[string]int64 {
+	timestamps := make(map[string]int64, len(encoded.Results))
+	for _, result := range encoded.Results {
+		timestamps[result.Properties[idProperty]] = result.Timestamp.Seconds
+	}
+	return timestamps
+}
+
+// Decode reads a Report that the hub wrote. A Report has no place for the Subject of a finding, so the result's ID
 // stands for it.
-func decode(encoded *openreports.Report) report.Report {
+func Decode(encoded *openreports.Report) report.Report {
 	found := report.Report{
 		PolicyCheck: encoded.Annotations[policyCheckKey],
 		Cluster:     encoded.Annotations[clusterKey],
 		Passed:      encoded.Summary.Pass,
 	}
-	if counts := encoded.Annotations[omittedKey]; counts != "" && json.Unmarshal([]byte(counts), &found.Omitted) != nil {
-		found.Omitted, found.Problem = nil, "the annotation "+omittedKey+" of its Report is damaged"
+	counts := encoded.Annotations[OmittedKey]
+	if counts != "" && json.Unmarshal([]byte(counts), &found.Omitted) != nil {
+		found.Omitted, found.Problem = nil, "the annotation "+OmittedKey+" of its Report is damaged"
 	}
 	for _, result := range encoded.Results {
 		switch {
@@ -55,7 +73,8 @@ func decodeResult(result openreports.ReportResult) report.Entry {
 		subject := result.Subjects[0]
 		kind := subject.GroupVersionKind()
 		entry.Object = manifest.ID{
-			Group: kind.Group, Version: kind.Version, Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name,
+			Group: kind.Group, Version: kind.Version, Kind: subject.Kind,
+			Namespace: subject.Namespace, Name: subject.Name,
 		}
 	}
 	if commit := properties[commitProperty]; commit != "" {

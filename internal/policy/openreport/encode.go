@@ -1,4 +1,4 @@
-package reports
+package openreport
 
 import (
 	"cmp"
@@ -25,64 +25,25 @@ import (
 	"github.com/backflow-hub/backflow/internal/policy/report"
 )
 
-const (
-	source = "backflow"
-	// reportLabel is the value of manifest.CheckpointLabel. A hub that mirrored its Reports would check them in turn.
-	reportLabel = "report"
-
-	// Each of these is a label and an annotation. The label is shortened if the name is too long for one.
-	policyCheckKey = "backflow.dev/policy-check"
-	targetKey      = "backflow.dev/target"
-	clusterKey     = "backflow.dev/cluster"
-	// omittedKey is an annotation with a JSON list of report.Count.
-	omittedKey = "backflow.dev/omitted"
-
-	// These are the rules of the two results that are about the whole Report.
-	problemRule = "not-checked"
-	omittedRule = "left-out"
-
-	// maxTextLength bounds a text that nothing else does, such as a name in a file or the author of a commit.
-	maxTextLength = 1024
-)
-
-// The properties of a result.
-const (
-	// Policy Reporter takes resultID for the primary key of a result, across all Reports. Without it, equal findings of
-	// two clusters would be one.
-	idProperty        = "resultID"
-	clusterProperty   = "cluster"
-	targetProperty    = "target"
-	checkProperty     = "check"
-	fieldProperty     = "field"
-	fileProperty      = "file"
-	commitProperty    = "commit"
-	authorProperty    = "author"
-	emailProperty     = "email"
-	sinceProperty     = "since"
-	changedProperty   = "causedByChangeOf"
-	noOriginProperty  = "commitUnknown"
-	exceptionProperty = "exception"
-	expiresProperty   = "exceptionExpires"
-)
-
-// Name returns the name of the Report that a PolicyCheck has for a target.
-func Name(check, target string) string {
-	return names.WithHash(check+"-"+target, 200, check+"/"+target)
+// Options say whose Report to make.
+type Options struct {
+	Check *fleetapi.PolicyCheck
+	// Target is the name of a GitTarget in the PolicyCheck's namespace.
+	Target string
+	// FirstSeen has the Timestamps of the Report that is stored. A result that it lacks gets Now.
+	FirstSeen map[string]int64
+	Now       time.Time
 }
 
-// encoder makes the Report of one target.
 type encoder struct {
-	check   *fleetapi.PolicyCheck
-	target  string
+	Options
 	cluster string
-	// firstSeen has the timestamps of the stored Report, by result ID.
-	firstSeen map[string]int64
-	now       time.Time
 }
 
-// encode returns the same Report for the same findings, in whatever order they come. It has no scope, because Policy
+// Encode returns the same Report for the same findings, in whatever order they come. It has no scope, because Policy
 // Reporter would then take the scope's kind for that of every result.
-func (e encoder) encode(found report.Report) *openreports.Report {
+func Encode(found report.Report, options Options) *openreports.Report {
+	e := encoder{Options: options, cluster: found.Cluster}
 	encoded := &openreports.Report{
 		ObjectMeta: e.metadata(),
 		Source:     source,
@@ -101,14 +62,14 @@ func (e encoder) encode(found report.Report) *openreports.Report {
 		encoded.Results = append(encoded.Results, e.aboutReport(omittedRule, "warn", message))
 		encoded.Summary.Warn++
 		counts, _ := json.Marshal(omitted)
-		encoded.Annotations[omittedKey] = string(counts)
+		encoded.Annotations[OmittedKey] = string(counts)
 	}
 	encoded.Results = append(encoded.Results, results...)
 	return encoded
 }
 
 func (e encoder) metadata() metav1.ObjectMeta {
-	annotations := map[string]string{policyCheckKey: e.check.Name, targetKey: e.target, clusterKey: e.cluster}
+	annotations := map[string]string{policyCheckKey: e.Check.Name, targetKey: e.Target, clusterKey: e.cluster}
 	labels := map[string]string{"app.kubernetes.io/managed-by": source, manifest.CheckpointLabel: reportLabel}
 	for key, name := range annotations {
 		if len(name) > validation.LabelValueMaxLength {
@@ -117,10 +78,10 @@ func (e encoder) metadata() metav1.ObjectMeta {
 		labels[key] = name
 	}
 	return metav1.ObjectMeta{
-		Namespace: e.check.Namespace, Name: Name(e.check.Name, e.target), Labels: labels, Annotations: annotations,
+		Namespace: e.Check.Namespace, Name: Name(e.Check.Name, e.Target), Labels: labels, Annotations: annotations,
 		OwnerReferences: []metav1.OwnerReference{{
 			APIVersion: fleetapi.Group + "/" + fleetapi.Version, Kind: "PolicyCheck",
-			Name: e.check.Name, UID: e.check.UID, Controller: new(true),
+			Name: e.Check.Name, UID: e.Check.UID, Controller: new(true),
 		}},
 	}
 }
@@ -161,7 +122,7 @@ func (e encoder) result(entry report.Entry) openreports.ReportResult {
 			APIVersion: schema.GroupVersion{Group: id.Group, Version: id.Version}.String(), Kind: id.Kind,
 			Namespace: id.Namespace, Name: id.Name,
 			// Git has no uid, and Policy Reporter needs one to tell an object from its namesakes in other clusters.
-			UID: types.UID(hashOf(e.check.Namespace, e.target, identityOf(id))),
+			UID: types.UID(hashOf(e.Check.Namespace, e.Target, identityOf(id))),
 		}}
 	}
 	for key, value := range propertiesOf(entry) {
@@ -204,7 +165,7 @@ func (e encoder) aboutReport(rule string, outcome openreports.Result, message st
 	result.Description = phrase.Shorten(strings.ToValidUTF8(message, "\ufffd"), maxTextLength)
 	result.Subjects = []corev1.ObjectReference{{
 		APIVersion: fleetapi.Group + "/" + fleetapi.Version, Kind: "PolicyCheck",
-		Namespace: e.check.Namespace, Name: e.check.Name, UID: e.check.UID,
+		Namespace: e.Check.Namespace, Name: e.Check.Name, UID: e.Check.UID,
 	}}
 	return result
 }
@@ -212,14 +173,14 @@ func (e encoder) aboutReport(rule string, outcome openreports.Result, message st
 // newResult returns a result whose timestamp is when the hub first reported it. The commit's time would not do, because
 // Policy Reporter announces no result that is older than its own start.
 func (e encoder) newResult(identity string) openreports.ReportResult {
-	id := hashOf(e.check.Namespace, e.check.Name, e.target, identity)
+	id := hashOf(e.Check.Namespace, e.Check.Name, e.Target, identity)
 	return openreports.ReportResult{
 		Source: source,
 		// Policy Reporter can group and filter by category, and not by a property.
 		Category:   e.cluster,
 		Scored:     true,
-		Timestamp:  metav1.Timestamp{Seconds: cmp.Or(e.firstSeen[id], e.now.Unix())},
-		Properties: map[string]string{idProperty: id, clusterProperty: e.cluster, targetProperty: e.target},
+		Timestamp:  metav1.Timestamp{Seconds: cmp.Or(e.FirstSeen[id], e.Now.Unix())},
+		Properties: map[string]string{idProperty: id, clusterProperty: e.cluster, targetProperty: e.Target},
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 )
 
 // The defaults are those of pkg/apis/*/v1/defaults.go in Kubernetes. Only ones
-// that come back the same on every cluster are listed.
+// that come back the same on every cluster are listed, here and in default_values.go.
 
 // defaults maps each key to the value that the server gives it. The values must be scalars for drop, but not for fill.
 type defaults map[string]any

@@ -3,6 +3,7 @@ package manifest
 import (
 	"encoding/json"
 	"reflect"
+	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -61,15 +62,39 @@ func (all layoutsByType) add(t reflect.Type) *layout {
 		all[t] = &layout{members: all.add(t.Elem())}
 	case t.Kind() == reflect.Struct:
 		// It is stored before its fields are read, because a type may hold itself.
-		l := &layout{fields: map[string]fieldLayout{}}
-		all[t] = l
-		l.zero, _ = runtime.DefaultUnstructuredConverter.ToUnstructured(reflect.New(t).Interface())
-		for name, field := range (speller{}).fieldsOf(t) {
-			_, isAlwaysWritten := l.zero[name]
-			l.fields[name] = fieldLayout{all.add(field), field.Kind() != reflect.Pointer && !isAlwaysWritten}
-		}
+		all[t] = &layout{fields: map[string]fieldLayout{}, zero: Map{}}
+		all.addFields(all[t], t)
 	}
 	return all[t]
+}
+
+// addFields reads the tags itself. The cache of Kubernetes' converter takes seconds to fill with all types.
+func (all layoutsByType) addFields(l *layout, t reflect.Type) {
+	for field := range t.Fields() {
+		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		kind := field.Type.Kind()
+		if name == "" && field.Anonymous && kind == reflect.Struct {
+			all.addFields(l, field.Type)
+		}
+		if name == "" || name == "-" {
+			continue
+		}
+		member := all.add(field.Type)
+		mayBeOmitted := strings.Contains(options, "omitzero") ||
+			strings.Contains(options, "omitempty") && kind != reflect.Struct
+		l.fields[name] = fieldLayout{layout: member, omitsBlank: mayBeOmitted && kind != reflect.Pointer}
+		switch {
+		case mayBeOmitted:
+		case kind == reflect.Struct && member != nil && member.zero != nil:
+			l.zero[name] = member.zero
+		case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map:
+			l.zero[name] = nil
+		default:
+			var zero any
+			convertJSON(reflect.New(field.Type).Interface(), &zero)
+			l.zero[name] = zero
+		}
+	}
 }
 
 // copy returns a deep copy of a value in the type's spelling. A value that does not fit the type stays as it is.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -196,8 +197,16 @@ func convertJSON(from, to any) bool {
 	return err == nil && json.Unmarshal(data, to) == nil
 }
 
+// Parsing a quantity takes time and memory in proportion to its digits, and 1e-999999999 has a billion.
+const maxQuantityLength = 100
+
+var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{4}`)
+
 // readQuantity accepts a string or a number. Null is zero.
 func readQuantity(value any) (quantity resource.Quantity, ok bool) {
+	if text, _ := value.(string); len(text) > maxQuantityLength || hugeExponent.MatchString(text) {
+		return quantity, false
+	}
 	ok = convertJSON(value, &quantity)
 	return quantity, ok
 }

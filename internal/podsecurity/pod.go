@@ -4,6 +4,7 @@ package podsecurity
 
 import (
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -40,28 +41,45 @@ func setHostPorts(containers []corev1.Container) {
 	}
 }
 
-// withoutUnread leaves out the large fields that no rule reads. They cost most of the conversion, and a Flux variable
-// in place of a quantity would make it fail.
+// withoutUnread leaves out the large fields that no rule reads, and every quantity. They cost most of the conversion. A
+// Flux variable in place of a quantity would make it fail, and one with a huge exponent takes minutes to parse.
 func withoutUnread(template manifest.Map) manifest.Map {
 	spec, isMap := template["spec"].(manifest.Map)
 	if !isMap {
 		return template
 	}
-	spec = without(spec, "affinity", "tolerations", "topologySpreadConstraints", "resources")
-	for _, list := range []string{"initContainers", "containers"} {
-		containers, _ := spec[list].([]any)
-		reduced := make([]any, len(containers))
-		for i, item := range containers {
-			reduced[i] = item
-			if container, isMap := item.(manifest.Map); isMap {
-				reduced[i] = without(container, "env", "envFrom", "resources", "volumeMounts", "command", "args")
+	spec = without(spec, "affinity", "tolerations", "topologySpreadConstraints", "resources", "overhead")
+	for _, list := range []string{"initContainers", "containers", "ephemeralContainers"} {
+		replaceItems(spec, list, func(container manifest.Map) manifest.Map {
+			return without(container, "env", "envFrom", "resources", "volumeMounts", "command", "args")
+		})
+	}
+	replaceItems(spec, "volumes", func(volume manifest.Map) manifest.Map {
+		// The rules ask only which source a volume has.
+		volume = maps.Clone(volume)
+		for key, value := range volume {
+			if _, isSource := value.(manifest.Map); isSource {
+				volume[key] = manifest.Map{}
 			}
 		}
-		if len(reduced) > 0 {
-			spec[list] = reduced
+		return volume
+	})
+	return manifest.Map{"metadata": template["metadata"], "spec": spec}
+}
+
+// replaceItems puts a new list under a key, in which each map is replaced.
+func replaceItems(fields manifest.Map, key string, replace func(manifest.Map) manifest.Map) {
+	items, isList := fields[key].([]any)
+	if !isList {
+		return
+	}
+	items = slices.Clone(items)
+	for i, item := range items {
+		if item, isMap := item.(manifest.Map); isMap {
+			items[i] = replace(item)
 		}
 	}
-	return manifest.Map{"metadata": template["metadata"], "spec": spec}
+	fields[key] = items
 }
 
 func without(fields manifest.Map, keys ...string) manifest.Map {

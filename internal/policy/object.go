@@ -3,6 +3,7 @@ package policy
 import (
 	"errors"
 	"maps"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -37,7 +38,9 @@ func Read(o *objects.Object) (*Object, error) {
 	if err != nil {
 		return nil, errUndecodable
 	}
-	return NewObject(o.ID, doc, o.Sensitive), nil
+	// Kustomize can copy an encrypted value into a document that is not sealed. The text is the quicker to search.
+	hasCiphertext := strings.Contains(o.Text, "ENC[") && seal.HoldsCiphertext(doc)
+	return NewObject(o.ID, doc, o.Sensitive || hasCiphertext), nil
 }
 
 // NewObject keeps the document, and may change it. The namespace of the identity replaces that of the document. A

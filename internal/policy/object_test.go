@@ -34,6 +34,15 @@ func TestReadTakesTheNamespaceFromTheIdentity(t *testing.T) {
 	g.Expect(err).To(MatchError("its document cannot be decoded"))
 }
 
+func TestStrayCiphertextIsMasked(t *testing.T) {
+	g := NewWithT(t)
+	text := inShop("v1", "ConfigMap", "a", `data: {a: "ENC[AES256_GCM,data:YQ==,iv:YQ==,tag:YQ==,type:str]"}`)
+	o, err := Read(&objects.Object{Document: folder.Document{Text: text}})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(o.Sensitive).To(BeTrue())
+	g.Expect(o.Written()["data"]).To(Equal(manifest.Map{"a": "***"}))
+}
+
 // e2e/defaults compares the defaults of every built-in kind with those of a real server.
 func TestWithDefaults(t *testing.T) {
 	g := NewWithT(t)
@@ -49,6 +58,15 @@ func TestWithDefaults(t *testing.T) {
 	withVariable := objectOf(t, inShop("apps/v1", "Deployment", "a", `spec: {replicas: "${count}"}`))
 	g.Expect(withVariable.WithDefaults(folderOf(t))["spec"]).To(
 		And(HaveKeyWithValue("replicas", "${count}"), HaveKeyWithValue("revisionHistoryLimit", int64(10))))
+}
+
+func TestAQuantityWithAHugeExponentIsNotParsed(t *testing.T) {
+	g := NewWithT(t)
+	pod := objectOf(t, podWith(`overhead: {cpu: "1e-999999999", memory: "1e999999999"}`))
+	g.Expect(mapAt(pod.WithDefaults(folderOf(t)), "spec", "overhead")).To(
+		Equal(manifest.Map{"cpu": "1e-999999999", "memory": "1e999999999"}))
+	checks := checksOf(t, Options{PodSecurity: &PodSecurityOptions{Level: "baseline"}})
+	g.Expect(checks.Judge(t.Context(), pod, folderOf(t))).To(BeEmpty())
 }
 
 func TestACustomResourceGetsTheDefaultsOfItsVersion(t *testing.T) {

@@ -76,7 +76,8 @@ func TestPodSecurityNamesRuleAndField(t *testing.T) {
 		},
 		{
 			"a variable that no rule reads", "baseline", "",
-			`containers: [{name: a, resources: {limits: {cpu: "${cpu}"}}}]`, nil,
+			`containers: [{name: a, resources: {limits: {cpu: "${cpu}"}}}],
+			volumes: [{name: v, emptyDir: {sizeLimit: "${size}"}}]`, nil,
 		},
 		{"a variable that one does", "baseline", "", `hostPID: "${pid}"`, []string{"Unknown  spec"}},
 		{

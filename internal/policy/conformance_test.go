@@ -31,6 +31,19 @@ func conformanceCases() map[string]conformanceCase {
 			failing: podWith(`hostPID: true, volumes: [{name: v, nfs: {}}, {name: w, hostPath: {}}],
 			  containers: [{name: hunter2}, {name: b, ports: [{containerPort: 1}, {hostPort: 2}]}]`),
 		},
+		CheckPolicyRef: {
+			options: Options{Policies: []PolicyFile{{Text: policyWith(`validations: [{
+			  expression: "object.spec.containers.all(c, c.name.size() < 3)",
+			  messageExpression: "'too long: ' + object.spec.containers.map(c, c.name).join()"}]`)}}},
+			passing: podWith(`containers: [{name: a}]`),
+			failing: podWith(`containers: [{name: a}, {name: hunter2}]`),
+		},
+		CheckUpgrade: {
+			options: Options{UpgradeTo: "1.25"},
+			passing: `{apiVersion: batch/v1, kind: CronJob, metadata: {name: a}}`,
+			failing: `{apiVersion: batch/v1, kind: CronJob,
+			  metadata: {name: a, annotations: {a: hunter2, backflow.dev/written-as: batch/v1beta1}}}`,
+		},
 		CheckReferences: {
 			options: Options{References: true},
 			passing: podWith(`serviceAccountName: default`),

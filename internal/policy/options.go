@@ -48,8 +48,10 @@ func New(options Options) (Checks, error) {
 		{CheckPodSecurity, options.PodSecurity != nil, func() (Check, error) {
 			return newPodSecurity(*options.PodSecurity)
 		}},
+		{CheckPolicyRef, len(options.Policies) > 0, func() (Check, error) { return newAdmission(options.Policies) }},
 		{CheckReferences, options.References, func() (Check, error) { return referencesCheck{}, nil }},
 		{CheckImages, options.Images != nil, func() (Check, error) { return newImages(*options.Images) }},
+		{CheckUpgrade, options.UpgradeTo != "", func() (Check, error) { return newUpgrade(options.UpgradeTo) }},
 	} {
 		if !entry.isWanted {
 			continue

@@ -1,10 +1,7 @@
 package fleetrestore
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,12 +10,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
-	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
-	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/owned"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/internal/names"
 	"github.com/backflow-hub/backflow/internal/standby"
@@ -26,16 +22,9 @@ import (
 )
 
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=list
-// +kubebuilder:rbac:groups="",namespace=backflow-system,resources=configmaps,verbs=create;patch
 
-const (
-	// recordLabel is the value of manifest.CheckpointLabel, which keeps a record from being mirrored.
-	recordLabel = "restore"
-	// dataKey names the format. Another format must get another key.
-	dataKey = "v1.json.gz"
-	// maxDataBytes stays below the 1 MiB that a ConfigMap may hold.
-	maxDataBytes = 900 << 10
-)
+// recordLabel is the value of manifest.CheckpointLabel, which keeps a record from being mirrored.
+const recordLabel = "restore"
 
 var errTooLarge = errors.New("the list of its objects does not fit a ConfigMap; " +
 	"split the folder among several FleetRestores")
@@ -73,6 +62,7 @@ type store struct {
 	client      client.Client
 	coordinator *lease.Coordinator
 	namespace   string
+	encoder     owned.Encoder
 
 	mu sync.Mutex
 	// current runs ahead of stored while the hub cluster is down.
@@ -88,13 +78,13 @@ func (s *store) load(ctx context.Context, apiReader client.Reader) error {
 	}
 	s.stored = map[recordKey]*record{}
 	for _, configMap := range list.Items {
-		loaded, err := decodeRecord(configMap.BinaryData[dataKey])
+		loaded, err := owned.Decode[record](configMap.BinaryData[owned.DataKey])
 		if err != nil {
 			log.FromContext(ctx).Error(err, "the record of a restore is damaged, so what it lists is not pruned",
 				"configMap", configMap.Name)
 			continue
 		}
-		s.stored[loaded.recordKey] = loaded
+		s.stored[loaded.recordKey] = &loaded
 	}
 	s.current = maps.Clone(s.stored)
 	return nil
@@ -145,40 +135,17 @@ func (s *store) write(ctx context.Context, r *record) error {
 	if !s.coordinator.Leads() {
 		return lease.ErrFenced
 	}
-	data, err := encodeRecord(r)
+	data, err := s.encoder.Encode(r)
 	if err != nil {
 		return err
 	}
-	owner := metav1ac.OwnerReference().
-		WithAPIVersion(fleetapi.Group + "/" + fleetapi.Version).
-		WithKind("FleetRestore").
-		WithName(r.Restore).
-		WithUID(r.UID)
+	if len(data) > owned.MaxDataBytes {
+		return errTooLarge
+	}
 	name := "backflow-restore-" + names.WithHash(r.Restore+"-"+r.Cluster, 100, string(r.UID)+"/"+r.Cluster)
-	configMap := corev1ac.ConfigMap(name, s.namespace).
-		WithLabels(map[string]string{manifest.CheckpointLabel: recordLabel}).
-		WithOwnerReferences(owner).
-		WithBinaryData(map[string][]byte{dataKey: data})
-	return s.client.Apply(ctx, configMap, client.FieldOwner("backflow"), client.ForceOwnership)
-}
-
-func encodeRecord(r *record) ([]byte, error) {
-	var data bytes.Buffer
-	compressor := gzip.NewWriter(&data)
-	if err := errors.Join(json.NewEncoder(compressor).Encode(r), compressor.Close()); err != nil {
-		return nil, err
+	configMap := owned.ConfigMap{
+		Namespace: s.namespace, Name: name, Purpose: recordLabel,
+		Owner: owned.By(fleetapi.Group+"/"+fleetapi.Version, "FleetRestore", r.Restore, r.UID),
 	}
-	if data.Len() > maxDataBytes {
-		return nil, errTooLarge
-	}
-	return data.Bytes(), nil
-}
-
-func decodeRecord(data []byte) (*record, error) {
-	decompressor, err := gzip.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	decoded := &record{}
-	return decoded, json.NewDecoder(decompressor).Decode(decoded)
+	return configMap.Apply(ctx, s.client, data)
 }

@@ -6,6 +6,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/backflow-hub/backflow/controllers/internal/shared/owned"
 	"github.com/backflow-hub/backflow/engine/checkpoint"
 )
 
@@ -24,17 +25,17 @@ func TestTheOldestDeletesAreLeftOutUntilTheRestFits(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			data, err := new(encoder).encodeWithin(c.limit, byTarget{target: original})
+			data, err := encodeWithin(new(owned.Encoder), c.limit, byTarget{target: original})
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(len(data)).To(BeNumerically("<=", c.limit))
 			g.Expect(original.Deleted).To(HaveLen(deletes), "the engine's checkpoint must not change")
 
 			want := *original
 			want.Deleted = original.Deleted[deletes-c.kept:]
-			g.Expect(decode(data)).To(Equal(byTarget{target: &want}))
+			g.Expect(owned.Decode[byTarget](data)).To(Equal(byTarget{target: &want}))
 		})
 	}
 
-	_, err := new(encoder).encodeWithin(10, byTarget{target: original})
+	_, err := encodeWithin(new(owned.Encoder), 10, byTarget{target: original})
 	NewWithT(t).Expect(err).To(MatchError(errTooLarge))
 }

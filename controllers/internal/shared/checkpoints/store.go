@@ -8,27 +8,17 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
-	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/owned"
 	"github.com/backflow-hub/backflow/engine/checkpoint"
-	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/internal/names"
 	"github.com/backflow-hub/backflow/providers/lease"
 )
 
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=get
-// +kubebuilder:rbac:groups="",namespace=backflow-system,resources=configmaps,verbs=create;patch
-
-const (
-	// dataKey names the format. Another format must get another key.
-	dataKey = "v1.json.gz"
-	// maxDataBytes stays below the 1 MiB that a ConfigMap may hold.
-	maxDataBytes = 900 << 10
-)
 
 // byTarget is the checkpoints of one cluster, by the namespace/name of their GitTarget.
 type byTarget = map[string]*checkpoint.Checkpoint
@@ -41,7 +31,7 @@ type Store struct {
 	Coordinator  *lease.Coordinator
 	HubNamespace string
 
-	encoder encoder
+	encoder owned.Encoder
 }
 
 func configMapName(cluster string) string {
@@ -55,7 +45,7 @@ func (s *Store) Load(ctx context.Context, cluster string) (map[string]*checkpoin
 	if err := s.APIReader.Get(ctx, key, &configMap); err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
-	checkpoints, err := decode(configMap.BinaryData[dataKey])
+	checkpoints, err := owned.Decode[byTarget](configMap.BinaryData[owned.DataKey])
 	if err != nil {
 		log.FromContext(ctx).Error(err, "the checkpoint is damaged; taking fresh snapshots", "configMap", key.Name)
 		return nil, nil
@@ -72,20 +62,15 @@ func (s *Store) Save(ctx context.Context, cluster string, checkpoints map[string
 	if err := s.Client.Get(ctx, types.NamespacedName{Name: cluster}, &provider); err != nil {
 		return err
 	}
-	data, err := s.encoder.encodeWithin(maxDataBytes, s.withoutDeletedTargets(ctx, checkpoints))
+	data, err := encodeWithin(&s.encoder, owned.MaxDataBytes, s.withoutDeletedTargets(ctx, checkpoints))
 	if err != nil {
 		return err
 	}
-	owner := metav1ac.OwnerReference().
-		WithAPIVersion(api.Group + "/" + api.Version).
-		WithKind("ClusterProvider").
-		WithName(provider.Name).
-		WithUID(provider.UID)
-	configMap := corev1ac.ConfigMap(configMapName(cluster), s.HubNamespace).
-		WithLabels(map[string]string{manifest.CheckpointLabel: "true"}).
-		WithOwnerReferences(owner).
-		WithBinaryData(map[string][]byte{dataKey: data})
-	return s.Client.Apply(ctx, configMap, client.FieldOwner("backflow"), client.ForceOwnership)
+	configMap := owned.ConfigMap{
+		Namespace: s.HubNamespace, Name: configMapName(cluster), Purpose: "true",
+		Owner: owned.By(api.Group+"/"+api.Version, "ClusterProvider", provider.Name, provider.UID),
+	}
+	return configMap.Apply(ctx, s.Client, data)
 }
 
 func (s *Store) withoutDeletedTargets(ctx context.Context, checkpoints byTarget) byTarget {

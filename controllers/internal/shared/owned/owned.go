@@ -1,4 +1,5 @@
-// Package owned deletes the objects that a reconciler has made for their owner.
+// Package owned writes the ConfigMaps in which the hub keeps its own state, and deletes the objects that a reconciler
+// has made for their owner.
 package owned
 
 import (

@@ -3,14 +3,11 @@ package changealert
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"slices"
 
 	"github.com/fluxcd/pkg/runtime/conditions"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,9 +15,7 @@ import (
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/branches"
-	"github.com/backflow-hub/backflow/controllers/internal/shared/index"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/readable"
-	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/remote"
 )
@@ -60,64 +55,31 @@ type selection struct {
 	unselected sets.Set[types.UID]
 }
 
-// surroundings are the objects that a selection depends on. All but the clusters are in the alert's namespace.
-type surroundings struct {
-	targets         []api.GitTarget
-	providers       map[string]*api.GitProvider
-	clusters        map[string]*api.ClusterProvider
-	namespaceLabels labels.Set
-}
-
-// selectTargets reads an alert's surroundings, and returns the result of decideSelection.
+// selectTargets reads an alert's namespace, and returns the result of decideSelection.
 func (r *Reconciler) selectTargets(ctx context.Context, alert *fleetapi.ChangeAlert) (selection, error) {
-	var targets api.GitTargetList
-	var providers api.GitProviderList
-	var clusters api.ClusterProviderList
-	namespace := index.Metadata("Namespace")
-	if err := errors.Join(
-		r.Client.List(ctx, &targets, client.InNamespace(alert.Namespace), client.UnsafeDisableDeepCopy),
-		r.Client.List(ctx, &providers, client.InNamespace(alert.Namespace), client.UnsafeDisableDeepCopy),
-		r.Client.List(ctx, &clusters, client.UnsafeDisableDeepCopy),
-		r.Client.Get(ctx, types.NamespacedName{Name: alert.Namespace}, namespace),
-	); err != nil {
+	around, err := readable.ReadNamespace(ctx, r.Client, alert.Namespace)
+	if err != nil {
 		return selection{}, err
-	}
-	around := surroundings{
-		targets:         targets.Items,
-		providers:       map[string]*api.GitProvider{},
-		clusters:        map[string]*api.ClusterProvider{},
-		namespaceLabels: namespace.Labels,
-	}
-	for i := range providers.Items {
-		around.providers[providers.Items[i].Name] = &providers.Items[i]
-	}
-	for i := range clusters.Items {
-		around.clusters[clusters.Items[i].Name] = &clusters.Items[i]
 	}
 	return decideSelection(alert.Spec, around)
 }
 
 // decideSelection returns a finding if a selector is malformed.
-func decideSelection(spec fleetapi.ChangeAlertSpec, around surroundings) (selection, error) {
-	ofTargets, targetsErr := parseSelector("targetSelector", spec.TargetSelector)
-	ofClusters, clustersErr := parseSelector("clusterSelector", spec.ClusterSelector)
-	if err := cmp.Or(targetsErr, clustersErr); err != nil {
+func decideSelection(spec fleetapi.ChangeAlertSpec, around readable.Namespace) (selection, error) {
+	selector, err := readable.NewSelector(spec.TargetSelector, spec.ClusterSelector)
+	if err != nil {
 		return selection{}, err
 	}
 	found := selection{sources: map[branchID]*source{}, unselected: sets.New[types.UID]()}
-	for i := range around.targets {
-		candidate := &around.targets[i]
-		cluster := around.clusters[candidate.Spec.ClusterProviderRef.Name]
-		var clusterLabels labels.Set
-		if cluster != nil {
-			clusterLabels = cluster.Labels
-		}
-		if !ofTargets.Matches(labels.Set(candidate.Labels)) || !ofClusters.Matches(clusterLabels) {
+	for i := range around.Targets {
+		candidate := &around.Targets[i]
+		cluster := around.Clusters[candidate.Spec.ClusterProviderRef.Name]
+		if !selector.Matches(candidate, cluster) {
 			found.unselected.Insert(candidate.UID)
 			continue
 		}
-		provider := around.providers[candidate.Spec.ProviderRef.Name]
-		found.add(candidate, provider, readable.Check(candidate, provider, cluster, around.namespaceLabels))
+		provider := around.Providers[candidate.Spec.ProviderRef.Name]
+		found.add(candidate, provider, readable.Check(candidate, provider, cluster, around.Labels))
 	}
 	// The cache lists in no fixed order.
 	slices.Sort(found.unreadable)
@@ -125,15 +87,6 @@ func decideSelection(spec fleetapi.ChangeAlertSpec, around surroundings) (select
 		slices.SortFunc(branch.targets, func(a, b target) int { return cmp.Compare(a.key.Name, b.key.Name) })
 	}
 	return found, nil
-}
-
-// parseSelector takes no selector to match everything.
-func parseSelector(field string, selector *metav1.LabelSelector) (labels.Selector, error) {
-	parsed, err := metav1.LabelSelectorAsSelector(cmp.Or(selector, &metav1.LabelSelector{}))
-	if err != nil {
-		return nil, status.Stalled(fleetapi.InvalidSelectorReason, "correct spec.%s: %v", field, err)
-	}
-	return parsed, nil
 }
 
 // add takes a selected target, and why it may not be read, if so. Even then its branch is a source, so that the

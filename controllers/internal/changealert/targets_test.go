@@ -11,21 +11,22 @@ import (
 
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/readable"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 )
 
 // fleetOf returns targets of one branch. Every second is labelled and on prod, and every third has lost its folder.
-func fleetOf(targets int) surroundings {
+func fleetOf(targets int) readable.Namespace {
 	provider := &api.GitProvider{}
 	provider.Status.Conditions = []metav1.Condition{{Type: "Ready", Status: metav1.ConditionTrue}}
-	around := surroundings{
-		providers: map[string]*api.GitProvider{"": provider}, clusters: map[string]*api.ClusterProvider{},
+	around := readable.Namespace{
+		Providers: map[string]*api.GitProvider{"": provider}, Clusters: map[string]*api.ClusterProvider{},
 	}
 	for _, name := range []string{"prod", "test"} {
 		cluster := &api.ClusterProvider{}
 		cluster.Labels = map[string]string{"env": name}
 		cluster.Spec.AllowedNamespaces = &api.NamespaceMatcher{Names: []string{"fleet"}}
-		around.clusters[name] = cluster
+		around.Clusters[name] = cluster
 	}
 	for i := range targets {
 		var added api.GitTarget
@@ -39,7 +40,7 @@ func fleetOf(targets int) surroundings {
 			validated.Status, validated.Reason = metav1.ConditionFalse, api.TargetConflictReason
 		}
 		added.Status.Conditions = []metav1.Condition{validated}
-		around.targets = append(around.targets, added)
+		around.Targets = append(around.Targets, added)
 	}
 	return around
 }
@@ -82,8 +83,8 @@ func TestOnlyATargetThatKnowsItsCommitsCountsAsStopped(t *testing.T) {
 	g := NewWithT(t)
 	// Of those that are not Validated, t2 has never written, and the folder of t8 is another cluster's.
 	around := fleetOf(9)
-	around.targets[5].Status.LastCommit, around.targets[8].Status.LastCommit = "5d1c0a9", "5d1c0a9"
-	around.targets[8].Status.Conditions[0].Reason = api.ClusterIdentityChangedReason
+	around.Targets[5].Status.LastCommit, around.Targets[8].Status.LastCommit = "5d1c0a9", "5d1c0a9"
+	around.Targets[8].Status.Conditions[0].Reason = api.ClusterIdentityChangedReason
 
 	selected, err := decideSelection(fleetapi.ChangeAlertSpec{}, around)
 	g.Expect(err).NotTo(HaveOccurred())

@@ -39,8 +39,9 @@ func addAgentListener(mgr manager.Manager, hub Options, deps dependencies) (*tun
 		Registrar:   registration.NewRegistrar(mgr.GetClient(), mgr.GetAPIReader()),
 		Coordinator: deps.coordinator,
 	}, deps.provider.ProbeNow)
+	tunnels.RelayForLeader(listener, deps.coordinator.LeaderEndpoint)
 	if hub.AllowRestore {
-		tunnels.AllowRestore(listener, deps.coordinator.LeaderEndpoint)
+		tunnels.AllowRestore()
 	}
 	return tunnels, errors.Join(
 		tunnels.RegisterMetrics(ctrlmetrics.Registry),

@@ -8,5 +8,6 @@
 // connection to the one that does.
 //
 // The requests of a restore have a path of their own, so that the agent can tell them from those that mirror. The
-// leader sends them to the replica that has the tunnel, and proves itself with the certificate in its Lease.
+// leader sends them to the replica that has the tunnel, and proves itself with the certificate in its Lease. It reads
+// a cluster for a PolicyCheck in the same way.
 package tunnel

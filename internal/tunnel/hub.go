@@ -46,8 +46,9 @@ type Hub struct {
 	// Wrong tokens and wrong keys are limited apart, so that a flood of one does not delay the answer to the other.
 	wrongTokens, wrongKeys *limiter
 	checkInterval          time.Duration
-	// restores is nil unless the hub allows them.
-	restores *restores
+	allowsRestore          bool
+	// leader is nil until RelayForLeader is called.
+	leader *leaderRelay
 
 	mu      sync.Mutex
 	tunnels map[string]*hubTunnel

@@ -36,7 +36,7 @@ func Listen(address string, certificate func(*tls.ClientHelloInfo) (*tls.Certifi
 		MinVersion:   tls.VersionTLS13,
 		NextProtos:   []string{"http/1.1"},
 		Certificates: []tls.Certificate{relayCertificate},
-		// The leader shows its own certificate with the requests of a restore. An agent is never asked for one.
+		// The leader shows its own certificate with the requests that it relays. An agent is never asked for one.
 		ClientAuth: tls.RequestClientCert,
 	}
 	// HTTP/2 is not offered, because it has no upgrade.
@@ -91,7 +91,9 @@ func (l serverLog) Write(line []byte) (int, error) {
 func (h *Hub) route(ctx context.Context, w http.ResponseWriter, r *http.Request) {
 	switch path := r.URL.Path; {
 	case r.TLS.ServerName == relayServerName && strings.HasPrefix(path, RestorePrefix+"/"):
-		h.serveRestore(w, r)
+		h.serveLeader(w, r)
+	case r.TLS.ServerName == relayServerName && r.Method == http.MethodGet && strings.HasPrefix(path, readPrefix+"/api"):
+		http.StripPrefix(readPrefix, http.HandlerFunc(h.serveLeader)).ServeHTTP(w, r)
 	case r.Method == http.MethodPost && strings.HasSuffix(path, registerPath):
 		h.serveRegister(w, r)
 	case r.Method == http.MethodGet && strings.HasSuffix(path, tunnelPath):

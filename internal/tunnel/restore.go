@@ -1,12 +1,10 @@
 package tunnel
 
 import (
-	"context"
-	"crypto/tls"
+	"errors"
 	"net/http"
 
 	"k8s.io/client-go/rest"
-	"k8s.io/utils/lru"
 )
 
 const (
@@ -15,29 +13,12 @@ const (
 	RestorePrefix = "/backflow/restore"
 	// RestoreNotAllowedMessage is in the 403 with which an agent that does not allow restores answers such a request.
 	RestoreNotAllowedMessage = "the agent runs without --allow-restore"
-
-	// maxRelayTransports is far more than a hub has replicas. Each restart of one makes a new endpoint.
-	maxRelayTransports = 64
 )
 
-// restores is what a hub that allows restores needs in order to send their requests to other replicas, and to take
-// them from the leader.
-type restores struct {
-	certificate    tls.Certificate
-	leaderEndpoint func(context.Context) string
-	// transports has an *http.Transport for each replica's endpoint.
-	transports *lru.Cache
-}
+var errHubReadOnly = errors.New("the hub runs without --allow-restore")
 
-// AllowRestore lets the hub send the requests of restores. LeaderEndpoint returns the endpoint of the one replica
-// whose requests this one passes on, or "". AllowRestore must be called before Serve.
-func (h *Hub) AllowRestore(listener *Listener, leaderEndpoint func(context.Context) string) {
-	h.restores = &restores{
-		certificate:    listener.relayCertificate,
-		leaderEndpoint: leaderEndpoint,
-		transports:     lru.New(maxRelayTransports),
-	}
-}
+// AllowRestore lets the hub send the requests of restores. It must be called before Serve.
+func (h *Hub) AllowRestore() { h.allowsRestore = true }
 
 // RestoreConfig is like Config, but the agent sends each request as its restore account. It needs AllowRestore.
 // On the leader, it also reaches a cluster whose tunnel ends at another replica.
@@ -52,17 +33,13 @@ type restoreTransport struct {
 
 // RoundTrip adds the prefix itself. In the Host, it would be lost when the API server redirects a request.
 func (t restoreTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	if t.hub.restores == nil {
+	if !t.hub.allowsRestore {
 		closeBody(request)
 		return nil, errHubReadOnly
 	}
-	prefixed := request.Clone(request.Context())
-	prefixed.URL.Path = RestorePrefix + request.URL.Path
-	if request.URL.RawPath != "" {
-		prefixed.URL.RawPath = RestorePrefix + request.URL.RawPath
-	}
+	prefixed := withPrefix(RestorePrefix, request)
 	if owner := t.hub.clusters.Owner(request.Context(), t.cluster); !owner.Self && owner.Endpoint != "" {
-		return t.hub.restores.sendToReplica(owner.Endpoint, t.cluster, prefixed)
+		return t.hub.leader.sendToReplica(owner.Endpoint, t.cluster, prefixed)
 	}
 	return clusterTransport(t).RoundTrip(prefixed)
 }

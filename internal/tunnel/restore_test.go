@@ -16,10 +16,11 @@ import (
 func newReplicas(t *testing.T) (leader, owner *fixture, elected *atomic.Value) {
 	elected = &atomic.Value{}
 	allow := func(h *Hub) {
-		h.AllowRestore(&Listener{}, func(context.Context) string { return elected.Load().(string) })
+		h.RelayForLeader(&Listener{}, func(context.Context) string { return elected.Load().(string) })
+		h.AllowRestore()
 	}
 	leader, owner = newFixture(t, allow), newFixture(t, allow)
-	leader.hub.restores.certificate = leader.listener.relayCertificate
+	leader.hub.leader.certificate = leader.listener.relayCertificate
 	leader.clusters.change(func() { leader.clusters.owner = Owner{Endpoint: owner.listener.Endpoint("")} })
 	elected.Store(leader.listener.Endpoint(""))
 	return leader, owner, elected
@@ -81,9 +82,15 @@ func TestARestoreNeedsTheLeadersCertificate(t *testing.T) {
 
 func TestAReadOnlyReplicaSendsNoRestore(t *testing.T) {
 	leader, _, _ := newReplicas(t)
-	readOnly := newFixture(t)
+	readOnly := newReadOnlyReplica(t, leader)
 	readOnly.serve(readOnly.client(), http.HandlerFunc(echo))
 	readOnly.Expect(readOnly.restore()).Error().To(MatchError(errHubReadOnly))
 	leader.clusters.change(func() { leader.clusters.owner = Owner{Endpoint: readOnly.listener.Endpoint("")} })
 	leader.Expect(leader.restore()).Error().To(MatchError(ContainSubstring(errHubReadOnly.Error())))
+}
+
+func newReadOnlyReplica(t *testing.T, leader *fixture) *fixture {
+	return newFixture(t, func(h *Hub) {
+		h.RelayForLeader(&Listener{}, func(context.Context) string { return leader.listener.Endpoint("") })
+	})
 }

@@ -64,7 +64,7 @@ func (c *restoreConnector) checkIsMirroredCluster(
 	if _, passed := c.checked.Get(key); passed {
 		return nil
 	}
-	mirror, err := c.mirrorConfig(ctx, provider)
+	mirror, err := c.providers.mirrorConfig(ctx, provider)
 	if err != nil {
 		return err
 	}
@@ -91,8 +91,7 @@ func (c *restoreConnector) checkIsMirroredCluster(
 
 // mirrorConfig returns the configuration that mirrors a provider's cluster. It does not use the connection that is
 // open, because another replica may have that.
-func (c *restoreConnector) mirrorConfig(ctx context.Context, provider *api.ClusterProvider) (*rest.Config, error) {
-	r := c.providers
+func (r *Reconciler) mirrorConfig(ctx context.Context, provider *api.ClusterProvider) (*rest.Config, error) {
 	configMap, hasIdentity := r.identityConfigMap(provider)
 	if !hasIdentity {
 		config, _, err := r.restConfig(ctx, provider)
@@ -105,7 +104,7 @@ func (c *restoreConnector) mirrorConfig(ctx context.Context, provider *api.Clust
 	credential, err := r.cloudIssuer.Issue(ctx, identity)
 	if err != nil {
 		return nil, status.Retrying(api.ConnectionFailedReason,
-			"cannot tell whether the restore account is in the cluster %s: %v", provider.Name, err)
+			"cannot get a token for the account that mirrors the cluster %s: %v", provider.Name, err)
 	}
 	config, err := r.endpointConfig(credential.Endpoint, "the cloud's description of the cluster")
 	if err != nil {

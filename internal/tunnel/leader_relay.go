@@ -1,6 +1,7 @@
 package tunnel
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"strings"
+
+	"k8s.io/utils/lru"
 )
 
 const (
@@ -18,12 +21,41 @@ const (
 	forwardedHeader = "Backflow-Forwarded"
 	// maxIdleRelays is how many connections to one replica stay open between the requests of a restore.
 	maxIdleRelays = 16
+	// maxRelayTransports is far more than a hub has replicas. Each restart of one makes a new endpoint.
+	maxRelayTransports = 64
 )
 
-var errHubReadOnly = errors.New("the hub runs without --allow-restore")
+// leaderRelay is what a hub needs in order to send requests to other replicas while it leads, and to take them from
+// the leader.
+type leaderRelay struct {
+	certificate    tls.Certificate
+	leaderEndpoint func(context.Context) string
+	// transports has an *http.Transport for each replica's endpoint.
+	transports *lru.Cache
+}
 
-// sendToReplica sends a request of a restore to the replica at which the cluster's tunnel ends.
-func (r *restores) sendToReplica(endpoint, cluster string, request *http.Request) (*http.Response, error) {
+// RelayForLeader lets the leader reach the tunnels of other replicas. LeaderEndpoint returns the endpoint of the one
+// replica whose requests this one passes on, or "". RelayForLeader must be called before Serve.
+func (h *Hub) RelayForLeader(listener *Listener, leaderEndpoint func(context.Context) string) {
+	h.leader = &leaderRelay{
+		certificate:    listener.relayCertificate,
+		leaderEndpoint: leaderEndpoint,
+		transports:     lru.New(maxRelayTransports),
+	}
+}
+
+// withPrefix returns a copy of a request whose path starts with a prefix.
+func withPrefix(prefix string, request *http.Request) *http.Request {
+	prefixed := request.Clone(request.Context())
+	prefixed.URL.Path = prefix + request.URL.Path
+	if request.URL.RawPath != "" {
+		prefixed.URL.RawPath = prefix + request.URL.RawPath
+	}
+	return prefixed
+}
+
+// sendToReplica sends a request to the replica at which the cluster's tunnel ends.
+func (r *leaderRelay) sendToReplica(endpoint, cluster string, request *http.Request) (*http.Response, error) {
 	address, hash, _ := strings.Cut(endpoint, "#")
 	request.URL.Scheme, request.URL.Host = "https", address
 	request.Header.Set(clusterHeader, cluster)
@@ -39,7 +71,7 @@ func (r *restores) sendToReplica(endpoint, cluster string, request *http.Request
 	case http.StatusServiceUnavailable:
 		return nil, ErrNotConnected
 	case http.StatusNotFound:
-		return nil, fmt.Errorf("the replica at %s, which has the agent's tunnel, is too old for restores", address)
+		return nil, fmt.Errorf("the replica at %s, which has the agent's tunnel, is too old for this request", address)
 	}
 	cause, _ := io.ReadAll(io.LimitReader(response.Body, maxMessageSize))
 	return nil, fmt.Errorf("the replica at %s, which has the agent's tunnel, answers: %s",
@@ -47,7 +79,7 @@ func (r *restores) sendToReplica(endpoint, cluster string, request *http.Request
 }
 
 // transportTo returns a transport to the replica whose certificate has a hash. It shows this replica's certificate.
-func (r *restores) transportTo(hash string) *http.Transport {
+func (r *leaderRelay) transportTo(hash string) *http.Transport {
 	stored, _ := r.transports.Get(hash)
 	if transport, found := stored.(*http.Transport); found {
 		return transport
@@ -63,8 +95,8 @@ func (r *restores) transportTo(hash string) *http.Transport {
 	return transport
 }
 
-// serveRestore sends a request of the leader through a tunnel that ends here. It never relays, so there is no loop.
-func (h *Hub) serveRestore(w http.ResponseWriter, r *http.Request) {
+// serveLeader sends a request of the leader through a tunnel that ends here. It never relays, so there is no loop.
+func (h *Hub) serveLeader(w http.ResponseWriter, r *http.Request) {
 	if err := h.checkIsFromLeader(r); err != nil {
 		http.Error(w, err.Error(), http.StatusForbidden)
 		return
@@ -95,14 +127,14 @@ func (h *Hub) serveRestore(w http.ResponseWriter, r *http.Request) {
 // checkIsFromLeader compares the client's certificate with the one in the leader's Lease. Anyone may reach the
 // listener, and a replica that has lost the election must not write.
 func (h *Hub) checkIsFromLeader(r *http.Request) error {
-	errNotLeader := errors.New("only the elected replica may send the requests of a restore")
+	errNotLeader := errors.New("only the elected replica may send requests through the tunnels of another")
 	switch {
-	case len(r.TLS.PeerCertificates) == 0:
+	case len(r.TLS.PeerCertificates) == 0 || h.leader == nil:
 		return errNotLeader
-	case h.restores == nil:
+	case strings.HasPrefix(r.URL.Path, RestorePrefix) && !h.allowsRestore:
 		return errHubReadOnly
 	}
-	_, hash, _ := strings.Cut(h.restores.leaderEndpoint(r.Context()), "#")
+	_, hash, _ := strings.Cut(h.leader.leaderEndpoint(r.Context()), "#")
 	if hashOf(r.TLS.PeerCertificates[0].Raw) != hash {
 		return errNotLeader
 	}

@@ -101,7 +101,7 @@ func TestWhoAndWhere(t *testing.T) {
 func TestADigestFitsAndCountsWhatItLeavesOut(t *testing.T) {
 	const total = 300
 	long := strings.Repeat("<", 900)
-	limits := map[string]int{slack: maxSlackBytes, teams: 28_000, Alertmanager: maxAlertBytes, webhook: 1 << 20}
+	limits := map[string]int{slack: maxSlackBytes, teams: 28_000, Alertmanager: maxAlertBytes, Webhook: 1 << 20}
 	omitted := regexp.MustCompile(`and (\d+) more, left out for length: \d+ changed, 1 deleted|"omitted":(\d+)`)
 	for name, edit := range map[string]func(int, *Change){
 		"many commits":  func(i int, c *Change) { c.Commit = fmt.Sprint(i) },
@@ -167,7 +167,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	g.Expect(alerts[0].Annotations).To(HaveEach(And(
 		ContainSubstring("!channel"), Not(MatchRegexp(`<!|<at>|\]\(|://odd`)))))
 
-	for _, sinkType := range []string{slack, teams, Alertmanager, webhook} {
+	for _, sinkType := range []string{slack, teams, Alertmanager, Webhook} {
 		g.Expect(string(bodyOf(g, digest, sinkType))).
 			To(And(ContainSubstring(`\\x1b\\n\\u202e`), Not(ContainSubstring(`\u001b`))), sinkType)
 	}

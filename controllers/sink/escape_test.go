@@ -25,7 +25,7 @@ func TestSinksGetNoControlCharacters(t *testing.T) {
 	const name = "a\x1b\n\u202eb"
 	sample := []fleetapi.Difference{{Kind: "Role", Namespace: name, Name: name, Fields: []string{name}}}
 	message := Message{Summary: name, Result: &fleetapi.DriftResult{Sample: sample}}
-	for _, sinkType := range []string{slack, teams, Alertmanager, webhook} {
+	for _, sinkType := range []string{slack, teams, Alertmanager, Webhook} {
 		receiver, err := New(Config{Type: sinkType, Address: server.URL, HMACKey: "key"}, hosts)
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(receiver.Send(t.Context(), message)).To(BeZero())

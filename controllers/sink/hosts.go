@@ -18,7 +18,7 @@ type hostPattern struct{ sinkType, host, port string }
 var hostSyntax = regexp.MustCompile(`^` + typeSyntax + `(?:` + nameSyntax + `|` + ipv6Syntax + `)` + portSyntax + `$`)
 
 const (
-	typeSyntax = `(?:(` + slack + `|` + teams + `|` + Alertmanager + `|` + webhook + `)=)?`
+	typeSyntax = `(?:(` + slack + `|` + teams + `|` + Alertmanager + `|` + Webhook + `)=)?`
 	nameSyntax = `(\*|(?:\*\.)?[a-z0-9_-]+(?:\.[a-z0-9_-]+)*)`
 	ipv6Syntax = `\[([0-9a-f:.]+)\]`
 	portSyntax = `(?::([0-9]{1,5}))?`

@@ -44,7 +44,7 @@ func (m Message) escaped() Message {
 
 // encode returns the body of the request to a type of sink.
 func (m Message) encode(sinkType string, now time.Time) ([]byte, error) {
-	if sinkType == webhook {
+	if sinkType == Webhook {
 		return json.Marshal(m)
 	}
 	return notice{

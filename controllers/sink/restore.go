@@ -40,7 +40,7 @@ func (r RestoreReport) escaped() RestoreReport {
 
 // encode returns the body of the request to a type of sink.
 func (r RestoreReport) encode(sinkType string, now time.Time) ([]byte, error) {
-	if sinkType == webhook {
+	if sinkType == Webhook {
 		return json.Marshal(r)
 	}
 	n := notice{

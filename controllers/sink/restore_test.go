@@ -14,12 +14,12 @@ func TestARestoreReportStaysText(t *testing.T) {
 	}}
 	for sinkType, want := range map[string]string{
 		slack: "FleetRestore standby fails", teams: "FleetRestore standby fails",
-		Alertmanager: `"alertname":"BackflowRestore","fleetrestore":"standby"`, webhook: `"fleetRestore":"standby"`,
+		Alertmanager: `"alertname":"BackflowRestore","fleetrestore":"standby"`, Webhook: `"fleetRestore":"standby"`,
 	} {
 		body, err := report.escaped().encode(sinkType, time.Now())
 		g.Expect(string(body), err).To(And(ContainSubstring(want), ContainSubstring("west"),
 			ContainSubstring("is refused"), Not(ContainSubstring("\u202e"))), sinkType)
-		if sinkType != webhook {
+		if sinkType != Webhook {
 			g.Expect(string(body)).NotTo(ContainSubstring(`\u003c!channel`), sinkType)
 		}
 	}

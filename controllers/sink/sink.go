@@ -1,5 +1,5 @@
-// Package sink sends a DriftCheck's result, a ChangeAlert's changes or a FleetRestore's failures to Slack, Microsoft
-// Teams, Alertmanager or a webhook.
+// Package sink sends a DriftCheck's result, a ChangeAlert's changes, a PolicyCheck's findings or a FleetRestore's
+// failures to Slack, Microsoft Teams, Alertmanager or a webhook.
 //
 // An address is a credential, so no error of this package quotes one, or anything that a server said.
 package sink
@@ -21,7 +21,7 @@ const (
 	slack        = "slack"
 	teams        = "teams"
 	Alertmanager = "alertmanager"
-	webhook      = "webhook"
+	Webhook      = "webhook"
 )
 
 // Config is a sink's type, and the content of its Secret.
@@ -42,7 +42,7 @@ func New(config Config, allowed Hosts) (*Sink, error) {
 	case !allowed.admit(config.Type, address):
 		return nil, errors.New("the address's host is not in the hub's --sink-allowed-hosts; " +
 			"ask its operator to add it")
-	case config.Type == webhook && config.HMACKey == "":
+	case config.Type == Webhook && config.HMACKey == "":
 		return nil, errors.New("the Secret needs the key hmacKey, with which requests are signed")
 	case strings.ContainsFunc(config.Token, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return nil, errors.New("the Secret's token must be printable ASCII, with no space")
@@ -75,6 +75,15 @@ func (s *Sink) SendDigest(ctx context.Context, digest Digest) (retryAfter time.D
 // SendRestoreReport is Send for a FleetRestore.
 func (s *Sink) SendRestoreReport(ctx context.Context, report RestoreReport) (retryAfter time.Duration, _ error) {
 	body, err := report.escaped().encode(s.config.Type, time.Now())
+	if err != nil {
+		return 0, err
+	}
+	return s.post(ctx, body)
+}
+
+// SendFindings is Send for a PolicyCheck. It lists as many findings as the receiver takes, and counts the rest.
+func (s *Sink) SendFindings(ctx context.Context, digest FindingDigest) (retryAfter time.Duration, _ error) {
+	body, err := digest.escaped().encode(s.config.Type, time.Now())
 	if err != nil {
 		return 0, err
 	}
@@ -119,7 +128,7 @@ func (s *Sink) newRequest(ctx context.Context, body []byte, now time.Time) (*htt
 	if s.config.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+s.config.Token)
 	}
-	if s.config.Type == webhook {
+	if s.config.Type == Webhook {
 		sign(request.Header, s.config.HMACKey, now, body)
 	}
 	return request, nil

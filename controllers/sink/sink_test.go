@@ -42,7 +42,7 @@ func TestAHostCanBeForOneTypeOfSink(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	config := Config{Type: teams, Address: "https://a1.b2.flows.example.com:443/workflows/1", HMACKey: "key"}
 	g.Expect(New(config, hosts)).NotTo(BeNil())
-	for _, config.Type = range []string{slack, Alertmanager, webhook} {
+	for _, config.Type = range []string{slack, Alertmanager, Webhook} {
 		g.Expect(New(config, hosts)).Error().To(MatchError(ContainSubstring("--sink-allowed-hosts")), config.Type)
 	}
 	for _, malformed := range []string{"team=example.com", "teams=", "=example.com"} {

@@ -52,10 +52,14 @@ func newSlackMessage(n notice) slackMessage {
 	return slackMessage{Text: escapeForSlack(n.title), Blocks: blocks}
 }
 
-// newSlackDigest uses plain_text too, for all but the hub's own links.
 func newSlackDigest(digest Digest) slackMessage {
-	message := slackMessage{Text: escapeForSlack(digest.headline())}
-	for _, part := range digest.paragraphs() {
+	return newSlackParagraphs(digest.headline(), digest.paragraphs())
+}
+
+// newSlackParagraphs uses plain_text too, for all but the hub's own links.
+func newSlackParagraphs(headline string, paragraphs []paragraph) slackMessage {
+	message := slackMessage{Text: escapeForSlack(headline)}
+	for _, part := range paragraphs {
 		message.Blocks = append(message.Blocks, slackSection(part.lines...))
 		if len(part.links) > 0 {
 			message.Blocks = append(message.Blocks, slackLinks(part.links))

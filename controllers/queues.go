@@ -19,6 +19,7 @@ type queues struct {
 	fleetMirrors       queue.Queue
 	fleetRestores      queue.Queue
 	driftChecks        queue.Queue
+	policyChecks       queue.Queue
 	registrationTokens queue.Queue
 }
 
@@ -41,5 +42,5 @@ func (q *queues) ofRestricted() []*queue.Queue {
 func (q *queues) ofLeader() []*queue.Queue {
 	return append(q.ofTargetDependents(),
 		&q.gitProviders, &q.gitTargets, &q.clusterGroups, &q.clusterImports, &q.fleetMirrors, &q.registrationTokens,
-		&q.changeAlerts, &q.fleetRestores, &q.gitRestrictions)
+		&q.changeAlerts, &q.fleetRestores, &q.policyChecks, &q.gitRestrictions)
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/backflow-hub/backflow/controllers/internal/gitrestriction"
 	"github.com/backflow-hub/backflow/controllers/internal/gittarget"
 	"github.com/backflow-hub/backflow/controllers/internal/gittarget/encryption"
+	"github.com/backflow-hub/backflow/controllers/internal/policycheck"
 	"github.com/backflow-hub/backflow/controllers/internal/registrationtoken"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/branches"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/reports"
@@ -243,6 +244,20 @@ func addReconcilers(ctx context.Context, mgr manager.Manager, options Options, d
 			Sensitive:   options.Sensitive,
 			UIURL:       options.UIURL,
 			Attribution: options.Attribution != nil,
+		}},
+		optionalKind{"PolicyCheck", &policycheck.Reconciler{
+			Client:       client,
+			Secrets:      secretReader,
+			Status:       statusWriter,
+			Queue:        &deps.queues.policyChecks,
+			Coordinator:  deps.coordinator,
+			Branches:     deps.branches,
+			Reports:      deps.reports,
+			Connect:      clusterProviders.Reader,
+			HubNamespace: options.Namespace,
+			SinkHosts:    options.SinkHosts,
+			Sensitive:    options.Sensitive,
+			UIURL:        options.UIURL,
 		}},
 	}
 	if options.UI != nil {

@@ -121,13 +121,15 @@ type UpgradeCheck struct {
 }
 
 // PolicyException accepts the findings that match it, until it expires.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.check) || has(self.rule) || has(self.cluster) || has(self.kind) || has(self.__namespace__) || has(self.name)",message="an exception would accept every finding; set check, rule, cluster, kind, namespace or name"
 type PolicyException struct {
 	// Check is the one whose findings are accepted.
 	// +kubebuilder:validation:Enum=podSecurity;policyRef;references;images;upgrade
 	// +optional
 	Check string `json:"check,omitempty"`
 
-	// Rule is a finding's rule. Here and in the next four fields, `*` stands for any text.
+	// Rule is a finding's rule. Here and in `cluster`, `namespace` and `name`, `*` stands for any text.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=512
 	// +optional
@@ -139,13 +141,13 @@ type PolicyException struct {
 	// +optional
 	Cluster string `json:"cluster,omitempty"`
 
-	// Kind is the object's, such as `Deployment`.
+	// Kind is the object's, such as `Deployment` or `Deployment.apps`.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=317
 	// +optional
 	Kind string `json:"kind,omitempty"`
 
-	// Namespace is the object's.
+	// Namespace is the object's. A Namespace counts as being in itself.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	// +optional

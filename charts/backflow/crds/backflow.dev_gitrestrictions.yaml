@@ -166,6 +166,13 @@ spec:
                     type: object
                     x-kubernetes-map-type: atomic
                 type: object
+                x-kubernetes-validations:
+                - message: each of selector.matchExpressions needs the operator In
+                    or NotIn with values, or Exists or DoesNotExist with none
+                  rule: '!has(self.selector) || !has(self.selector.matchExpressions)
+                    || self.selector.matchExpressions.all(e, has(e.values) && size(e.values)
+                    > 0 ? e.operator == ''In'' || e.operator == ''NotIn'' : e.operator
+                    == ''Exists'' || e.operator == ''DoesNotExist'')'
               requireEncryptionTo:
                 description: RequireEncryptionTo are recipients that every sealed
                   file must include.

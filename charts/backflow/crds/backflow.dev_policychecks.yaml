@@ -259,7 +259,7 @@ spec:
                           such as 2027-03-01T12:00:00Z
                         rule: self.matches('^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])(T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(Z|[+-][0-9]{2}:[0-9]{2}))?$')
                     kind:
-                      description: Kind is the object's, such as `Deployment`.
+                      description: Kind is the object's, such as `Deployment` or `Deployment.apps`.
                       maxLength: 317
                       minLength: 1
                       type: string
@@ -269,7 +269,8 @@ spec:
                       minLength: 1
                       type: string
                     namespace:
-                      description: Namespace is the object's.
+                      description: Namespace is the object's. A Namespace counts as
+                        being in itself.
                       maxLength: 63
                       minLength: 1
                       type: string
@@ -281,8 +282,8 @@ spec:
                       - message: give a reason for the exception
                         rule: self.trim() != ''
                     rule:
-                      description: Rule is a finding's rule. Here and in the next
-                        four fields, `*` stands for any text.
+                      description: Rule is a finding's rule. Here and in `cluster`,
+                        `namespace` and `name`, `*` stands for any text.
                       maxLength: 512
                       minLength: 1
                       type: string
@@ -290,6 +291,11 @@ spec:
                   - expires
                   - reason
                   type: object
+                  x-kubernetes-validations:
+                  - message: an exception would accept every finding; set check, rule,
+                      cluster, kind, namespace or name
+                    rule: has(self.check) || has(self.rule) || has(self.cluster) ||
+                      has(self.kind) || has(self.__namespace__) || has(self.name)
                 maxItems: 256
                 type: array
                 x-kubernetes-list-type: atomic

@@ -46,6 +46,7 @@ rules:
   - fleetmirrors
   - fleetrestores
   - gitrestrictions
+  - policychecks
   verbs:
   - get
   - list
@@ -60,6 +61,8 @@ rules:
   - driftchecks/status
   - fleetmirrors/status
   - fleetrestores/status
+  - gitrestrictions/status
+  - policychecks/status
   verbs:
   - update
 - apiGroups:

@@ -39,9 +39,9 @@ var (
 // Store has the Reports of the hub in memory, and writes them. It is a manager.Runnable for every replica.
 type Store struct {
 	client client.WithWatch
-	// Changed is called with a PolicyCheck whose Report has changed or is gone, and with the zero name when Err has
-	// changed. It may be nil, and must be set before Start.
-	Changed func(check types.NamespacedName)
+	// Changed is called with the PolicyCheck and the target of a Report that has changed or is gone, and with the zero
+	// name when Err has changed. It may be nil, and must be set before Start.
+	Changed func(check types.NamespacedName, target string)
 
 	informer toolscache.SharedIndexInformer
 	mu       sync.Mutex
@@ -79,7 +79,7 @@ func (s *Store) Start(ctx context.Context) error {
 	defer waiting.Wait()
 	waiting.Go(func() {
 		if toolscache.WaitForCacheSync(ctx.Done(), s.informer.HasSynced) {
-			s.changed(types.NamespacedName{})
+			s.changed(types.NamespacedName{}, "")
 		}
 	})
 	s.informer.RunWithContext(ctx)
@@ -153,7 +153,7 @@ func (s *Store) setErr(err error) {
 	s.err = err
 	s.mu.Unlock()
 	if isNew {
-		s.changed(types.NamespacedName{})
+		s.changed(types.NamespacedName{}, "")
 	}
 }
 
@@ -162,13 +162,13 @@ func (s *Store) notify(object any) {
 		object = gone.Obj
 	}
 	if r, ok := object.(*stored); ok && r.found.PolicyCheck != "" {
-		s.changed(r.checkKey())
+		s.changed(r.checkKey(), r.targetKey().Name)
 	}
 }
 
-func (s *Store) changed(check types.NamespacedName) {
+func (s *Store) changed(check types.NamespacedName, target string) {
 	if s.Changed != nil {
-		s.Changed(check)
+		s.Changed(check, target)
 	}
 }
 

@@ -12,9 +12,9 @@ import (
 	"github.com/backflow-hub/backflow/controllers/sink"
 )
 
-// secretRetry is how soon an unusable sink is tried again. A change of its Secret enqueues the object, but the end
+// SecretRetry is how soon an unusable sink is tried again. A change of its Secret enqueues the object, but the end
 // of an outage of the API server does not.
-const secretRetry = time.Minute
+const SecretRetry = time.Minute
 
 // Notifier tells one object's sinks when its findings change, and once more when they clear. It is not safe for
 // concurrent use.
@@ -94,7 +94,7 @@ func (n *Notifier) deliverTo(ctx context.Context, to Receivers, spec fleetapi.Si
 	}
 	if err != nil {
 		current.status.Error = err.Error()
-		return time.Now().Add(secretRetry)
+		return time.Now().Add(SecretRetry)
 	}
 
 	next := planDelivery(current.status, news, time.Now())

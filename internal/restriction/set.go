@@ -48,8 +48,8 @@ func Select(all []fleetapi.GitRestriction, namespace string, namespaceLabels lab
 	}
 	slices.SortFunc(set.Restrictions, func(a, b Restriction) int { return cmp.Compare(a.Name, b.Name) })
 	if required && !matched {
-		return set, &Refusal{Cause: fmt.Sprintf("the hub runs with --require-git-restriction, and no GitRestriction "+
-			"has the namespace %s in spec.namespaces; ask the hub's administrator for one", namespace)}
+		return Set{}, &Refusal{Cause: fmt.Sprintf("the hub runs with --require-git-restriction, and no "+
+			"GitRestriction has the namespace %s in spec.namespaces; ask the hub's administrator for one", namespace)}
 	}
 	return set, nil
 }

@@ -28,7 +28,7 @@ func newForge(provider *api.GitProvider, credentials remote.Credentials, guard *
 	}
 	allows := func(set restriction.Set) error { return set.CheckForge(kind, guard.url, spec.APIURL) }
 	if err := allows(guard.loaded); err != nil {
-		return nil, remote.Refusal(err.Error())
+		return nil, requestError(err)
 	}
 	client, err := hosts.New(hosts.Config{
 		Kind:          kind,
@@ -55,6 +55,9 @@ func newForge(provider *api.GitProvider, credentials remote.Credentials, guard *
 
 // forgeFinding is the ForgeConfigured condition. It never affects Ready.
 func forgeFinding(settings *commit.Settings) status.Finding {
+	if restricted, found := RestrictedBy(settings.NoForge); found {
+		return status.False(restricted.Reason, "%s", restricted.Message)
+	}
 	if settings.NoForge != nil {
 		return status.False(api.ForgeNotConfiguredReason, "%v", settings.NoForge)
 	}

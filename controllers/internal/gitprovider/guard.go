@@ -63,10 +63,22 @@ func (g *guard) check(ctx context.Context, allows func(restriction.Set) error) e
 	if err == nil {
 		err = allows(g.loaded)
 	}
+	return requestError(err)
+}
+
+// requestError turns the result of a check into what a request fails with. Restrictions that cannot be read hold a
+// request back too, but only for now.
+func requestError(err error) error {
 	if finding, refused := errors.AsType[status.Finding](restrictions.AsFinding(err)); refused {
 		return restrictedError{finding}
 	}
 	return giterr.TemporaryUnlessRefused(err)
+}
+
+// RestrictedBy returns a Stalled finding if a request failed, or Settings.NoForge is set, because of a GitRestriction.
+func RestrictedBy(err error) (_ status.Finding, found bool) {
+	restricted, found := errors.AsType[restrictedError](err)
+	return restricted.finding, found
 }
 
 // restrictedError is the error of a request that a restriction refuses. To the engine it is a remote.Refusal.

@@ -110,10 +110,10 @@ func (r *Repository) runChecks(ctx context.Context, changed func()) {
 // checkFinding returns what the result of a check means for Ready.
 func checkFinding(err error) status.Finding {
 	_, refused := errors.AsType[remote.Refusal](err)
-	restricted, isRestricted := errors.AsType[restrictedError](err)
+	restricted, isRestricted := RestrictedBy(err)
 	switch {
 	case isRestricted:
-		return restricted.finding
+		return restricted
 	case refused:
 		return status.Stalled(api.ConnectionFailedReason, "%v", err)
 	case err != nil:

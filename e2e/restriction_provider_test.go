@@ -146,6 +146,7 @@ func TestALabelStopsAProviderAndItsQueue(t *testing.T) {
 	s.Expect(s.repo.Head("main")).To(Equal(head))
 
 	s.provider("")
+	s.awaitRestrictedProvider("git", "allowedRepositories", "spec.url")
 	s.namespace(s.hub, s.ns, "")
 	s.awaitValue("a", "later")
 }

@@ -66,8 +66,13 @@ func (f *Finder) watch(ctx context.Context, mgr manager.Manager) error {
 	if err != nil {
 		return err
 	}
-	_, restrictionsErr := restrictions.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
-		AddFunc:    func(any) { f.wakeAll(ctx) },
+	_, restrictionsErr := restrictions.AddEventHandler(toolscache.ResourceEventHandlerDetailedFuncs{
+		// Every object is reconciled after the first list anyway.
+		AddFunc: func(_ any, isInInitialList bool) {
+			if !isInInitialList {
+				f.wakeAll(ctx)
+			}
+		},
 		DeleteFunc: func(any) { f.wakeAll(ctx) },
 		UpdateFunc: onUpdate(func(before, after client.Object) {
 			if before.GetGeneration() != after.GetGeneration() || before.GetUID() != after.GetUID() {

@@ -3,7 +3,7 @@
 // A Source is one cluster. It has an informer for each type that some Subscription selects. An informer has a cache
 // for each namespace, and the streams that fill them: one for the whole cluster, or one for each namespace if few are
 // wanted or the credential allows no more. Each cache knows its own resourceVersion, so streams can be replaced
-// without a relist and without a gap.
+// without a relist and without a gap. While one namespace is listed, the events of the others go on (stream_hold.go).
 //
 // A stream is a paged list and then a watch, which every API server supports. It does the job of client-go's
 // Reflector. That is not used because it cannot start from a stored resourceVersion, holds a whole list before its

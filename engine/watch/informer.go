@@ -35,8 +35,8 @@ type namespaceCache struct {
 	releases map[string]*release
 	// withoutHelmSecrets is true in a cache of Secrets that leaves out those of Helm.
 	withoutHelmSecrets bool
-	// resourceVersion is that of the last list, or where an earlier stream stopped. The running stream may be
-	// further; see informer.resourceVersion.
+	// resourceVersion is that of the last list, where an earlier stream stopped, or that of an event which overtook
+	// held ones. The running stream may be further; see informer.resourceVersion.
 	resourceVersion string
 	// stale is true while the namespace has to be listed.
 	stale bool

@@ -43,11 +43,14 @@ func (st *stream) handleReleaseEvent(event apiclient.Event) error {
 	}
 
 	st.withLock(func() {
-		st.resourceVersion = event.ResourceVersion()
+		if !st.holding {
+			st.resourceVersion = event.ResourceVersion()
+		}
 		// The rules may have dropped the namespace meanwhile.
 		if cache := st.informer.listedCache(event.Namespace()); wanted && cache != nil {
 			st.source.applyReleaseEvent(st.informer, cache, e)
 		}
+		st.advanceCache(event.Namespace(), event.ResourceVersion())
 	})
 	return nil
 }

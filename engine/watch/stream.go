@@ -37,6 +37,8 @@ type stream struct {
 	watching        bool
 	// expired is true from the loss of resourceVersion until the next watch is open.
 	expired bool
+	// holding is true while some events wait for a list. resourceVersion must not pass them.
+	holding bool
 	err     error
 }
 
@@ -115,7 +117,10 @@ func (st *stream) listAndWatch(afterFailure bool) error {
 	if err := st.checkNotRestored(); err != nil {
 		return err
 	}
-	if err := st.listStale(); err != nil {
+	if !afterFailure && st.canWatchDuringList() {
+		// A new stream has taken over current caches, and they need not wait for the list of the others.
+		st.wake.Send()
+	} else if err := st.listStale(); err != nil {
 		return err
 	}
 
@@ -173,21 +178,27 @@ func (st *stream) handleEvents(events <-chan apiclient.Event) error {
 	for {
 		select {
 		case <-st.wake:
-			// The watch stays open meanwhile, and its events wait.
-			if err := st.listStale(); err != nil {
+			if ended, err := st.listDuringWatch(events); ended {
 				return err
 			}
 		case event, open := <-events:
 			if !open || event.Err != nil {
 				return event.Err
 			}
-			if !isReleaseType(st.informer.typ) {
-				st.handleEvent(event)
-			} else if err := st.handleReleaseEvent(event); err != nil {
+			if err := st.dispatch(event); err != nil {
 				return err
 			}
 		}
 	}
+}
+
+// dispatch handles an event of any type. After an error, the event has not been handled.
+func (st *stream) dispatch(event apiclient.Event) error {
+	if isReleaseType(st.informer.typ) {
+		return st.handleReleaseEvent(event)
+	}
+	st.handleEvent(event)
+	return nil
 }
 
 func (st *stream) handleEvent(event apiclient.Event) {
@@ -215,12 +226,13 @@ func (st *stream) handleEvent(event apiclient.Event) {
 
 	st.withLock(func() {
 		// A server whose lists have no resourceVersion cannot start a watch from an event's either.
-		if st.resourceVersion != "" {
+		if st.resourceVersion != "" && !st.holding {
 			st.resourceVersion = resourceVersion
 		}
 		if obj != nil {
 			st.source.applyEvent(st.informer, namespace, obj, event.Type == kwatch.Deleted)
 		}
+		st.advanceCache(namespace, resourceVersion)
 	})
 }
 

@@ -43,22 +43,27 @@ func (st *stream) relistAll() error {
 }
 
 // listStale fills the caches that are new or have expired, and no others.
-func (st *stream) listStale() error {
+func (st *stream) listStale() error { return st.prepareLists(&st.cleaner)() }
+
+// prepareLists returns a function that lists the caches which are stale now.
+func (st *stream) prepareLists(c *cleaner) func() error {
 	var requests []listRequest
 	var managers []string
 	st.withLock(func() {
 		requests = st.planLists()
 		managers = st.informer.managers
 	})
-	for _, request := range requests {
-		if err := st.list(request, managers); err != nil {
-			return err
+	return func() error {
+		for _, request := range requests {
+			if err := st.list(request, managers, c); err != nil {
+				return err
+			}
 		}
+		return nil
 	}
-	return nil
 }
 
-func (st *stream) list(request listRequest, managers []string) error {
+func (st *stream) list(request listRequest, managers []string, c *cleaner) error {
 	listed := map[string]*namespaceCache{}
 	st.withLock(func() {
 		for namespace, cache := range request.caches {
@@ -66,7 +71,7 @@ func (st *stream) list(request listRequest, managers []string) error {
 			listed[namespace].withoutHelmSecrets = cache.withoutHelmSecrets
 		}
 	})
-	l := lister{conn: st.conn, typ: st.informer.typ, managers: managers, cleaner: &st.cleaner, source: st.source}
+	l := lister{conn: st.conn, typ: st.informer.typ, managers: managers, cleaner: c, source: st.source}
 	resourceVersion, err := l.fill(st.ctx, request.namespace, listed)
 	if isExpired(err) {
 		// Only the list's continue token has expired. The error is not wrapped, or the whole stream would relist.

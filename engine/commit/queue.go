@@ -133,14 +133,17 @@ func (b *batch) takeOverFrom(earlier *batch) {
 func (q *queue) compact(t *Target) {
 	q.keepLatest(t.owns)
 	var batches []*batch
-	previous := -1
+	previous, isCopy := -1, false
 	for _, b := range q.batches {
 		if t.owns(b) {
 			if previous >= 0 && canMerge(batches[previous], b) {
-				batches[previous] = merge(batches[previous], b)
+				if !isCopy {
+					batches[previous], isCopy = copyForMerge(batches[previous]), true
+				}
+				batches[previous].merge(b)
 				continue
 			}
-			previous = len(batches)
+			previous, isCopy = len(batches), false
 		}
 		batches = append(batches, b)
 	}
@@ -157,15 +160,21 @@ func canMerge(earlier, later *batch) bool {
 	return ordinary(earlier) && ordinary(later) && earlier.author == later.author && !mayShareObject
 }
 
-// merge returns a new batch, because a push whose reply was lost may yet turn out to have delivered the earlier one.
-func merge(earlier, later *batch) *batch {
-	merged := *earlier
-	merged.changes = slices.Concat(earlier.changes, later.changes)
-	merged.commitTime = later.commitTime
-	merged.single = false
-	merged.fetchedFor = later.fetchedFor
-	merged.inheritAge(later)
-	return &merged
+// copyForMerge returns a new batch, because a push whose reply was lost may yet turn out to have delivered this one.
+// A run of batches shares one copy. One for each would take quadratic time, with the lock held.
+func copyForMerge(b *batch) *batch {
+	copied := *b
+	copied.changes = slices.Clone(b.changes)
+	copied.single = false
+	return &copied
+}
+
+// merge adds the changes of a later batch.
+func (b *batch) merge(later *batch) {
+	b.changes = append(b.changes, later.changes...)
+	b.commitTime = later.commitTime
+	b.fetchedFor = later.fetchedFor
+	b.inheritAge(later)
 }
 
 // dropSupersededBy drops the queued relists that a new snapshot makes pointless, so that they do not pile up while the

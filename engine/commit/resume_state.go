@@ -34,19 +34,29 @@ type ResumeState struct {
 // mark. Resuming says that snapshots after a restart were still to come when the mark was taken. Once it is false, the
 // target forgets the checkpoint that it started from.
 func (t *Target) ResumeState(mark uint64, resuming bool) (ResumeState, bool) {
+	state, edited, reached := t.readResumeState(mark, resuming)
+	if reached {
+		// Thousands of digests can take seconds, and the cluster's events would wait for the lock meanwhile.
+		state.Held = edited.digests()
+	}
+	return state, reached
+}
+
+// readResumeState returns the state without Held, and what that is made from. It takes the lock.
+func (t *Target) readResumeState(mark uint64, resuming bool) (_ ResumeState, _ editedDocuments, reached bool) {
 	w := t.writer
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	running := t.initialized && !t.closed
 	mayBeForeign := t.ownership.Foreign != nil || t.ownership.outdated
 	if !running || mayBeForeign || w.movingHead || !t.reached(mark) {
-		return ResumeState{}, false
+		return ResumeState{}, editedDocuments{}, false
 	}
 	var marks hotfix.Marks
 	if t.hotfixes != nil {
 		if len(t.hotfixes.proposed) > 0 {
 			// The marks count these edits as handled, and no branch has them yet.
-			return ResumeState{}, false
+			return ResumeState{}, editedDocuments{}, false
 		}
 		marks = t.hotfixes.memory.Marks(resuming)
 	}
@@ -57,28 +67,48 @@ func (t *Target) ResumeState(mark uint64, resuming bool) (ResumeState, bool) {
 	unproven := t.options.Source != nil && !t.ownership.Proven || t.options.Applier != hotfix.NoApplier
 	return ResumeState{
 		Commit:   w.head.Hash.String(),
-		Held:     t.editDigests(),
 		Deleted:  slices.Clip(t.records.tombstones),
 		Refused:  slices.Clip(t.refusals.versions),
 		Unproven: unproven,
 		Hotfixes: marks,
-	}, true
+	}, t.editedDocuments(), true
 }
 
-// editDigests returns the digest of the object of each document that a person edited.
-func (t *Target) editDigests() map[uint64]uint64 {
-	digests := map[uint64]uint64{}
+// editedDocuments is a copy of what a target knows about the documents that a person edited.
+type editedDocuments struct {
+	// objects has nil for a document without an object.
+	objects map[manifest.ID]*manifest.Object
+	// stored are the digests in the checkpoint that the target started from.
+	stored      map[uint64]uint64
+	config      folder.Config
+	isSensitive func(catalog.Type) bool
+}
+
+// editedDocuments needs the lock.
+func (t *Target) editedDocuments() editedDocuments {
+	edited := editedDocuments{
+		objects: map[manifest.ID]*manifest.Object{}, config: t.settings.folder, isSensitive: t.isSensitive,
+	}
 	if t.resumed != nil {
-		maps.Copy(digests, t.resumed.state.Held)
+		edited.stored = maps.Clone(t.resumed.state.Held)
 	}
 	for id, r := range t.records.flagged() {
-		if !r.edited {
-			continue
+		if r.edited {
+			edited.objects[id] = r.object
 		}
+	}
+	return edited
+}
+
+// digests returns the digest of each document's object.
+func (e editedDocuments) digests() map[uint64]uint64 {
+	digests := map[uint64]uint64{}
+	maps.Copy(digests, e.stored)
+	for id, obj := range e.objects {
 		key := hashID(id)
 		// Until its type is listed, a record has no object. It keeps its digest from the last checkpoint.
-		if r.object != nil || digests[key] == 0 {
-			digests[key] = digest(t.settings.folder, t.isSensitive, r.object)
+		if obj != nil || digests[key] == 0 {
+			digests[key] = digest(e.config, e.isSensitive, obj)
 		}
 	}
 	return digests

@@ -2,11 +2,13 @@ package engine
 
 import (
 	"context"
+	"runtime"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/backflow-hub/backflow/engine/checkpoint"
 	"github.com/backflow-hub/backflow/engine/commit"
+	"github.com/backflow-hub/backflow/engine/folder/render"
 	"github.com/backflow-hub/backflow/engine/internal/checkpointer"
 	"github.com/backflow-hub/backflow/engine/watch"
 )
@@ -31,7 +33,7 @@ func (e *Engine) Apply(ctx context.Context, key types.NamespacedName, spec Spec)
 	}
 	e.configureBranch(m.branch, spec.Settings)
 	if m.proposer != nil {
-		m.proposer.Configure(spec.folderConfig(m.sensitive), spec.PullRequest)
+		m.proposer.Configure(spec.folderConfig(m), spec.PullRequest)
 	}
 	m.update(spec)
 	return m, nil
@@ -69,6 +71,7 @@ func (e *Engine) startMirror(ctx context.Context, key types.NamespacedName, spec
 		cluster:   c,
 		tracker:   c.checkpoints.NewTracker(key, owner, resume),
 	}
+	m.buildTurns = e.buildTurnsOf(key.Namespace)
 	m.subscription = c.source.Subscribe(spec.ClusterID, mirrorSink{m}, positions, m.notify)
 	if m.subscription == nil {
 		return nil, ErrNotConnected
@@ -81,6 +84,17 @@ func (e *Engine) startMirror(ctx context.Context, key types.NamespacedName, spec
 	m.tracker.Start(checkpointer.Stages{Subscription: m.subscription, Queue: m.queue, Target: m.target})
 	e.mirrors[key] = m
 	return m, nil
+}
+
+// buildTurnsOf returns the limit on a namespace's Kustomize builds. Without one, a tenant with overlays on many
+// branches would get a share of the cores for each. The caller holds e.mu.
+func (e *Engine) buildTurnsOf(namespace string) *render.Turns {
+	for key, m := range e.mirrors {
+		if key.Namespace == namespace {
+			return m.buildTurns
+		}
+	}
+	return render.NewTurns(runtime.GOMAXPROCS(0))
 }
 
 // targetOptions returns the options of the mirror's commit.Target. Resume is nil if there is no checkpoint.

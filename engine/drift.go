@@ -68,7 +68,7 @@ func (e *Engine) Compare(ctx context.Context, m *Mirror, baseline Baseline) (Dri
 		check := driftCheck{
 			mirror:     m,
 			baseline:   baseline,
-			config:     spec.folderConfig(m.sensitive),
+			config:     spec.folderConfig(m),
 			parseSlots: e.parseSlots,
 		}
 		drift, err := check.run(ctx, compareTimeout+4*spec.Settings.Window)

@@ -9,6 +9,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/author"
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/commit"
+	"github.com/backflow-hub/backflow/engine/folder/render"
 	"github.com/backflow-hub/backflow/engine/internal/checkpointer"
 	"github.com/backflow-hub/backflow/engine/internal/proposal"
 	"github.com/backflow-hub/backflow/engine/manifest"
@@ -24,6 +25,8 @@ type Mirror struct {
 	cluster   *cluster
 	branch    *branch
 	tracker   *checkpointer.Tracker
+	// buildTurns is shared by the mirrors of one namespace.
+	buildTurns *render.Turns
 
 	// A change passes through these three stages, in this order.
 	subscription *watch.Subscription

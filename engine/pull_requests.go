@@ -19,7 +19,7 @@ func (m *Mirror) openProposer(spec Spec) {
 		Fleet:       m.place.Fleet,
 		Cluster:     m.place.Cluster,
 		Path:        m.place.Path,
-		Config:      spec.folderConfig(m.sensitive),
+		Config:      spec.folderConfig(m),
 		PullRequest: spec.PullRequest,
 		Notify:      m.notify,
 	})

@@ -60,13 +60,14 @@ type Spec struct {
 	PullRequest forge.Options
 }
 
-func (s *Spec) folderConfig(sensitive catalog.Names) folder.Config {
+func (s *Spec) folderConfig(m *Mirror) folder.Config {
 	return folder.Config{
-		Namespace: watch.SoleNamespace(s.Rules),
-		Layout:    s.Layout,
-		Ignore:    s.Ignore,
-		Sensitive: sensitive,
-		Sealer:    s.Sealer,
+		Namespace:  watch.SoleNamespace(s.Rules),
+		Layout:     s.Layout,
+		Ignore:     s.Ignore,
+		Sensitive:  m.sensitive,
+		Sealer:     s.Sealer,
+		BuildTurns: m.buildTurns,
 	}
 }
 

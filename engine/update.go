@@ -56,7 +56,7 @@ func (m *Mirror) update(spec Spec) {
 
 func (m *Mirror) executeUpdate(plan updatePlan, spec *Spec) {
 	if plan.configureTarget {
-		m.target.Configure(spec.folderConfig(m.sensitive), spec.Prune)
+		m.target.Configure(spec.folderConfig(m), spec.Prune)
 		m.target.SetApplierManagers(spec.ApplierManagers)
 	}
 	if plan.adopt {

@@ -2,6 +2,7 @@ package folder
 
 import (
 	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/engine/folder/render"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/seal"
 )
@@ -16,6 +17,8 @@ type Config struct {
 	// Sensitive types are written by Sealer, or not at all. Folder.IsSensitive adds to them.
 	Sensitive catalog.Names
 	Sealer    *seal.Sealer
+	// BuildTurns, if set, limits the Kustomize builds of all folders that share it.
+	BuildTurns *render.Turns
 }
 
 // ID returns the identity by which an object's document is found.

@@ -25,6 +25,7 @@ func (o overlayFolder) IsTaken(name string) bool        { return o.folder.isTake
 func (o overlayFolder) CheckVisible(name string) error  { return o.folder.hidden.CheckVisible(name) }
 
 func (f *Folder) overlayEditor() overlay.Editor {
+	f.builds.Turns = f.BuildTurns
 	return overlay.Editor{Folder: overlayFolder{f}, Dir: f.dir, Builds: f.builds, DefaultNamespace: f.Namespace}
 }
 

@@ -95,6 +95,7 @@ func (f *Folder) readEntry(name string, entry *git.Entry) {
 
 // updateBuilds brings the builds up to the folder's tree, and reports whether any has changed.
 func (f *Folder) updateBuilds() bool {
+	f.builds.Turns = f.BuildTurns
 	if !f.builds.Update(f.root) {
 		return false
 	}

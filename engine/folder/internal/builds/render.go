@@ -43,7 +43,7 @@ func (s *Set) Render(tree *git.Tree) []*render.Build {
 	}
 	for i, job := range jobs {
 		if job != nil {
-			builds[i] = job.Run()
+			builds[i] = s.Turns.Run(job.Work(), job.Run)
 		}
 	}
 	return builds
@@ -97,7 +97,8 @@ func (s *Set) Narrow(build *render.Build, tree *git.Tree, source manifest.ID) *r
 	last := s.lastNarrow
 	sameQuestion := last.build != nil && last.source == source && last.build.Path == build.Path
 	if !sameQuestion || !last.build.Current(tree) {
-		s.lastNarrow = narrowBuild{source: source, build: build.Narrow(tree, source)}
+		narrow := s.Turns.Run(build.Work, func() *render.Build { return build.Narrow(tree, source) })
+		s.lastNarrow = narrowBuild{source: source, build: narrow}
 	}
 	return s.lastNarrow.build
 }

@@ -18,6 +18,9 @@ import (
 
 // Set is the builds of one folder. Paths are from the root of the tree, unless a method says otherwise.
 type Set struct {
+	// Turns limits the builds. It may be nil.
+	Turns *render.Turns
+
 	dir string
 	// roots are the files of the kustomizations to build.
 	roots []string

@@ -38,9 +38,12 @@ func benchHandWritten(b *bench) {
 }
 
 // overlayFiles returns a base with size Deployments, and the overlay live.
-func overlayFiles(size int) map[string]string {
+func overlayFiles(size int) map[string]string { return overlayFilesIn(namespace, size) }
+
+// overlayFilesIn is overlayFiles for an overlay that renders into any namespace.
+func overlayFilesIn(namespace string, size int) map[string]string {
 	files := map[string]string{
-		"live/kustomization.yaml": "namespace: bench\nresources: [../base]\n",
+		"live/kustomization.yaml": "namespace: " + namespace + "\nresources: [../base]\n",
 		"base/kustomization.yaml": "resources:\n",
 	}
 	for i := range size {

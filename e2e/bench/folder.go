@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"filippo.io/age"
@@ -85,10 +84,7 @@ func (b *bench) editBurst(tag string) time.Duration {
 	const edits = 1000
 	concurrently(edits, func(i int) error { return b.setImage(i*3, tag) })
 	sent := time.Now()
-	b.awaitGit(func() bool {
-		found, _ := b.repo.Git("grep", "--files-with-matches", ":"+tag, "main")
-		return strings.Count(found, "\n") == edits
-	})
+	b.awaitGit(func() bool { return countFilesWithTag(b.repo, tag) == edits })
 	return b.lastPush.Load().Sub(sent)
 }
 

@@ -34,6 +34,7 @@ func benchmarks() []benchmark {
 		{"overlay", benchOverlay},
 		{"hotfix", benchHotfix},
 		{"fleet", benchFleet},
+		{"neighbours", benchNeighbours},
 		{"restore", benchRestore},
 		{"standby", benchStandby},
 		{"log", benchLog},

@@ -58,11 +58,12 @@ func newAddress(u remote.URL) (address, error) {
 
 // isAmbiguous reports whether some server or proxy may take a decoded segment of a path for something else.
 func isAmbiguous(segment string) bool {
+	isNotText := func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar }
 	passesForASCII := func(r rune) bool { return r > unicode.MaxASCII && unicode.ToLower(r) <= unicode.MaxASCII }
 	// Windows drops the dots and spaces at the end of a name. This covers "." and ".." too.
 	return strings.TrimRight(segment, ". ") != segment ||
 		strings.ContainsAny(segment, "\\%;?#'\"`") ||
-		strings.ContainsFunc(segment, func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar }) ||
+		strings.ContainsFunc(segment, isNotText) ||
 		strings.ContainsFunc(segment, passesForASCII) ||
 		!norm.NFKC.IsNormalString(segment)
 }

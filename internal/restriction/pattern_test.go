@@ -18,7 +18,8 @@ func TestMatchAny(t *testing.T) {
 		strings.Repeat("**/a/", 50) + "b": {strings.Repeat("a/", 200): false, strings.Repeat("a/", 200) + "b": true},
 	} {
 		for name, want := range names {
-			NewWithT(t).Expect(MatchAny([]string{"other", pattern}, "pay", name)).To(Equal(want), "%s %s", pattern, name)
+			NewWithT(t).Expect(MatchAny([]string{"other", pattern}, "pay", name)).
+				To(Equal(want), "%s %s", pattern, name)
 		}
 	}
 	for _, malformed := range []string{"[", "a/[/]", `a\`, "a**", "{Namespace}", "{a,b}"} {

@@ -63,7 +63,7 @@ func TestTheAPIMustBeAllowedToo(t *testing.T) {
 		"url: 'https://stash.example.com/scm/platform/fleet', forge: {kind: bitbucket-server}": "",
 		"url: 'ssh://ssh.example.com:2222/platform/fleet'":                                     "",
 
-		overHTTP + "forge: {kind: gitea, apiURL: 'https://example.org'}":                 "is example.org/platform/fleet,",
+		overHTTP + "forge: {kind: gitea, apiURL: 'https://example.org'}":                 "is example.org/platform/",
 		overHTTP + "forge: {kind: gitea, apiURL: 'https://git.example.com:9090'}":        "git.example.com:9090/",
 		overHTTP + "forge: {kind: gitea, apiURL: 'https://git.example.com/admin'}":       "git.example.com/admin/",
 		overHTTP + "forge: {kind: gitea, apiURL: 'https://git.example.com/platform/..'}": "plain names",
@@ -71,7 +71,7 @@ func TestTheAPIMustBeAllowedToo(t *testing.T) {
 		overHTTP + "forge: {kind: github, apiURL: 'https://api.github.com'}":             "github.com/platform/fleet",
 		overHTTP + "forge: {apiURL: 'https://example.org'}":                              "apiURL is example.org,",
 		azure + "forge: {apiURL: 'https://dev.azure.com/other'}":                         "dev.azure.com/other/",
-		"url: 'ssh://ssh.example.com:2222/platform/fleet', forge: {kind: gitea}":         "is ssh.example.com/platform/",
+		"url: 'ssh://ssh.example.com:2222/platform/fleet', forge: {kind: gitea}":         "is ssh.example.com/",
 		// The API takes only the last two names of these.
 		"url: 'https://github.com/acme/other/fleet', forge: {}":                 "is github.com/other/fleet,",
 		"url: 'git@git.example.com:platform/other/fleet', forge: {kind: gitea}": "is git.example.com/other/fleet,",

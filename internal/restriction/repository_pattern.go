@@ -20,7 +20,7 @@ type repositoryPattern struct {
 	path []string
 }
 
-var errUserInPattern = errors.New("a pattern has a user; write only the host and the path, as in git.example.com/team/*")
+var errUserInPattern = errors.New("a pattern has a user; write only a host and a path, as in git.example.com/team/*")
 
 var serverPattern = regexp.MustCompile(`^(?:\[([0-9a-f:.]+)\]|([a-z0-9_.*?-]+))(?::([1-9][0-9]*|\*))?$`)
 

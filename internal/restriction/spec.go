@@ -10,7 +10,7 @@ import (
 // CheckSpec returns an error that names the first malformed field of a GitRestriction, and says what follows from it.
 func CheckSpec(spec fleetapi.GitRestrictionSpec) error {
 	if _, err := access.NewMatcher(&spec.Namespaces); err != nil {
-		return fmt.Errorf("spec.namespaces: %w; until that is corrected, the restriction applies to every namespace", err)
+		return fmt.Errorf("spec.namespaces: %w; until that is corrected, it stands for every namespace", err)
 	}
 	_, err := parseRepositoryPatterns(spec.AllowedRepositories, anyNamespace)
 	if err != nil {

@@ -32,7 +32,7 @@
 //	Options.MirrorChanged                                  any lock, so it may take none of these
 //	Options.ClusterChanged                                 watch.Source.mu
 //	watch.Sink, watch.NamespacePolicy, Subscribe's notify  watch.Source.mu
-//	watch.Spec.PerVersion                                  watch.Source.mu
+//	watch.Spec.PerVersion, watch.Limit                     watch.Source.mu
 //	the predicates given to Resnapshot and ListLive        watch.Source.mu
 //	author.Sink, the function given to Queue.After         author.Queue.mu
 //	author.Options.Heard                                   author.Resolver.mu

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/checkpoint"
@@ -58,6 +59,10 @@ type Spec struct {
 	ApplierManagers []string
 	// PullRequest says how new pull requests are opened.
 	PullRequest forge.Options
+	// Limit, if set, bounds the objects. A mirror that is past it reads nothing more. It is compared with ==.
+	Limit watch.Limit
+	// RequiredRecipients are those that Status looks for in each sealed file. They change nothing that is written.
+	RequiredRecipients []string
 }
 
 func (s *Spec) folderConfig(m *Mirror) folder.Config {
@@ -68,13 +73,16 @@ func (s *Spec) folderConfig(m *Mirror) folder.Config {
 		Sensitive:  m.sensitive,
 		Sealer:     s.Sealer,
 		BuildTurns: m.buildTurns,
+
+		RequiredRecipients: s.RequiredRecipients,
 	}
 }
 
-// writesLike reports whether both specs turn a change into the same edit of the folder.
+// writesLike reports whether both specs turn a change into the same edit of the folder, and check its files alike.
 func (s *Spec) writesLike(other *Spec) bool {
 	return watch.SoleNamespace(s.Rules) == watch.SoleNamespace(other.Rules) &&
 		s.Sealer.Equal(other.Sealer) &&
+		slices.Equal(s.RequiredRecipients, other.RequiredRecipients) &&
 		reflect.DeepEqual(s.Layout, other.Layout) &&
 		reflect.DeepEqual(s.Ignore, other.Ignore) &&
 		reflect.DeepEqual(s.ApplierManagers, other.ApplierManagers)
@@ -82,6 +90,7 @@ func (s *Spec) writesLike(other *Spec) bool {
 
 func (s *Spec) watchSpec(sensitive catalog.Names) watch.Spec {
 	spec := watch.Spec{Rules: s.Rules, PerVersion: s.Layout.PerVersion, NamespaceLabels: s.NamespaceLabels}
+	spec.Limit = s.Limit
 	if !s.Encrypted {
 		spec.Withheld = sensitive
 	}

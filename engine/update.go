@@ -32,7 +32,8 @@ func planUpdate(old, spec *Spec, force checkpointer.Force) updatePlan {
 	}
 	writingChanged := old.Prune != spec.Prune || !spec.writesLike(old)
 	rulesChanged := !reflect.DeepEqual(old.Rules, spec.Rules)
-	watchingChanged := old.Encrypted != spec.Encrypted || old.NamespaceLabels != spec.NamespaceLabels
+	watchingChanged := old.Encrypted != spec.Encrypted || old.NamespaceLabels != spec.NamespaceLabels ||
+		old.Limit != spec.Limit
 	return updatePlan{
 		configureTarget:    writingChanged,
 		adopt:              spec.Adopt,

@@ -32,6 +32,8 @@ type Status struct {
 	Unproven bool
 	// Problems are the files that cannot be read.
 	Problems []string
+	// LackingRecipients are the sealed files without a recipient that the folder.Config requires, by recipient.
+	LackingRecipients map[string][]string
 
 	// Commit is the target's last commit. Until it has made one, it is the head that its first snapshot matched.
 	Commit git.Hash
@@ -116,6 +118,7 @@ func (t *Target) publishFolderStatus() {
 	t.status.Refusal = t.folder.Check()
 	t.status.Kustomize = t.folder.HasKustomization()
 	t.status.Problems = t.folder.Problems()
+	t.status.LackingRecipients = t.folder.LackingRecipients()
 	t.isSensitive = t.folder.SensitiveTypes()
 	t.options.Notify()
 }

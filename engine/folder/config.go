@@ -19,6 +19,8 @@ type Config struct {
 	Sealer    *seal.Sealer
 	// BuildTurns, if set, limits the Kustomize builds of all folders that share it.
 	BuildTurns *render.Turns
+	// RequiredRecipients are what Folder.LackingRecipients looks for, as seal.RecipientName spells them.
+	RequiredRecipients []string
 }
 
 // ID returns the identity by which an object's document is found.

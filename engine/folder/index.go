@@ -26,6 +26,8 @@ type index struct {
 	capitalized map[string]int
 	// sealedKinds counts the encrypted objects of each kind.
 	sealedKinds map[schema.GroupKind]int
+	// sealed has the documents that are encrypted.
+	sealed map[*yamlfile.Document]sealedDocument
 }
 
 // group is the documents of one kind in one namespace. They are each other's siblings.
@@ -55,6 +57,7 @@ func newIndex() *index {
 		irregular:   map[*yamlfile.Document]bool{},
 		capitalized: map[string]int{},
 		sealedKinds: map[schema.GroupKind]int{},
+		sealed:      map[*yamlfile.Document]sealedDocument{},
 	}
 }
 
@@ -146,6 +149,12 @@ func (x *index) markSealed(doc *yamlfile.Document) {
 }
 
 func (x *index) countSealed(doc *yamlfile.Document, delta int) {
+	isSealed := func(object yamlfile.Object) bool { return object.Sealed }
+	if delta < 0 {
+		delete(x.sealed, doc)
+	} else if doc.Sealed || slices.ContainsFunc(doc.ReadOnly, isSealed) {
+		x.sealed[doc] = sealedDocument{}
+	}
 	if doc.Sealed && doc.IsObject() {
 		addCount(x.sealedKinds, kindOf(doc.ID), delta)
 	}

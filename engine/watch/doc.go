@@ -13,6 +13,9 @@
 // release. A sink gets that as two types, the record and the release, or as the release without its values. The files
 // named release*.go have all of that.
 //
+// A subscription may have a Limit. Its objects are then counted, also during a list, and it ends as soon as there are
+// too many (limit*.go).
+//
 // One mutex, Source.mu, guards a source with its informers and subscriptions. Unexported methods expect the caller
 // to hold it, unless they say that they take it. Those that use the network take it for each step. The
 // documentation of package engine has the order of all locks.

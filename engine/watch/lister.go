@@ -18,6 +18,8 @@ type lister struct {
 	cleaner  *cleaner
 	// source makes the objects' digests. It is nil if they cannot become changes.
 	source *Source
+	// counter may be nil. It may remove a cache during the list.
+	counter *listCounter
 }
 
 // newCache returns an empty cache for a lister.
@@ -44,6 +46,7 @@ func (l lister) fill(ctx context.Context, namespace string, caches map[string]*n
 		obj := l.cleaner.clean(ctx, l.conn, l.typ, item, l.managers)
 		obj.Digests = digests
 		cache.objects[obj.Name] = autoscalers.settle(ctx, nil, obj)
+		l.counter.add(obj)
 	})
 }
 
@@ -53,15 +56,21 @@ func (l lister) fillReleases(ctx context.Context, namespace string, caches map[s
 	resourceVersion, err := l.conn.List(ctx, l.typ, namespace, func(item apiclient.RawObject) {
 		if secret := helm.ReadSecret(item.Object); secret != nil && caches[secret.Namespace] != nil {
 			secret.Metadata.Digests = l.digestsOf(secret.Metadata.Type, item.Object)
+			known := len(histories)
 			histories.Add(secret)
+			if len(histories) > known {
+				l.counter.add(withoutContent(secret))
+			}
 		}
 	})
 	if err != nil {
 		return "", err
 	}
 	for key, history := range histories {
-		r, cache := newRelease(*history, nil), caches[key.Namespace]
-		cache.objects[key.Name], cache.releases[key.Name] = r.object, r
+		if cache := caches[key.Namespace]; cache != nil {
+			r := newRelease(*history, nil)
+			cache.objects[key.Name], cache.releases[key.Name] = r.object, r
+		}
 		delete(histories, key)
 	}
 	return resourceVersion, nil

@@ -4,6 +4,7 @@ import (
 	kwatch "k8s.io/apimachinery/pkg/watch"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/watch/internal/apiclient"
 	"github.com/backflow-hub/backflow/internal/helm"
 )
@@ -68,10 +69,15 @@ func (st *stream) listHistory(after *helm.Secret) (history helm.History, _ error
 
 // applyReleaseEvent tells the subscriptions of an event, and then updates the cache.
 func (s *Source) applyReleaseEvent(inf *informer, cache *namespaceCache, e releaseEvent) {
+	name := e.secret.Name
+	var next *manifest.Object
+	if e.next != nil {
+		next = e.next.object
+	}
+	s.countEvent(inf, e.secret.Namespace, cache.objects[name], next)
 	for sub := range s.subscriptions {
 		sub.deliverReleaseEvent(inf, e)
 	}
-	name := e.secret.Name
 	if e.next == nil {
 		delete(cache.objects, name)
 		delete(cache.releases, name)

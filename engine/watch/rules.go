@@ -81,4 +81,6 @@ type Spec struct {
 	Managers []string
 	// NamespaceLabels watches all Namespaces, for Subscription.Namespaces.
 	NamespaceLabels bool
+	// Limit is nil if there may be any number of objects.
+	Limit Limit
 }

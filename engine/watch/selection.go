@@ -23,6 +23,8 @@ type selection struct {
 	added *addition
 	// inProgress are the Helm releases of which the sink was last told that an operation is under way.
 	inProgress map[string]bool
+	// count is kept only while the subscription has a limit.
+	count Count
 }
 
 // filter is what one rule asks of the objects of one type.

@@ -53,7 +53,8 @@ func (sub *Subscription) AwaitsInitialList() bool {
 	sub.source.mu.Lock()
 	defer sub.source.mu.Unlock()
 	if !sub.active() {
-		return false
+		// The types that fitted are not written without the others.
+		return sub.overLimit
 	}
 	// The labels of the Namespaces decide which further lists there will be.
 	namespaces := sub.source.informers[namespaceType()]

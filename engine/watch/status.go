@@ -52,6 +52,16 @@ type Status struct {
 	ValuesLeftOut bool
 }
 
+// Listed reports whether all has been listed that can be. If every type fails, the cluster may be down, and nothing
+// is known of its objects.
+func (s Status) Listed() bool {
+	in := map[State]bool{}
+	for _, t := range s.Types {
+		in[t.State] = true
+	}
+	return s.Resolved && !in[Starting] && !in[Expired] && (!in[Failing] || in[Running] || in[Resuming])
+}
+
 // Status returns how the subscription is doing.
 func (sub *Subscription) Status() Status {
 	sub.source.mu.Lock()

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"time"
@@ -246,8 +247,11 @@ func (s *Source) applyEvent(inf *informer, namespace string, obj *manifest.Objec
 		return
 	}
 	event := objectEvent{old: cache.objects[obj.Name], obj: obj, deleted: deleted}
-	if deleted && event.old == nil {
-		event.old = obj
+	if deleted {
+		s.countEvent(inf, namespace, event.old, nil)
+		event.old = cmp.Or(event.old, obj)
+	} else {
+		s.countEvent(inf, namespace, event.old, obj)
 	}
 	for sub := range s.subscriptions {
 		sub.deliverEvent(inf, event)

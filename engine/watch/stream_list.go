@@ -72,6 +72,7 @@ func (st *stream) list(request listRequest, managers []string, c *cleaner) error
 		}
 	})
 	l := lister{conn: st.conn, typ: st.informer.typ, managers: managers, cleaner: c, source: st.source}
+	l.counter = newListCounter(st, listed)
 	resourceVersion, err := l.fill(st.ctx, request.namespace, listed)
 	if isExpired(err) {
 		// Only the list's continue token has expired. The error is not wrapped, or the whole stream would relist.
@@ -90,6 +91,9 @@ func (st *stream) list(request listRequest, managers []string, c *cleaner) error
 			st.resourceVersion = resourceVersion
 		}
 		for namespace, cache := range request.caches {
+			if listed[namespace] == nil {
+				continue
+			}
 			cache.objects, cache.releases = listed[namespace].objects, listed[namespace].releases
 			cache.resourceVersion, cache.stale = resourceVersion, false
 			if cache.withoutHelmSecrets {
@@ -98,6 +102,7 @@ func (st *stream) list(request listRequest, managers []string, c *cleaner) error
 			}
 			st.source.markSnapshotsDue(st.informer, namespace)
 		}
+		st.source.countListed(st.informer, listed)
 		st.source.deliverSnapshots(st.informer)
 		st.source.notifySubscribersOf(st.informer)
 	})

@@ -25,6 +25,10 @@ type Subscription struct {
 	forceOnResume []func(catalog.Type) bool
 	// addedNamespaces have just come to fit a rule, and the subscriber has not asked for them yet.
 	addedNamespaces map[string]*addition
+
+	// count is the sum of the selections' counts. overLimit is true if it has ended the subscription.
+	count     Count
+	overLimit bool
 }
 
 // Subscribe starts a subscription with no rules to the cluster with the given UID. It returns nil if the source
@@ -49,7 +53,7 @@ func (s *Source) Subscribe(clusterUID string, sink Sink, resume Positions, notif
 	return sub
 }
 
-// Active is false once the subscription is closed, or the cluster was replaced.
+// Active is false once the subscription is closed or past its limit, or the cluster was replaced.
 func (sub *Subscription) Active() bool {
 	sub.source.mu.Lock()
 	defer sub.source.mu.Unlock()
@@ -105,6 +109,7 @@ func (sub *Subscription) syncSelections() {
 			delete(sub.addedNamespaces, namespace)
 		}
 	}
+	sub.countSelections()
 	sub.notify()
 }
 

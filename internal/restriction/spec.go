@@ -22,6 +22,10 @@ func CheckSpec(spec fleetapi.GitRestrictionSpec) error {
 	if _, err := MatchAny(spec.AllowedPaths, anyNamespace, ""); err != nil {
 		return allowsNothing("allowedPaths", err)
 	}
+	if _, err := parseRecipients(spec.RequireEncryptionTo); err != nil {
+		return fmt.Errorf("spec.%s: %w; until that is corrected, every GitTarget with encryption is refused",
+			recipientsField, err)
+	}
 	return nil
 }
 

@@ -29,7 +29,8 @@ type GitRestrictionSpec struct {
 	// +optional
 	AllowedRepositories []string `json:"allowedRepositories,omitzero"`
 
-	// AllowedBranches are patterns of the branches that a GitTarget may write, such as `teams/{namespace}/*`.
+	// AllowedBranches are patterns of the branches that a GitTarget may write, such as `teams/{namespace}/*`. The
+	// branches of its pull requests need no entry.
 	// +kubebuilder:validation:MaxItems=256
 	// +kubebuilder:validation:items:MinLength=1
 	// +kubebuilder:validation:items:MaxLength=512
@@ -45,7 +46,8 @@ type GitRestrictionSpec struct {
 	// +optional
 	AllowedPaths []string `json:"allowedPaths,omitzero"`
 
-	// RequireEncryptionTo are recipients that every sealed file must include.
+	// RequireEncryptionTo are recipients that every sealed file must include: age or SSH public keys, or names of KMS
+	// keys. A GitTarget that encrypts without one of them is refused.
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MinLength=1
 	// +kubebuilder:validation:items:MaxLength=4096
@@ -66,7 +68,8 @@ type GitRestrictionSpec struct {
 	// +optional
 	MaxTargets *int32 `json:"maxTargets,omitempty"`
 
-	// MaxObjects is the most objects that the GitTargets of each namespace may mirror together.
+	// MaxObjects is the most objects that the GitTargets of each namespace may mirror together. The oldest targets
+	// get their share first.
 	// +kubebuilder:validation:Minimum=0
 	// +optional
 	MaxObjects *int32 `json:"maxObjects,omitempty"`

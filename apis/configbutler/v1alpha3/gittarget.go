@@ -182,6 +182,10 @@ type GitTargetStatus struct {
 	// +optional
 	Streams *StreamsStatus `json:"streams,omitempty"`
 
+	// Objects counts the objects that the rules select. It is set only under a GitRestriction's `maxObjects`.
+	// +optional
+	Objects int32 `json:"objects,omitempty"`
+
 	// Retention counts, in `retainedDocuments`, the documents that were kept although their object is gone. It is
 	// absent before the first snapshot, and with `appliedBy` or `pullRequest`.
 	// +optional

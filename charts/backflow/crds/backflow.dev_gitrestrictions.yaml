@@ -64,8 +64,9 @@ spec:
               limits nothing, and an empty list of patterns allows nothing.
             properties:
               allowedBranches:
-                description: AllowedBranches are patterns of the branches that a GitTarget
-                  may write, such as `teams/{namespace}/*`.
+                description: |-
+                  AllowedBranches are patterns of the branches that a GitTarget may write, such as `teams/{namespace}/*`. The
+                  branches of its pull requests need no entry.
                 items:
                   maxLength: 512
                   minLength: 1
@@ -96,8 +97,9 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               maxObjects:
-                description: MaxObjects is the most objects that the GitTargets of
-                  each namespace may mirror together.
+                description: |-
+                  MaxObjects is the most objects that the GitTargets of each namespace may mirror together. The oldest targets
+                  get their share first.
                 format: int32
                 minimum: 0
                 type: integer
@@ -174,8 +176,9 @@ spec:
                     > 0 ? e.operator == ''In'' || e.operator == ''NotIn'' : e.operator
                     == ''Exists'' || e.operator == ''DoesNotExist'')'
               requireEncryptionTo:
-                description: RequireEncryptionTo are recipients that every sealed
-                  file must include.
+                description: |-
+                  RequireEncryptionTo are recipients that every sealed file must include: age or SSH public keys, or names of KMS
+                  keys. A GitTarget that encrypts without one of them is refused.
                 items:
                   maxLength: 4096
                   minLength: 1

@@ -536,6 +536,11 @@ spec:
                 - Plain
                 - Kustomize
                 type: string
+              objects:
+                description: Objects counts the objects that the rules select. It
+                  is set only under a GitRestriction's `maxObjects`.
+                format: int32
+                type: integer
               observedGeneration:
                 description: ObservedGeneration is the generation that the conditions
                   describe.

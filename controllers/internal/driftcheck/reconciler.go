@@ -22,6 +22,7 @@ import (
 	"github.com/backflow-hub/backflow/controllers/internal/shared/job"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/queue"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/replicas"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/restrictions"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/secrets"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/sinks"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
@@ -36,14 +37,15 @@ import (
 
 // Reconciler schedules the comparisons and the deliveries of each DriftCheck. Both run as background jobs.
 type Reconciler struct {
-	Client      client.Reader
-	Secrets     *secrets.Reader
-	Status      *status.Writer
-	Events      events.EventRecorder
-	Queue       *queue.Queue
-	Coordinator *lease.Coordinator
-	Engine      *engine.Engine
-	Targets     *gittarget.States
+	Client       client.Reader
+	Secrets      *secrets.Reader
+	Status       *status.Writer
+	Events       events.EventRecorder
+	Queue        *queue.Queue
+	Coordinator  *lease.Coordinator
+	Engine       *engine.Engine
+	Targets      *gittarget.States
+	Restrictions *restrictions.Finder
 	// SinkHosts are the hosts that sinks may reach.
 	SinkHosts sink.Hosts
 

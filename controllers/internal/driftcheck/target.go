@@ -9,6 +9,7 @@ import (
 	"github.com/backflow-hub/backflow/controllers/internal/gitprovider"
 	"github.com/backflow-hub/backflow/controllers/internal/gittarget"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/index"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/restrictions"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/engine"
 	"github.com/backflow-hub/backflow/engine/folder"
@@ -39,6 +40,14 @@ func (r *Reconciler) resolveTarget(
 			"waiting for the GitTarget to start")
 	}
 	baseline, err := baselineOf(check, target, provider)
+	if err != nil {
+		return nil, engine.Baseline{}, err
+	}
+	set, err := r.Restrictions.For(ctx, check.Namespace)
+	if err == nil {
+		// A result names the baseline's objects, so a tenant may read only the folders that it may write.
+		err = restrictions.AsFinding(set.CheckFolder(baseline.Branch, baseline.Path))
+	}
 	if err != nil {
 		return nil, engine.Baseline{}, err
 	}

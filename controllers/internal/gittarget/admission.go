@@ -1,7 +1,9 @@
 package gittarget
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -13,11 +15,13 @@ import (
 	"github.com/backflow-hub/backflow/controllers/internal/gitprovider"
 	"github.com/backflow-hub/backflow/controllers/internal/gittarget/encryption"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/index"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/restrictions"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/folder"
 	"github.com/backflow-hub/backflow/engine/git"
 	"github.com/backflow-hub/backflow/internal/access"
+	"github.com/backflow-hub/backflow/internal/restriction"
 	"github.com/backflow-hub/backflow/internal/rules"
 )
 
@@ -27,6 +31,10 @@ type references struct {
 	cluster  *api.ClusterProvider
 	// namespaceLabels are those of the target's own namespace, on the hub.
 	namespaceLabels labels.Labels
+	// restrictions are those of the target's namespace. If refusal is set, it is a finding that refuses the namespace
+	// or the GitProvider.
+	restrictions restriction.Set
+	refusal      error
 }
 
 // admission is what a target may use. For a target that is refused, it is filled in as far as the checks got.
@@ -35,8 +43,9 @@ type admission struct {
 	// cluster is nil unless the target's namespace may use it, so that its status is not shown to other namespaces.
 	cluster *api.ClusterProvider
 	// path is the cleaned spec.path.
-	path   string
-	policy rules.Policy
+	path         string
+	policy       rules.Policy
+	restrictions restriction.Set
 }
 
 // admit reads what a target refers to, and returns the result of decideAdmission.
@@ -62,16 +71,25 @@ func (r *Reconciler) admit(ctx context.Context, target *api.GitTarget) (admissio
 			return admission{}, err
 		}
 	}
+	refs.restrictions, refs.refusal = r.Restrictions.For(ctx, target.Namespace)
+	if refs.refusal != nil && !errors.As(refs.refusal, &status.Finding{}) {
+		return admission{}, refs.refusal
+	}
+	// Only the GitProvider's reconciler reads its Secret, which can name further addresses.
+	refs.refusal = cmp.Or(refs.refusal, r.Repositories.Get(index.GitProviderOf(target)).Restricted())
 	return decideAdmission(target, refs, r.Engine.Sensitive())
 }
 
-// decideAdmission returns a finding unless a target's spec is valid, and its providers allow it.
+// decideAdmission returns a finding unless a target's spec is valid, and its providers and restrictions allow it.
 // It does not consider other targets.
 func decideAdmission(target *api.GitTarget, refs references, sensitive catalog.Names) (admission, error) {
-	admitted := admission{provider: refs.provider}
+	admitted := admission{provider: refs.provider, restrictions: refs.restrictions}
 	if refs.provider == nil {
 		return admitted, status.Stalled(api.ProviderNotFoundReason,
 			"the GitProvider %s does not exist; create it", index.GitProviderOf(target))
+	}
+	if err := cmp.Or(refs.refusal, refs.restrictions.CheckProvider(refs.provider.Spec)); err != nil {
+		return admitted, restrictions.AsFinding(err)
 	}
 	if err := gitprovider.AuthorizeBranch(refs.provider, target.Spec.Branch); err != nil {
 		return admitted, err
@@ -79,6 +97,9 @@ func decideAdmission(target *api.GitTarget, refs references, sensitive catalog.N
 	path, allowedSources, err := parseSpec(target, sensitive)
 	if err != nil {
 		return admitted, status.Stalled(api.InvalidConfigReason, "%v", err)
+	}
+	if err := refs.restrictions.CheckTarget(target.Spec, path); err != nil {
+		return admitted, restrictions.AsFinding(err)
 	}
 
 	clusterName := target.Spec.ClusterProviderRef.Name

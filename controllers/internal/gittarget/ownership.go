@@ -1,15 +1,12 @@
 package gittarget
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/fluxcd/pkg/apis/meta"
-	"github.com/fluxcd/pkg/runtime/conditions"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -38,31 +35,20 @@ type candidate struct {
 	dir         string
 	shared      sharedFolder
 	eligibility eligibility
-	// hasWritten is true if the target has ever written, and isWriting if it is also still valid.
-	hasWritten, isWriting bool
-	// neverRan is true for a target that was suspended before it wrote, and has not run since.
-	neverRan bool
-
-	created time.Time
-	// arrival is the order in which the hub saw the targets, or the same for all of them.
-	arrival uint64
-	uid     types.UID
+	// hasWritten is true if the target has ever written.
+	hasWritten bool
+	age        age
 }
 
 func newCandidate(target *api.GitTarget, provider *api.GitProvider, arrival uint64) *candidate {
-	hasWritten := target.Status.LastCommit != ""
 	return &candidate{
 		target:      client.ObjectKeyFromObject(target),
 		repository:  repositoryNameOf(provider),
 		dir:         dirOf(target),
 		shared:      sharedFolderOf(target),
 		eligibility: eligibilityOf(target, provider),
-		hasWritten:  hasWritten,
-		isWriting:   hasWritten && conditions.IsTrue(target, api.ValidatedCondition),
-		neverRan:    !hasWritten && wasSuspended(target),
-		created:     target.CreationTimestamp.Time,
-		arrival:     arrival,
-		uid:         target.UID,
+		hasWritten:  target.Status.LastCommit != "",
+		age:         newAge(target, arrival),
 	}
 }
 
@@ -108,28 +94,7 @@ func (c *candidate) overlaps(other *candidate) bool {
 	return nested && !c.shared.isSharedWith(other.shared) && c.repository.equal(other.repository)
 }
 
-// compareAge sorts the older candidate first. Timestamps are in seconds, so ties are common. They go to the target
-// that is already writing, and then to the one that was seen first. A target that never ran counts as the newest,
-// so that resuming it evicts no other.
-func compareAge(a, b *candidate) int {
-	return cmp.Or(
-		trueFirst(!a.neverRan, !b.neverRan),
-		a.created.Compare(b.created),
-		trueFirst(a.isWriting, b.isWriting),
-		cmp.Compare(a.arrival, b.arrival),
-		cmp.Compare(a.uid, b.uid),
-	)
-}
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
-}
+func compareAge(a, b *candidate) int { return a.age.compare(b.age) }
 
 // conflict is what keeps a candidate out of its folder. It is zero if nothing does.
 type conflict struct {

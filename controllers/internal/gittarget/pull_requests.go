@@ -8,6 +8,7 @@ import (
 	"github.com/fluxcd/pkg/apis/meta"
 
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
+	"github.com/backflow-hub/backflow/controllers/internal/gitprovider"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/engine"
 	"github.com/backflow-hub/backflow/engine/remote"
@@ -42,6 +43,9 @@ func reportPullRequests(target *api.GitTarget, report *status.Report, requests e
 
 // noForgeFinding is the PullRequestsSynced condition of a target whose provider cannot call its host's API.
 func noForgeFinding(cause error) status.Finding {
+	if problem, restricted := gitprovider.RestrictedBy(cause); restricted {
+		return problem
+	}
 	return status.Stalled(api.ForgeNotConfiguredReason, "no pull request can be opened; %v", cause)
 }
 

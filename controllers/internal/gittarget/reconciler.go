@@ -3,11 +3,12 @@
 //
 // A reconcile takes these steps:
 //
-//  1. Admit the target: check its spec against its providers (admission.go).
+//  1. Admit the target: check its spec against its providers and GitRestrictions (admission.go, max_targets.go).
 //  2. Decide whether it owns its folder (ownership.go), and whether the source is the same cluster (identity.go).
-//  3. Load its encryption (package encryption), and compile its rules (package rules).
-//  4. Apply the resulting engine.Spec (spec.go).
-//  5. Turn the engine.Status into Events (events.go) and conditions (status.go).
+//  3. Check that its objects fit in its namespace's maxObjects (max_objects.go).
+//  4. Load its encryption (package encryption), and compile its rules (package rules).
+//  5. Apply the resulting engine.Spec (spec.go).
+//  6. Turn the engine.Status into Events (events.go) and conditions (status.go).
 package gittarget
 
 import (
@@ -28,10 +29,13 @@ import (
 	"github.com/backflow-hub/backflow/controllers/internal/shared/index"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/queue"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/replicas"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/restrictions"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/syncmap"
 	"github.com/backflow-hub/backflow/engine"
+	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/watch"
+	"github.com/backflow-hub/backflow/internal/restriction"
 	"github.com/backflow-hub/backflow/internal/rules"
 	"github.com/backflow-hub/backflow/providers/lease"
 )
@@ -49,6 +53,7 @@ type Reconciler struct {
 	Engine       *engine.Engine
 	Repositories *gitprovider.Repositories
 	Encryption   *encryption.Loader
+	Restrictions *restrictions.Finder
 	// States is where the reconciler publishes its results. It then enqueues what refers to the target in each of
 	// DependentQueues, whose kinds must have the index index.GitTarget.
 	States          *States
@@ -56,8 +61,10 @@ type Reconciler struct {
 	// Sharding is true if other replicas reconcile targets too.
 	Sharding bool
 
-	arrivals   arrivalOrder
-	announcers syncmap.Map[types.NamespacedName, *announcer]
+	arrivals     arrivalOrder
+	announcers   syncmap.Map[types.NamespacedName, *announcer]
+	counts       objectCounts
+	objectQuotas syncmap.Map[types.NamespacedName, *objectQuota]
 }
 
 // Reconcile makes the engine match one target, and writes the target's status.
@@ -115,26 +122,39 @@ func (r *Reconciler) applyMirror(
 	// This comes first because it reads the last Validated condition, which reportValidation replaces.
 	adopt := shouldAdoptFolder(target)
 	admitted, identity, err := r.validate(ctx, target)
-	reportValidation(report, admitted, err)
+	var limit *objectLimit
+	if err == nil {
+		limit, err = r.checkMaxObjects(ctx, target, admitted)
+	} else if errors.As(err, &status.Finding{}) {
+		r.releaseObjects(target)
+	}
 	if err != nil {
+		reportValidation(report, admitted, err)
 		r.Encryption.Forget(key)
 		return err
 	}
 
+	sealer, sealerErr := r.Encryption.Sealer(ctx, target, admitted.restrictions)
+	if _, refused := errors.AsType[*restriction.Refusal](sealerErr); refused {
+		err = restrictions.AsFinding(sealerErr)
+		reportValidation(report, admitted, err)
+		r.releaseObjects(target)
+		return err
+	}
+	reportValidation(report, admitted, nil)
 	// A finding about encryption does not stop the mirror. Without a sealer, only the sensitive types wait.
-	sealer, sealerErr := r.Encryption.Sealer(ctx, target)
 	problem, isFinding := errors.AsType[status.Finding](sealerErr)
 	if isFinding {
 		report.Set(api.EncryptionConfiguredCondition, problem)
 	}
 	running := r.Engine.Mirror(key)
-	compiled, err := r.compileRules(ctx, target, admitted.policy, running)
+	compiled, err := r.compileRules(ctx, target, admitted.policy, running.Namespaces)
 	if err != nil {
 		return err
 	}
-	state.Rules = compiled.Results
+	state.Rules, state.restrictions = compiled.Results, admitted.restrictions
 	if sealerErr != nil && !isFinding {
-		return r.stopIfRulesChanged(key, compiled.Results, sealerErr)
+		return r.stopIfRulesChanged(key, state, sealerErr)
 	}
 
 	inputs := specInputs{
@@ -144,10 +164,14 @@ func (r *Reconciler) applyMirror(
 		repository: r.Repositories.Get(index.GitProviderOf(target)),
 		rules:      compiled,
 		sealer:     sealer,
+		limit:      limit,
 		running:    running != nil,
 		adopt:      adopt,
 	}
 	spec, err := buildSpec(inputs)
+	if err == nil && running == nil {
+		err = r.confirmRestrictions(ctx, target, admitted.restrictions)
+	}
 	if err != nil {
 		return err
 	}
@@ -166,6 +190,8 @@ func (r *Reconciler) applyMirror(
 	state.Watch = current.Watch
 	target.Status.LastHandledReconcileAt = spec.Request
 	recordIdentity(target, identity, current.Commit.Refusal)
+	reportSealedFiles(report, admitted.restrictions, current)
+	reportObjects(target, limit, current.Watch, compiled.Results)
 	reportMirror(target, report, current, compiled.Results)
 	return nil
 }
@@ -177,6 +203,9 @@ func (r *Reconciler) validate(ctx context.Context, target *api.GitTarget) (admis
 	if err != nil {
 		return admitted, watch.Identity{}, err
 	}
+	if err := r.checkMaxTargets(ctx, target, admitted.restrictions.MaxTargets()); err != nil {
+		return admitted, watch.Identity{}, err
+	}
 	if err := r.acquireFolder(ctx, target, admitted.provider); err != nil {
 		return admitted, watch.Identity{}, err
 	}
@@ -184,13 +213,13 @@ func (r *Reconciler) validate(ctx context.Context, target *api.GitTarget) (admis
 	return admitted, identity, checkIdentity(target, identity)
 }
 
-// compileRules lists and compiles the rules that refer to a target. The mirror supplies the labels of the source's
-// Namespaces, and is nil if the target is not running yet.
+// compileRules lists and compiles the rules that refer to a target. Namespaces returns the labels of the source's
+// Namespaces.
 func (r *Reconciler) compileRules(
 	ctx context.Context,
 	target *api.GitTarget,
 	policy rules.Policy,
-	mirror *engine.Mirror,
+	namespaces func() (map[string]manifest.Labels, error),
 ) (rules.Compiled, error) {
 	key := client.ObjectKeyFromObject(target)
 	ofTarget := client.MatchingFields{index.GitTarget: key.String()}
@@ -206,27 +235,28 @@ func (r *Reconciler) compileRules(
 		NamespacedName: key,
 		Cluster:        target.Spec.ClusterProviderRef.Name,
 		Policy:         policy,
-		Namespaces:     mirror.Namespaces,
+		Namespaces:     namespaces,
 	}
 	return rules.Compile(subject, watchRules.Items, clusterRules.Items), nil
 }
 
-// stopIfRulesChanged handles a transient error that keeps newly compiled rules from being applied. If they are the
-// rules that the mirror has, it returns the error, and the mirror keeps running. Otherwise it returns a finding,
-// which stops the mirror, so that a target whose reconciles keep failing cannot read what a grant has taken away.
-func (r *Reconciler) stopIfRulesChanged(key types.NamespacedName, results rules.Results, err error) error {
-	if r.States.Get(key).mayStayAsItIs(results) {
+// stopIfRulesChanged handles a transient error that keeps newly compiled rules from being applied. If the mirror has
+// the same rules and restrictions, it returns the error, and the mirror keeps running. Otherwise it returns a finding,
+// which stops the mirror, so that a target whose reconciles keep failing cannot do what has since been forbidden.
+func (r *Reconciler) stopIfRulesChanged(key types.NamespacedName, next *State, err error) error {
+	if r.States.Get(key).mayStayAsItIs(next.Rules, next.restrictions) {
 		return err
 	}
 	r.Queue.AddAfter(key, retryInterval)
 	return status.Retrying(meta.ProgressingWithRetryReason,
-		"cannot take up a change to the rules or their access: %v", err)
+		"cannot take up a change to the rules, their access or the GitRestrictions: %v", err)
 }
 
 // forget stops the mirror of a target that was deleted, or that another replica has.
 func (r *Reconciler) forget(key types.NamespacedName) {
 	r.Engine.Remove(key)
 	r.Encryption.Forget(key)
+	r.forgetObjectQuota(key)
 	r.States.Delete(key)
 	r.announcers.Delete(key)
 }

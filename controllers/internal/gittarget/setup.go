@@ -36,13 +36,16 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) err
 		}
 	}
 
+	r.counts.changed = r.wakeAfterCount
 	all := &api.GitTargetList{}
 	enqueueTarget := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, rule client.Object) []ctrl.Request {
 		return []ctrl.Request{{NamespacedName: index.GitTargetOf(rule)}}
 	})
 	onSpecChange := builder.WithPredicates(predicate.GenerationChangedPredicate{})
 	return ctrl.NewControllerManagedBy(mgr).
-		For(&api.GitTarget{}, builder.WithPredicates(r.arrivals.recorder())).
+		For(&api.GitTarget{}, builder.WithPredicates(r.arrivals.recorder(), r.countRecorder())).
+		Watches(&api.GitTarget{}, handler.EnqueueRequestsFromMapFunc(r.targetsAtTheLimit),
+			builder.WithPredicates(mayChangePlaces())).
 		Watches(&api.GitTarget{}, handler.EnqueueRequestsFromMapFunc(r.overlappingTargets)).
 		Watches(&api.GitProvider{}, index.EnqueueReferrers(r.Client, all, index.GitProvider)).
 		Watches(&api.ClusterProvider{}, index.EnqueueReferrers(r.Client, all, index.ClusterProvider)).

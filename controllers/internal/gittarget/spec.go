@@ -27,9 +27,10 @@ type specInputs struct {
 	admitted admission
 	identity watch.Identity
 	rules    rules.Compiled
-	// repository and sealer may be nil.
+	// repository, sealer and limit may be nil.
 	repository *gitprovider.Repository
 	sealer     *seal.Sealer
+	limit      *objectLimit
 	// running is true if the target already has a mirror.
 	running bool
 	// adopt is true if a person has confirmed that the folder is this cluster's.
@@ -51,33 +52,18 @@ func buildSpec(in specInputs) (engine.Spec, error) {
 		return engine.Spec{}, status.Pending(meta.DependencyNotReadyReason, "waiting for the source cluster")
 	}
 
+	spec := selectionSpec(target, in.rules, in.limit)
+	spec.UID = string(target.UID)
+	spec.Cluster, spec.ClusterID = in.admitted.cluster.Name, in.identity.UID
+	spec.Repository, spec.Branch, spec.Path = string(in.repository.UID), target.Spec.Branch, in.admitted.path
+	spec.Fleet = index.FleetMirrorOf(target)
+	spec.Settings = in.repository.Settings
 	// An unknown mode parses as the one that keeps everything.
-	prune, _ := commit.ParsePrune(string(pruneMode(target)))
-	spec := engine.Spec{
-		Place: engine.Place{
-			UID:        string(target.UID),
-			Cluster:    in.admitted.cluster.Name,
-			ClusterID:  in.identity.UID,
-			Repository: string(in.repository.UID),
-			Branch:     target.Spec.Branch,
-			Path:       in.admitted.path,
-
-			AppliedBy:    engine.Applier(target.Spec.AppliedBy),
-			PullRequests: target.Spec.PullRequest != nil,
-			Fleet:        index.FleetMirrorOf(target),
-		},
-		Settings:        in.repository.Settings,
-		Rules:           in.rules.Rules,
-		NamespaceLabels: in.rules.NeedsLabels,
-		Layout:          folder.Layout(target.Spec.Placement),
-		Prune:           prune,
-		Encrypted:       encryption.Enabled(target),
-		Sealer:          in.sealer,
-		Request:         target.Annotations[meta.ReconcileRequestAnnotation],
-		Fresh:           wasSuspended(target),
-		Adopt:           in.adopt,
-		ApplierManagers: target.Spec.ApplierManagers,
-	}
+	spec.Prune, _ = commit.ParsePrune(string(pruneMode(target)))
+	spec.Sealer, spec.RequiredRecipients = in.sealer, in.admitted.restrictions.RequiredRecipients()
+	spec.Request = target.Annotations[meta.ReconcileRequestAnnotation]
+	spec.Fresh, spec.Adopt = wasSuspended(target), in.adopt
+	spec.ApplierManagers = target.Spec.ApplierManagers
 	if options := target.Spec.PullRequest; options != nil {
 		spec.PullRequest = forge.Options(*options)
 	}
@@ -85,6 +71,24 @@ func buildSpec(in specInputs) (engine.Spec, error) {
 		spec.Ignore = append(spec.Ignore, manifest.Ignore(ignore))
 	}
 	return spec, nil
+}
+
+// selectionSpec returns the part of a spec that says which objects are read. The limit may be nil.
+func selectionSpec(target *api.GitTarget, compiled rules.Compiled, limit *objectLimit) engine.Spec {
+	spec := engine.Spec{
+		Place: engine.Place{
+			AppliedBy:    engine.Applier(target.Spec.AppliedBy),
+			PullRequests: target.Spec.PullRequest != nil,
+		},
+		Rules:           compiled.Rules,
+		NamespaceLabels: compiled.NeedsLabels,
+		Layout:          folder.Layout(target.Spec.Placement),
+		Encrypted:       encryption.Enabled(target),
+	}
+	if limit != nil {
+		spec.Limit = limit
+	}
+	return spec
 }
 
 func pruneMode(target *api.GitTarget) api.PruneMode {

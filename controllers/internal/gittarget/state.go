@@ -6,6 +6,7 @@ import (
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/syncmap"
 	"github.com/backflow-hub/backflow/engine/watch"
+	"github.com/backflow-hub/backflow/internal/restriction"
 	"github.com/backflow-hub/backflow/internal/rules"
 )
 
@@ -21,6 +22,9 @@ type State struct {
 	Watch   watch.Status
 	// Rules is nil if the target did not get as far as compiling its rules.
 	Rules rules.Results
+
+	// restrictions are those that the mirror was checked against.
+	restrictions restriction.Set
 }
 
 // Stopped reports whether the target has no mirror, and is not about to get one. The state may be nil.
@@ -30,6 +34,6 @@ func (s *State) Stopped() bool {
 
 // mayStayAsItIs reports whether a reconcile that fails may leave the mirror and the status alone. A target that has
 // been stopped may not: the write of that status can have been lost to a conflict. The state may be nil.
-func (s *State) mayStayAsItIs(compiled rules.Results) bool {
-	return s == nil || s.Running && s.Rules.SelectSame(compiled)
+func (s *State) mayStayAsItIs(compiled rules.Results, set restriction.Set) bool {
+	return s == nil || s.Running && s.Rules.SelectSame(compiled) && sameRestrictions(s.restrictions, set)
 }

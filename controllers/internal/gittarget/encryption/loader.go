@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
@@ -17,6 +18,7 @@ import (
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/engine/seal"
 	"github.com/backflow-hub/backflow/engine/seal/kms"
+	"github.com/backflow-hub/backflow/internal/restriction"
 )
 
 const (
@@ -77,8 +79,9 @@ func (l *Loader) SecretKeys(target *api.GitTarget) []string {
 // Sealer returns a target's Sealer, or nil if it has no encryption. It does not wait for a KMS.
 //
 // An error that is a status.Finding is the state of the EncryptionConfigured condition. While a KMS has not answered,
-// or fails, there is a Sealer as well as a finding, and the target should use it.
-func (l *Loader) Sealer(ctx context.Context, target *api.GitTarget) (*seal.Sealer, error) {
+// or fails, there is a Sealer as well as a finding, and the target should use it. The error is a *restriction.Refusal
+// if a required recipient is missing.
+func (l *Loader) Sealer(ctx context.Context, target *api.GitTarget, set restriction.Set) (*seal.Sealer, error) {
 	key := client.ObjectKeyFromObject(target)
 	if !Enabled(target) {
 		l.Forget(key)
@@ -90,6 +93,10 @@ func (l *Loader) Sealer(ctx context.Context, target *api.GitTarget) (*seal.Seale
 		if errors.As(err, &status.Finding{}) {
 			l.Forget(key)
 		}
+		return nil, err
+	}
+	if err := set.CheckRecipients(keys.recipients()); err != nil {
+		l.Forget(key)
 		return nil, err
 	}
 	if len(keys.kms) == 0 || target.Spec.Suspend {
@@ -105,6 +112,14 @@ type targetKeys struct {
 	age         []string
 	kms         []kms.Key
 	fingerprint []byte
+}
+
+func (k targetKeys) recipients() []string {
+	names := slices.Clone(k.age)
+	for _, key := range k.kms {
+		names = append(names, key.String())
+	}
+	return names
 }
 
 func (k targetKeys) newSealer() (*seal.Sealer, error) {

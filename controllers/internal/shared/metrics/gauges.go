@@ -30,6 +30,7 @@ type Gauges struct {
 
 	fenced, reachable, ready, streams, skipped, oldestPending   *prometheus.Desc
 	unrecorded, openRequests, heldBackRequests, requestsFailing *prometheus.Desc
+	counted                                                     *prometheus.Desc
 }
 
 // NewGauges returns the gauges of a hub.
@@ -49,6 +50,8 @@ func NewGauges(cache client.Reader, mirrors *engine.Engine, coordinator *lease.C
 		skipped:   describe("backflow_skipped_objects", "Objects that could not be written.", "cluster", "gittarget"),
 		oldestPending: describe("backflow_oldest_pending_change_seconds",
 			"Age of the oldest change that the remote lacks, or 0.", "cluster", "gittarget"),
+		counted: describe("backflow_counted_objects",
+			"Objects that count towards a GitRestriction's maxObjects.", "cluster", "gittarget"),
 
 		unrecorded: describe("backflow_unrecorded_edits",
 			"Hand edits that are neither in Git nor in a pull request.", "cluster", "gittarget", "reason"),
@@ -64,7 +67,7 @@ func NewGauges(cache client.Reader, mirrors *engine.Engine, coordinator *lease.C
 func (g *Gauges) Describe(out chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{
 		g.fenced, g.reachable, g.ready, g.streams, g.skipped, g.oldestPending,
-		g.unrecorded, g.openRequests, g.heldBackRequests, g.requestsFailing,
+		g.unrecorded, g.openRequests, g.heldBackRequests, g.requestsFailing, g.counted,
 	} {
 		out <- desc
 	}
@@ -106,6 +109,9 @@ func (g *Gauges) collectTarget(out chan<- prometheus.Metric, target *api.GitTarg
 	key := client.ObjectKeyFromObject(target)
 	cluster, name := target.Spec.ClusterProviderRef.Name, key.String()
 	out <- gauge(g.ready, oneIf(conditions.IsTrue(target, meta.ReadyCondition)), cluster, name)
+	if target.Status.Objects > 0 {
+		out <- gauge(g.counted, float64(target.Status.Objects), cluster, name)
+	}
 
 	mirror := g.engine.Mirror(key)
 	if mirror == nil {

@@ -63,7 +63,8 @@ func TestMaxObjectsHoldsOverARestart(t *testing.T) {
 	}
 	s.namespace(s.source, s.ns, "counted: $ns")
 	s.cluster(s.source.Kubeconfig(s.source.Token(fleet.Admin)), "allowSourceNamespaceOverride: true")
-	s.target("live", "clusterProviderRef: {name: $ns}, allowedSourceNamespaces: {selector: {matchLabels: {counted: $ns}}}")
+	s.target("live",
+		"clusterProviderRef: {name: $ns}, allowedSourceNamespaces: {selector: {matchLabels: {counted: $ns}}}")
 	s.rule("live", "{resources: [configmaps], sourceNamespace: '*'}")
 	s.awaitRefusedTarget("live", "maxObjects")
 	stalledSince := func() *metav1.Time {
@@ -105,7 +106,7 @@ func TestReplicasShareMaxObjects(t *testing.T) {
 	r.set("b", "one")
 	r.set("c", "one")
 	r.Eventually(targets).Should(ConsistOf("Succeeded 3", "Restricted 0", "Restricted 0", "Restricted 0"))
-	r.Expect(r.awaitClusterCounts(4, 1)).To(HaveEach(ContainSubstring("spec.maxObjects")))
+	r.Eventually(r.awaitClusterCounts).WithArguments(4, 1).Should(HaveEach(ContainSubstring("spec.maxObjects")))
 	r.restrictTargets("maxObjects: 12")
 	r.awaitFleet(map[string]string{"a": "one", "b": "one", "c": "one"})
 }

@@ -19,8 +19,10 @@ func TestWhoCanDecryptADocumentAlone(t *testing.T) {
 		metadata string
 		want     []string
 	}{
-		"age and a KMS": {"age: [" + b + "], kms: [{arn: '" + arn + "', enc: x, " + created + "}]", []string{"age1b", arn}},
-		"an SSH key":    {"age: [{recipient: ssh-ed25519 AAAA alice, enc: x}]", []string{"ssh-ed25519 AAAA"}},
+		"age and a KMS": {
+			"age: [" + b + "], kms: [{arn: '" + arn + "', enc: x, " + created + "}]", []string{"age1b", arn},
+		},
+		"an SSH key": {"age: [{recipient: ssh-ed25519 AAAA alice, enc: x}]", []string{"ssh-ed25519 AAAA"}},
 		"Vault": {
 			"hc_vault: [{vault_address: 'https://vault.example.com', engine_path: sops, key_name: k, enc: x, " +
 				created + "}]",

@@ -36,6 +36,7 @@ func refusingField(err error) string {
 
 func TestWhichTargetsAreAllowed(t *testing.T) {
 	const branches, paths = "allowedBranches: [main, 'live/{namespace}']", "allowedPaths: ['teams/{namespace}/**']"
+	const reviewed = "requirePullRequest: true"
 	for name, test := range map[string]struct {
 		specs        []string
 		branch, path string
@@ -59,8 +60,8 @@ func TestWhichTargetsAreAllowed(t *testing.T) {
 		"a pattern that starts ./":    {[]string{"allowedPaths: ['./teams/*/']"}, "main", "teams/x", false, ""},
 		"a malformed pattern":         {[]string{"allowedPaths: ['**', '[']"}, "main", "x", false, "a/allowedPaths"},
 		"one of two refuses":          {[]string{branches, paths}, "main", "x", false, "b/allowedPaths"},
-		"no pull request":             {[]string{"requirePullRequest: true"}, "main", ".", false, "a/requirePullRequest"},
-		"a pull request":              {[]string{"requirePullRequest: true", branches}, "main", ".", true, ""},
+		"no pull request":             {[]string{reviewed}, "main", ".", false, "a/requirePullRequest"},
+		"a pull request":              {[]string{reviewed, branches}, "main", ".", true, ""},
 		"a pull request's base":       {[]string{branches}, "prod", ".", true, "a/allowedBranches"},
 	} {
 		t.Run(name, func(t *testing.T) {

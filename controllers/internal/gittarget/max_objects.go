@@ -78,7 +78,8 @@ func (r *Reconciler) objectQuotaOf(target *api.GitTarget, quota *restriction.Quo
 		return state
 	}
 	r.forgetObjectQuota(key)
-	state := &objectQuota{uid: target.UID, excess: quota.ExcessIn(conditions.GetMessage(target, api.ValidatedCondition))}
+	stored := conditions.GetMessage(target, api.ValidatedCondition)
+	state := &objectQuota{uid: target.UID, excess: quota.ExcessIn(stored)}
 	if state.excess == restriction.NoExcess {
 		state.limit = r.counts.newLimit(objectLimit{key: key, expected: int(target.Status.Objects)},
 			r.ageOf(target), quota.Max)

@@ -62,8 +62,8 @@ const threeReplicas = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: 
 
 func TestAPolicysExpressions(t *testing.T) {
 	const tooMany = `validations: [{expression: "object.spec.replicas < 3"`
-	// The cost of comparing two lists is the product of their sizes.
-	const costly = "sets.contains(lists.range(2000), lists.range(2000).map(i, 0))"
+	// Each comparison costs the product of the lists' sizes.
+	const costly = "[1, 2].all(i, sets.intersects(lists.range(900), lists.range(900)))"
 	var cases []admissionCase
 	for _, c := range []struct{ name, spec, want string }{
 		{"it holds", validating("object.spec.replicas == 3"), ""},
@@ -155,6 +155,28 @@ func TestAPolicyOnASensitiveObject(t *testing.T) {
 			threeReplicas, folderOf(t, secret), needsValue,
 		},
 	}...))
+}
+
+// Each call that is refused would take minutes or gigabytes.
+func TestOneCostlyCallIsRefusedBeforeItRuns(t *testing.T) {
+	long := `{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: shop},
+	  data: {huge: "1e-999999999", text: ` + strings.Repeat("a", 200_000) + `}}`
+	const copies = "lists.range(5000).map(i, object.data.text)"
+	var cases []admissionCase
+	for costly, ordinary := range map[string]string{
+		"isQuantity(object.data.huge)":                            "isQuantity('1e3') && !isQuantity(object.data.text)",
+		"quantity('1e999999999').isGreaterThan(quantity('1'))":    "quantity('1Gi').isGreaterThan(quantity('1G'))",
+		"object.data.text.replace('a', object.data.text) != ''":   "'aba'.replace('a', 'cc', 1) == 'ccba'",
+		copies + ".join() != ''":                                  "['a', 'b'].join('-') == 'a-b'",
+		"'%s'.format([" + copies + "]) != ''":                     "'%s is %d'.format(['a', 1]) == 'a is 1'",
+		"sets.contains(lists.range(400000), lists.range(400000))": "sets.contains([1, 2], [2])",
+		"lists.range(400000).distinct().size() > 0":               "[[2, 2], [1]].flatten().distinct().reverse() == [1, 2]",
+	} {
+		cases = append(cases,
+			admissionCase{costly, policyWith(validating(costly)), long, folderOf(t), "Unknown .*cost limit"},
+			admissionCase{ordinary, policyWith(validating(ordinary)), long, folderOf(t), ""})
+	}
+	runAdmissionCases(t, cases)
 }
 
 func TestAPolicyStopsWithItsContext(t *testing.T) {

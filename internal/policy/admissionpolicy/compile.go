@@ -14,7 +14,7 @@ import (
 )
 
 // compile builds a policy's validator as the API server's plugin does.
-func compile(stated admissionv1.ValidatingAdmissionPolicy) (*Policy, error) {
+func compile(stated admissionv1.ValidatingAdmissionPolicy, env *environment.EnvSet) (*Policy, error) {
 	spec := stated.Spec
 	p := &Policy{Name: stated.Name, spec: spec}
 	if spec.ParamKind != nil {
@@ -24,7 +24,7 @@ func compile(stated admissionv1.ValidatingAdmissionPolicy) (*Policy, error) {
 	if p.constraints, err = newCriteria(spec.MatchConstraints); err != nil {
 		return nil, err
 	}
-	c, err := newCompiler()
+	c, err := newCompiler(env)
 	if err != nil {
 		return nil, err
 	}
@@ -86,8 +86,8 @@ type compiler struct {
 	err  error
 }
 
-func newCompiler() (*compiler, error) {
-	composited, err := plugincel.NewCompositedCompiler(environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()))
+func newCompiler(env *environment.EnvSet) (*compiler, error) {
+	composited, err := plugincel.NewCompositedCompiler(env)
 	if err != nil {
 		return nil, err
 	}

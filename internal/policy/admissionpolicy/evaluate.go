@@ -115,7 +115,7 @@ func (p *Policy) verdictOf(validation admissionv1.Validation, decision validatin
 // errorVerdict applies the failure policy. An error that the API server would ignore is still no pass.
 func (p *Policy) errorVerdict(message string, sensitive bool) Verdict {
 	// The validator gives its errors as text.
-	isTooCostly := slices.ContainsFunc([]string{"actual cost limit exceeded", "running out of cost budget"},
+	isTooCostly := slices.ContainsFunc([]string{costLimitExceeded, "running out of cost budget"},
 		func(text string) bool { return strings.Contains(message, text) })
 	switch {
 	case isTooCostly:

@@ -9,6 +9,7 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apiserver/pkg/cel/environment"
 	kjson "sigs.k8s.io/json"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
@@ -68,11 +69,16 @@ func Read(files []File) (*Set, error) {
 	if len(policies) > maxPolicies {
 		return nil, fmt.Errorf("there are %d policies, and the limit is %d", len(policies), maxPolicies)
 	}
+	env, err := guardedEnvironment()
+	if err != nil {
+		return nil, err
+	}
 	set := &Set{}
+	addPolicy := func(d document) error { return set.addPolicy(d, env) }
 	for _, step := range []struct {
 		documents []document
 		add       func(document) error
-	}{{policies, set.addPolicy}, {bindings, set.addBinding}, {others, set.addObject}} {
+	}{{policies, addPolicy}, {bindings, set.addBinding}, {others, set.addObject}} {
 		for _, d := range step.documents {
 			if err := step.add(d); err != nil {
 				return nil, d.wrap(err)
@@ -90,7 +96,7 @@ func Read(files []File) (*Set, error) {
 	return set, nil
 }
 
-func (s *Set) addPolicy(d document) error {
+func (s *Set) addPolicy(d document, env *environment.EnvSet) error {
 	var stated admissionv1.ValidatingAdmissionPolicy
 	if err := decodeStrictly(d, &stated); err != nil {
 		return err
@@ -98,7 +104,7 @@ func (s *Set) addPolicy(d document) error {
 	if err := validatePolicy(stated.Spec); err != nil {
 		return err
 	}
-	policy, err := compile(stated)
+	policy, err := compile(stated, env)
 	if err == nil {
 		s.Policies = append(s.Policies, policy)
 	}

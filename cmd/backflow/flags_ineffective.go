@@ -40,6 +40,9 @@ func ineffectiveFlagsOf(command string) []ineffectiveFlags {
 		}...)
 	case "images", "ui":
 		return repo
+	case "check":
+		return append(repo, ineffectiveFlags{[]string{"mirrored"}, without("references", "policy"),
+			"without --references or --policy"})
 	case "mcp":
 		// The hub's flags add a tool, with or without a target.
 		return append(repo[1:], ineffectiveFlags{[]string{"hub-namespace"},

@@ -41,13 +41,17 @@ func (f *momentFlag) Set(value string) error {
 	return nil
 }
 
+// bind adds --at.
+func (f *momentFlag) bind(cmd *cobra.Command) {
+	cmd.Flags().Var(f, "at", `a commit, a time ("2026-01-31 14:00") or an age (2h, 3d) (default: the tip of the branch)`)
+	_ = cmd.RegisterFlagCompletionFunc("at", cobra.NoFileCompletions)
+}
+
 func (f *readFlags) bind(cmd *cobra.Command) {
 	f.repo.bind(cmd)
 	f.kubectl.bind(cmd.Flags())
 	f.out.bind(cmd)
-	cmd.Flags().Var(&f.at, "at",
-		`a commit, a time ("2026-01-31 14:00") or an age (2h, 3d) (default: the tip of the branch)`)
-	_ = cmd.RegisterFlagCompletionFunc("at", cobra.NoFileCompletions)
+	f.at.bind(cmd)
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 }
 

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -20,7 +21,8 @@ func main() {
 	if err == nil {
 		return
 	}
-	if errors.Is(err, errDifferent) || errors.Is(err, errNotWritten) || errors.Is(err, errWouldFail) {
+	if errors.Is(err, errDifferent) || errors.Is(err, errNotWritten) || errors.Is(err, errWouldFail) ||
+		errors.Is(err, errFindings) {
 		os.Exit(1)
 	}
 	if err == context.Canceled { //nolint:errorlint // A wrapped one says what was cut short.
@@ -31,8 +33,9 @@ func main() {
 	if errors.Is(err, errNotReady) {
 		os.Exit(3)
 	}
-	if isCheck, _ := cmd.Flags().GetBool("check"); isCheck || cmd.Name() == "diff" || cmd.Name() == "propose" {
-		// As with diff(1), the code 1 means that differences remain.
+	isCheck, _ := cmd.Flags().GetBool("check")
+	if isCheck || slices.Contains([]string{"diff", "propose", "check"}, cmd.Name()) {
+		// As with diff(1), the code 1 means that differences or findings remain.
 		os.Exit(2)
 	}
 	os.Exit(1)
@@ -50,6 +53,7 @@ func newRootCommand() *cobra.Command {
 		newJoinCommand(), newTokenCommand(), newLeaveCommand(), newStatusCommand(),
 		newMirrorCommand(), newLogCommand(), newShowCommand(), newDiffCommand(), newRestoreCommand(),
 		newUndoCommand(), newProposeCommand(), newUICommand(), newImagesCommand(), newMCPCommand(),
+		newCheckCommand(),
 	)
 	explainIneffectiveFlags(root)
 	return root

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/backflow-hub/backflow/internal/escape"
@@ -56,11 +57,17 @@ type output struct {
 
 // bind adds --output, and makes the output go to stdout.
 func (o *output) bind(cmd *cobra.Command) {
-	o.writer = os.Stdout
 	o.format = textFormat
+	o.bindFormat(cmd, &o.format, string(textFormat), string(jsonFormat))
+}
+
+// bindFormat is bind for a command that has formats of its own.
+func (o *output) bindFormat(cmd *cobra.Command, format pflag.Value, names ...string) {
+	o.writer = os.Stdout
 	o.styled = isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""
-	cmd.Flags().VarP(&o.format, "output", "o", "text or json")
-	completeWith(cmd, "output", string(textFormat), string(jsonFormat))
+	last := len(names) - 1
+	cmd.Flags().VarP(format, "output", "o", strings.Join(names[:last], ", ")+" or "+names[last])
+	completeWith(cmd, "output", names...)
 }
 
 func (o *output) isJSON() bool { return o.format == jsonFormat }

@@ -12,6 +12,7 @@
 //	diff.go     a folder against a cluster or a folder   [Diff]
 //	restore.go  what a restore did or would do           [Restore]
 //	status.go   the health of each cluster               [Fleet], [ReadFleet]
+//	check.go    what policy checks find in a folder      [Check], [Checker]
 //
 // The page, its API and the MCP server share the views below. Each is read from the index by a function that takes the
 // reader's [Access], and its query comes from a URL's parameters (parse.go):

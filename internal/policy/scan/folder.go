@@ -71,7 +71,7 @@ func (f *Folder) scan(ctx context.Context, clone *git.Clone, commit git.Hash) er
 		return err
 	}
 	commits := commitsSince(clone, f.commit, tip)
-	if commits == nil {
+	if commits == nil || f.index.root.IsZero() {
 		f.reset()
 		commits = []*git.Revision{tip}
 	}
@@ -89,6 +89,9 @@ func (f *Folder) scan(ctx context.Context, clone *git.Clone, commit git.Hash) er
 	if err != nil {
 		return err
 	}
+	if err := s.start(ctx, newView(f.index, clone, f.source, true)); err != nil {
+		return err
+	}
 	if !f.commit.IsZero() {
 		if err := f.searchBackTo(ctx, clone, s, earlier); err != nil {
 			return err
@@ -99,8 +102,7 @@ func (f *Folder) scan(ctx context.Context, clone *git.Clone, commit git.Hash) er
 	return nil
 }
 
-// ScanComposed is Scan for a state that no commit has, such as that of history.Moment.Read. It always starts over, and
-// so does the next Scan.
+// ScanComposed is Scan for a state that no commit has, such as that of history.Moment.Read. It always starts over.
 func (f *Folder) ScanComposed(ctx context.Context, clone *git.Clone, state git.Commit) error {
 	f.reset()
 	err := f.scanComposed(ctx, clone, state)
@@ -115,7 +117,7 @@ func (f *Folder) scanComposed(ctx context.Context, clone *git.Clone, state git.C
 	if err != nil {
 		return err
 	}
-	s, _, err := f.judge(ctx, clone, f.index.readWhole(state.Tree, true), nil)
+	s, _, err := f.judge(ctx, clone, f.index.readWhole(state.Tree, true), last)
 	if err != nil {
 		return err
 	}
@@ -123,7 +125,7 @@ func (f *Folder) scanComposed(ctx context.Context, clone *git.Clone, state git.C
 	if _, err := f.past.moveTo(ctx, clone, last.Tree); err != nil {
 		return err
 	}
-	if _, err := s.judgeAt(ctx, newView(f.past, clone, f.source, true), last, s.keys(), nil); err != nil {
+	if err := s.start(ctx, newView(f.past, clone, f.source, true)); err != nil {
 		return err
 	}
 	f.addSearches(s)
@@ -194,7 +196,7 @@ func failuresOf(verdicts []judged) (open []*traced) {
 		for _, finding := range one.findings {
 			if finding.Result == policy.Fail && !seen[finding.Key()] {
 				seen[finding.Key()] = true
-				open = append(open, &traced{finding: finding, origin: &Origin{State: Searching}, holds: true})
+				open = append(open, &traced{finding: finding, origin: &Origin{State: Searching}})
 			}
 		}
 	}
@@ -214,10 +216,11 @@ func (f *Folder) searchBackTo(ctx context.Context, clone *git.Clone, s *search, 
 	}
 	s.remove(func(key manifest.ID, t *traced) bool {
 		had := earlier[key][t.finding.Key()]
-		if had != nil && t.holds {
-			f.origins[key][t.finding.Key()] = had
+		if had == nil || had.State == NoCommit || !t.holds {
+			return false
 		}
-		return had != nil && t.holds
+		f.origins[key][t.finding.Key()] = had
+		return true
 	})
 	_, err := f.index.moveTo(ctx, clone, tip.Tree)
 	return err

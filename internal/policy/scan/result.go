@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -74,7 +75,8 @@ type Origin struct {
 type OriginState uint8
 
 const (
-	// NoCommit is for an Unknown finding, and for one that only a state put together from several commits has.
+	// NoCommit is for an Unknown finding, and for one that no commit shows by itself. That needs an answer of the
+	// Source, or a state that was put together from several commits.
 	NoCommit OriginState = iota
 	// Searching means that Folder.Blame has not found the commit yet.
 	Searching
@@ -140,6 +142,19 @@ func appendGaps(findings []Finding, place string, gaps []gap) []Finding {
 func compareIDs(a, b manifest.ID) int {
 	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group),
 		cmp.Compare(a.Name, b.Name))
+}
+
+// Places yields each object of the folder, with its kustomization or else its file.
+func (f *Folder) Places() iter.Seq2[manifest.ID, string] {
+	return func(yield func(manifest.ID, string) bool) {
+		for place, found := range f.index.places {
+			for _, e := range found.entries {
+				if !yield(e.id, place) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Lacking returns the objects that checks looked for and the folder lacks, and that are worth asking the cluster for:

@@ -13,7 +13,7 @@ import (
 
 // search follows some findings back through the history, one commit at a time. A step that fails leaves it as it was.
 type search struct {
-	// at is the last commit that was read. It is nil at the start for a state that no commit has.
+	// at is the last commit that was read.
 	at *git.Revision
 	// sides is set if at is a merge whose mainline lacks the findings. It has the other parents that are left to try.
 	sides []git.Hash
@@ -48,7 +48,12 @@ func newSearch(at *git.Revision) *search {
 
 func (s *search) isDone() bool { return len(s.open) == 0 }
 
-func (s *search) keys() []manifest.ID { return slices.Collect(maps.Keys(s.open)) }
+// start judges the objects at the search's own commit, as it will judge them at earlier ones. A finding that only the
+// cluster's answer gives is no commit's doing.
+func (s *search) start(ctx context.Context, v *view) error {
+	_, err := s.judgeAt(ctx, v, s.at, slices.Collect(maps.Keys(s.open)), nil)
+	return err
+}
 
 func (s *search) add(key manifest.ID, verdicts []judged, findings []*traced) {
 	s.open[key] = &tracedObject{findings: findings, places: placesOf(verdicts)}
@@ -176,11 +181,8 @@ func (s *search) judgeAt(
 // sidesAfter returns the parents of a merge that are left to try if one lacks a finding. As with git blame, the author
 // is then the one who made the change, and not the one who merged it.
 func (s *search) sidesAfter(tried *git.Revision) []git.Hash {
-	switch {
-	case len(s.sides) > 0:
+	if len(s.sides) > 0 {
 		return s.sides[1:]
-	case s.at == nil:
-		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(s.at.Parents), func(parent git.Hash) bool { return parent == tried.Hash })
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -173,15 +174,15 @@ func newCheckFinding(in CheckedFolder, found scan.Finding, options CheckOptions)
 }
 
 func unmirroredNotes(folders []CheckedFolder) (notes []string) {
-	paths := map[string][]string{}
+	names := map[string][]string{}
 	for _, f := range folders {
 		for _, kind := range f.Unmirrored {
-			paths[kind.Kind] = append(paths[kind.Kind], f.Path)
+			names[kind.Kind] = append(names[kind.Kind], cmp.Or(f.Cluster, "the folder "+f.Path))
 		}
 	}
-	for _, kind := range slices.Sorted(maps.Keys(paths)) {
-		notes = append(notes, fmt.Sprintf("References to a %s were not checked where the folder has none: %s. "+
-			"If the type is mirrored there, name it with --mirrored.", kind, phrase.Abridge(paths[kind], 3)))
+	for _, kind := range slices.Sorted(maps.Keys(names)) {
+		notes = append(notes, fmt.Sprintf("There is no %s in %s, so references to one were not checked. "+
+			"If the type is mirrored, name it with --mirrored.", kind, phrase.Abridge(names[kind], 3)))
 	}
 	return notes
 }

@@ -19,6 +19,8 @@ func TestMistakesFailAtApply(t *testing.T) {
 		"ClusterWatchRule": "targetRef: {name: none, namespace: $ns}, rules: [{resources: [a]}]",
 		"CommitRequest":    "targetRef: {name: none}",
 		"ChangeAlert":      "sinks: [{name: a, type: teams, secretRef: {name: a}}], authors: [people, '!ci-*']",
+		"PolicyCheck": "checks: [{podSecurity: {level: baseline}}, {policyRef: {name: a}}, {policyRef: {name: b}}], " +
+			"exceptions: [{namespace: a, reason: b, expires: '2100-01-01'}]",
 	}
 	for kind, spec := range valid {
 		s.put(kind, "$ns", spec, "")
@@ -72,6 +74,18 @@ func TestMistakesFailAtApply(t *testing.T) {
 		{"ChangeAlert", "new", "operations: [PATCH]", "operations[0]"},
 		{"ChangeAlert", "new", "authors: ['!']", "write an author"},
 		{"ChangeAlert", "new", "digestInterval: 0s", "from 1s to 24h"},
+		{"PolicyCheck", "new", "checks: []", "checks"},
+		{"PolicyCheck", "new", "checks: [{references: null}]", "write references as references: {}"},
+		{"PolicyCheck", "new", "checks: [{references: {}, upgrade: {to: v1.37}}]", "exactly one"},
+		{"PolicyCheck", "new", "checks: [{references: {}}, {references: {}}]", "only policyRef"},
+		{"PolicyCheck", "new", "checks: [{podSecurity: {level: strict}}]", "level"},
+		{"PolicyCheck", "new", "checks: [{podSecurity: {level: baseline, version: new}}]", "such as v1.34"},
+		{"PolicyCheck", "new", "checks: [{images: {requireDigest: false}}]", "finds nothing"},
+		{"PolicyCheck", "new", "checks: [{upgrade: {to: next}}]", "such as v1.37"},
+		{"PolicyCheck", "new", "exceptions: [{name: a, reason: ' ', expires: '2100-01-01'}]", "give a reason"},
+		{"PolicyCheck", "new", "exceptions: [{name: a, reason: b}]", "expires"},
+		{"PolicyCheck", "new", "exceptions: [{name: a, reason: b, expires: never}]", "must be a date"},
+		{"PolicyCheck", "new", "exceptions: [{reason: b, expires: '2100-01-01'}]", "every finding"},
 	} {
 		s.Expect(s.try(s.object(c.kind, c.name, valid[c.kind], c.spec))).
 			To(MatchError(ContainSubstring(c.want)), c.spec)
@@ -80,6 +94,7 @@ func TestMistakesFailAtApply(t *testing.T) {
 	s.awaitStalled("WatchRule", "$ns", "GitTargetReady=False/GitTargetNotFound")
 	s.awaitStalled("CommitRequest", "$ns", "Ready=False/FinalizeFailed")
 	s.awaitStalled("ChangeAlert", "$ns", "SinksReady=False/SinkFailed")
+	s.awaitStalled("PolicyCheck", "$ns", "Ready=False/PolicyNotFound")
 }
 
 func TestBadGitCredentialsHeal(t *testing.T) {

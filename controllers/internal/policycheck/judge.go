@@ -37,8 +37,8 @@ type judging struct {
 	err     error
 	retries retries
 	// answers is nil unless the cluster is being asked. askErr is the error of the last time that it was.
-	answers chan answered
-	askErr  error
+	answers           chan answered
+	askErr, loggedErr error
 
 	origins originSearch
 }
@@ -112,7 +112,7 @@ func (w *worker) scanAndAsk(ctx context.Context) error {
 		case <-deadline:
 			return nil
 		case round := <-j.answers:
-			w.takeAnswers(round)
+			w.takeAnswers(ctx, round)
 		}
 		if err := w.scan(ctx); err != nil {
 			return err
@@ -141,16 +141,21 @@ func (w *worker) scan(ctx context.Context) error {
 			return err
 		}
 		defer release()
+		wasOutdated := j.isOutdated
 		j.commit, j.isOutdated = git.Hash{}, false
 		if err := j.folder.Scan(ctx, clone, clone.Tip); err != nil {
 			return err
 		}
 		j.commit = clone.Tip
-		if version := j.folder.Version(); version != j.version || j.err != nil {
-			j.version = version
-			j.source.SetLacking(j.folder.Lacking())
+		if j.folder.Version() == j.version && !wasOutdated {
+			return nil
+		}
+		j.source.SetLacking(j.folder.Lacking())
+		// This reads one commit at most. Mostly, the scan has found every origin.
+		if progress, err := j.folder.Blame(ctx, clone, time.Nanosecond); err != nil || progress != scan.Done {
 			j.origins.start(time.Now())
 		}
+		j.version = j.folder.Version()
 		return nil
 	})
 }
@@ -165,21 +170,19 @@ func (w *worker) ask(ctx context.Context) time.Time {
 	if round == nil {
 		return next
 	}
-	answers, lastErr := make(chan answered, 1), j.askErr
+	answers := make(chan answered, 1)
 	j.answers = answers
-	go func() {
-		err := round.Run(ctx, w.group.connect)
-		if err != nil && ctx.Err() == nil && !cause.Same(lastErr, err) {
-			log.FromContext(ctx).Error(err, "cannot ask a cluster about what its folder lacks, so some results are Unknown",
-				"gitTarget", w.target.name, "cluster", w.target.cluster)
-		}
-		answers <- answered{round, err}
-	}()
+	go func() { answers <- answered{round, round.Run(ctx, w.group.connect)} }()
 	return time.Time{}
 }
 
-func (w *worker) takeAnswers(finished answered) {
+func (w *worker) takeAnswers(ctx context.Context, finished answered) {
 	j := &w.judging
 	j.source.Take(finished.round, time.Now())
 	j.answers, j.askErr, j.isOutdated = nil, finished.err, true
+	if finished.err != nil && ctx.Err() == nil && !cause.Same(j.loggedErr, finished.err) {
+		j.loggedErr = finished.err
+		log.FromContext(ctx).Error(finished.err, "cannot ask a cluster about what Git lacks, so results are Unknown",
+			"gitTarget", w.target.name, "cluster", w.target.cluster)
+	}
 }

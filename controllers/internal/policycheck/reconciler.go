@@ -34,7 +34,7 @@ const (
 	// joinDelay makes one reconcile of the news of many workers.
 	joinDelay = 250 * time.Millisecond
 	// restartGrace is how long the status stays as it is after a restart, while the folders are judged again.
-	restartGrace = 5 * time.Minute
+	restartGrace = 2 * time.Minute
 )
 
 // Reconciler keeps the workers of each PolicyCheck running, and reports what they find.
@@ -161,7 +161,7 @@ func (r *Reconciler) stateOf(ctx context.Context, check *fleetapi.PolicyCheck) *
 			firstScan: make(chan struct{}, 1), search: make(chan struct{}, 1),
 			connect: r.Connect, reports: r.reportWriter, sensitive: r.Sensitive,
 		},
-		notifier:   notify.NewNotifier(r.notify, check, enqueue),
+		notifier:   notify.NewNotifier(r.notify, check, func() { r.Queue.Add(key) }),
 		quietUntil: time.Now().Add(restartGrace),
 		branches:   map[branches.Key]*branch{},
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/backflow-hub/backflow/controllers/internal/shared/index"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/queue"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/sinks"
+	"github.com/backflow-hub/backflow/internal/web/link"
 )
 
 // +kubebuilder:rbac:groups=backflow.dev,resources=policychecks,verbs=get;list;watch
@@ -40,7 +41,7 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) err
 		Secrets: r.Secrets, Hosts: r.SinkHosts, Attempted: r.metrics.countMessage,
 	}
 	if r.UIURL != "" {
-		r.notify.FindingsURL = r.UIURL + "/findings"
+		r.notify.FindingsURL = r.UIURL + link.FindingsPath
 	}
 	if err := errors.Join(
 		index.Add(ctx, mgr.GetFieldIndexer(), &fleetapi.PolicyCheck{}, index.Secret, secretsOf),

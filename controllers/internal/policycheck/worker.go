@@ -127,7 +127,7 @@ func (w *worker) wait(ctx context.Context, branchChanged <-chan struct{}, until 
 	case <-branchChanged:
 	case <-timeout:
 	case round := <-w.judging.answers:
-		w.takeAnswers(round)
+		w.takeAnswers(ctx, round)
 	case result := <-deepened:
 		more, _ := result.Val.(bool)
 		w.judging.origins.finishDeepening(more, result.Err, time.Now())

@@ -45,7 +45,7 @@ type Options struct {
 	Sensitive catalog.Names
 	// KMSAllowedKeys are the KMS keys that the GitTargets of each namespace may encrypt to.
 	KMSAllowedKeys kms.Allowlist
-	// SinkHosts are the hosts that the sinks of DriftChecks and ChangeAlerts may reach.
+	// SinkHosts are the hosts that the sinks of DriftChecks, ChangeAlerts and PolicyChecks may reach.
 	SinkHosts sink.Hosts
 
 	// CacheDir holds the copies of branches and the index. If it is empty, a temporary folder does.

@@ -107,3 +107,15 @@ func (r *receiver) findingNews() (news []string, _ error) {
 	}
 	return news, nil
 }
+
+// expectTheSourceIsAsked has a PolicyCheck find a dangling reference in the folder of the target live. Without an answer
+// from the source, the result would be Unknown.
+func (s *scenario) expectTheSourceIsAsked() {
+	s.t.Helper()
+	s.barrier()
+	s.push(map[string]string{"live/pod.yaml": "apiVersion: v1\nkind: Pod\nmetadata: {name: api, namespace: $ns}\n" +
+		"spec: {containers: [{name: main, image: api, envFrom: [{configMapRef: {name: missing}}]}]}\n"})
+	s.putRules("checks: [{references: {}}]")
+	s.awaitResults(fleetapi.ResultCounts{Findings: 1})
+	s.Expect(s.hub.Delete(s.ctx, s.named("PolicyCheck", "rules"))).To(Succeed())
+}

@@ -146,7 +146,8 @@ func TestAReferenceIsAFindingOnlyIfTheClusterLacksIt(t *testing.T) {
 	s.unset("mirrored")
 	s.awaitGone(s.path("mirrored"))
 	s.Eventually(s.rulesCheck).Should(HaveField("Status.Sample", ConsistOf(And(
-		HaveField("Name", "api"), HaveField("Commit", s.git("rev-parse", "main"))))))
+		HaveField("Name", "api"),
+		HaveField("Commit", s.git("log", "-1", "--format=%H", "main", "--", s.path("mirrored")))))))
 }
 
 func TestAPolicyCheckReadsOnlyFoldersThatItsTargetsOwn(t *testing.T) {

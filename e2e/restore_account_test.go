@@ -196,6 +196,7 @@ func (s tunnelScenario) testRestoreAccount(name string) {
 	s.awaitRestoreRefused("RestoreAccountInvalid", "there is no token for the ServiceAccount "+a.Namespace+"/"+account)
 	s.mirror("clusterProviderRef: {name: "+name+"}", "")
 	s.Expect(s.restoredData()).To(BeEmpty())
+	s.expectTheSourceIsAsked()
 
 	restart("--allow-restore", "--kubeconfig", s.source.KubeconfigPath)
 	s.awaitRestored(name)

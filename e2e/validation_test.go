@@ -75,7 +75,7 @@ func TestMistakesFailAtApply(t *testing.T) {
 		{"ChangeAlert", "new", "authors: ['!']", "write an author"},
 		{"ChangeAlert", "new", "digestInterval: 0s", "from 1s to 24h"},
 		{"PolicyCheck", "new", "checks: []", "checks"},
-		{"PolicyCheck", "new", "checks: [{references: null}]", "write references as references: {}"},
+		{"PolicyCheck", "new", "checks: [{}]", "write references as references: {}"},
 		{"PolicyCheck", "new", "checks: [{references: {}, upgrade: {to: v1.37}}]", "exactly one"},
 		{"PolicyCheck", "new", "checks: [{references: {}}, {references: {}}]", "only policyRef"},
 		{"PolicyCheck", "new", "checks: [{podSecurity: {level: strict}}]", "level"},

@@ -24,7 +24,7 @@ requireGitRestriction: false
 defaultCommitter: ""
 
 logLevel: info
-# The hosts that DriftChecks and ChangeAlerts may send to, as host, host:port, *.domain or *.
+# The hosts that DriftChecks, ChangeAlerts and PolicyChecks may send to, as host, host:port, *.domain or *.
 # TYPE=host is for one type of sink.
 sinkAllowedHosts: ["hooks.slack.com:443", "teams=*.environment.api.powerplatform.com:443"]
 # The KMS keys that GitTargets may encrypt to, as {team: [PREFIX]}, where * stands for every namespace. A prefix is
@@ -90,7 +90,7 @@ ui:
     # As {NAME: VALUE}.
     requiredClaims: {}
 
-# Each replica's copies of the branches, and their index. Only the page and ChangeAlerts use it.
+# Each replica's copies of the branches, and their index. Only the page, ChangeAlerts and PolicyChecks use it.
 cache:
   # A volume's source, such as {emptyDir: {sizeLimit: 20Gi}} or {ephemeral: ...}. If empty, an emptyDir.
   volume: {}

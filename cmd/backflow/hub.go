@@ -98,7 +98,7 @@ Its own namespace, which holds kubeconfigs and checkpoints, is POD_NAMESPACE, or
 
 	flags.StringSliceVar(&c.sinkHosts, "sink-allowed-hosts",
 		[]string{"hooks.slack.com:443", "teams=*.environment.api.powerplatform.com:443"},
-		"hosts that DriftChecks and ChangeAlerts may send to, as host, host:port, *.domain or *; "+
+		"hosts that DriftChecks, ChangeAlerts and PolicyChecks may send to, as host, host:port, *.domain or *; "+
 			"TYPE=host is for one type of sink")
 	c.agents.bind(flags)
 	c.authors.bind(flags)

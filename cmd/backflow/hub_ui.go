@@ -27,7 +27,7 @@ func (f *hubUIFlags) bind(flags *pflag.FlagSet) {
 		"folder with the page's tls.crt and tls.key (default: plain HTTP, for a proxy that ends TLS)")
 	flags.StringVar(&f.url, "ui-url", "", "where people reach the page, as https://HOST; for OIDC and links in alerts")
 	flags.StringVar(&f.cacheDir, "cache-dir", "",
-		"folder for the history that the page and ChangeAlerts read (default: a temporary one)")
+		"folder for the history that the page, ChangeAlerts and PolicyChecks read (default: a temporary one)")
 	f.oidc.bind(flags)
 }
 

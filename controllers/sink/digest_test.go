@@ -71,7 +71,7 @@ func TestOneChangeInEachFormat(t *testing.T) {
 			"description": "alice on east with kubectl-edit, at 1 Mar 12:00 UTC:\n` +
 			`• Deployment shop/api: replicas 2 → 3\nShow the change: https://page.test/change?a=1&b=2\n` +
 			`Commit 5d1c0a9: https://git.test/fleet%281%29/commit/5d1c"}}]`,
-		webhook: `{"namespace": "ops", "name": "prod", "id": "1f", "url": "https://page.test/?since=x",
+		Webhook: `{"namespace": "ops", "name": "prod", "id": "1f", "url": "https://page.test/?since=x",
 			"summary": "alice on east with kubectl-edit: Deployment shop/api: replicas 2 → 3",
 			"counts": {"created": 0, "changed": 1, "deleted": 0}, "omitted": 0, "changes": [{
 			"commit": "5d1c0a9e47b3", "time": "2026-03-01T12:00:00Z", "author": "alice", "person": true,

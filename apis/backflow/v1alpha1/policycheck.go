@@ -43,7 +43,8 @@ type Check struct {
 	// +optional
 	PodSecurity *PodSecurityCheck `json:"podSecurity,omitempty"`
 
-	// PolicyRef runs the ValidatingAdmissionPolicies in a ConfigMap.
+	// PolicyRef runs the ValidatingAdmissionPolicies in the ConfigMap `name` of the same namespace. It reads all of
+	// its entries, or only the one named by `key`.
 	// +optional
 	PolicyRef *PolicyReference `json:"policyRef,omitempty"`
 

@@ -127,8 +127,9 @@ spec:
                       - level
                       type: object
                     policyRef:
-                      description: PolicyRef runs the ValidatingAdmissionPolicies
-                        in a ConfigMap.
+                      description: |-
+                        PolicyRef runs the ValidatingAdmissionPolicies in the ConfigMap `name` of the same namespace. It reads all of
+                        its entries, or only the one named by `key`.
                       properties:
                         key:
                           description: Key is the one entry of the ConfigMap to read.

@@ -10,6 +10,7 @@ import (
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/job"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/reports"
+	"github.com/backflow-hub/backflow/internal/escape"
 	"github.com/backflow-hub/backflow/internal/policy"
 	"github.com/backflow-hub/backflow/internal/policy/report"
 )
@@ -38,6 +39,8 @@ type outcomeInputs struct {
 	version    int
 	exceptions *policy.Exceptions
 	nextExpiry time.Time
+	// askFailure says why the cluster cannot be asked, if so.
+	askFailure string
 	// holdsMessages is true while the sinks wait for the search for origins.
 	holdsMessages bool
 }
@@ -62,6 +65,9 @@ func (w *worker) publish(ctx context.Context) (next time.Time) {
 	if inputs.problem == "" {
 		inputs.version, inputs.nextExpiry = folder.Version(), inputs.exceptions.NextExpiry(now)
 		next = inputs.nextExpiry
+		if err := w.judging.askErr; err != nil {
+			inputs.askFailure = escape.Message(err.Error())
+		}
 		if until := w.judging.origins.holdsMessagesUntil(); now.Before(until) {
 			inputs.holdsMessages, next = true, job.Earliest(next, until)
 		}
@@ -81,6 +87,9 @@ func (w *worker) publish(ctx context.Context) (next time.Time) {
 		return nil
 	}); err != nil {
 		return time.Time{}
+	}
+	if found.unknown != "" && inputs.askFailure != "" {
+		found.unknown += "; the cluster cannot be asked: " + inputs.askFailure
 	}
 	if inputs.holdsMessages {
 		found.verdict = nil

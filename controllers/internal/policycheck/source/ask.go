@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
@@ -84,7 +85,7 @@ func outline(live *unstructured.Unstructured) manifest.Map {
 
 // objectOf takes an outline. One that lacks values counts as sensitive, so that a policy which needs them is Unknown.
 func objectOf(id manifest.ID, doc manifest.Map) *policy.Object {
-	return policy.NewObject(id, doc, id.Kind != namespaceKind)
+	return policy.NewObject(id, runtime.DeepCopyJSON(doc), id.Kind != namespaceKind)
 }
 
 // listNamespaces returns the labels of a cluster's Namespaces.

@@ -11,7 +11,7 @@ func newMetrics() *metrics {
 	m := &metrics{
 		branches: prometheus.NewGauge(prometheus.GaugeOpts{
 			Name: "backflow_history_branches",
-			Help: "Branches that this replica follows for the page and for ChangeAlerts.",
+			Help: "Branches that this replica follows for the page, ChangeAlerts, PolicyChecks and FleetRestores.",
 		}),
 		fetches: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "backflow_history_fetches_total",

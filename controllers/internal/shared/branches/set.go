@@ -1,4 +1,5 @@
-// Package branches keeps copies of Git branches on the hub's disk, for the page, ChangeAlerts and FleetRestores.
+// Package branches keeps copies of Git branches on the hub's disk, for the page, ChangeAlerts, PolicyChecks and
+// FleetRestores.
 //
 // A branch is fetched only while it has a user, and always with the credentials of its own GitProvider. Two providers
 // of one repository share nothing, so nobody reads with credentials that are not theirs. Each replica has its own

@@ -1,0 +1,168 @@
+package policycheck
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	"github.com/prometheus/client_golang/prometheus/testutil"
+	"k8s.io/client-go/rest"
+
+	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/branches"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/reports"
+	"github.com/backflow-hub/backflow/e2e/fleet"
+	"github.com/backflow-hub/backflow/engine/remote"
+)
+
+// fixture runs the workers of one PolicyCheck on a real repository. It has no hub cluster, and so writes no Report.
+type fixture struct {
+	*WithT
+	repo    *fleet.Repo
+	url     remote.URL
+	set     *branches.Set
+	isDown  atomic.Bool
+	state   *checkState
+	targets []selected
+}
+
+func newFixture(t testing.TB, targets int) *fixture {
+	f := &fixture{WithT: NewWithT(t)}
+	f.SetDefaultEventuallyTimeout(2 * time.Minute)
+	f.SetDefaultEventuallyPollingInterval(50 * time.Millisecond)
+	host, err := fleet.StartGit(t.TempDir())
+	f.Expect(err).NotTo(HaveOccurred())
+	t.Cleanup(host.Close)
+	f.repo, err = host.NewRepo("fleet")
+	f.Expect(err).NotTo(HaveOccurred())
+	f.url, err = remote.ParseURL(f.repo.URL)
+	f.Expect(err).NotTo(HaveOccurred())
+	f.set = branches.NewSet(branches.Options{
+		Cache: branches.NewCacheDir(t.TempDir()),
+		Remote: func(branches.Key) (*remote.Remote, error) {
+			if f.isDown.Load() {
+				return nil, errors.New("the credentials have expired")
+			}
+			return remote.New(f.url, remote.Credentials{Username: fleet.GitUser, Password: host.Password})
+		},
+	})
+	// A store that is never started makes no request.
+	store, err := reports.NewStore(&rest.Config{})
+	f.Expect(err).NotTo(HaveOccurred())
+	f.state = &checkState{branches: map[branches.Key]*branch{}, group: &workerGroup{
+		enqueue: func() {}, turns: newTestTurns().forNamespace(), reports: &reportWriter{store: store},
+		firstScan: make(chan struct{}, 1), search: make(chan struct{}, 1),
+	}}
+	f.state.ctx, f.state.stop = context.WithCancel(context.Background())
+	stopped := make(chan error)
+	go func() { stopped <- f.set.Start(f.state.ctx) }()
+	t.Cleanup(func() {
+		f.state.stop()
+		f.Expect(<-stopped).To(Succeed())
+	})
+	for i := range targets {
+		name := fmt.Sprint("c", i)
+		chosen := target{name: name, cluster: name, path: name, branch: branches.Key{Branch: "main"}}
+		f.targets = append(f.targets, selected{target: chosen})
+	}
+	return f
+}
+
+func podWith(name, image string) string {
+	return fmt.Sprintf("apiVersion: v1\nkind: Pod\nmetadata: {name: %s, namespace: shop}\n"+
+		"spec: {containers: [{name: main, image: '%s'}]}\n", name, image)
+}
+
+func (f *fixture) push(files map[string]string) (commit string) {
+	f.Expect(f.repo.Commit("main", files)).To(Succeed())
+	f.set.Pushed(f.url.Repository(), "main")
+	return f.repo.Head("main")
+}
+
+// reconcile does what the reconciler does with the workers.
+func (f *fixture) reconcile() summary {
+	f.state.setChecks(decideChecks([]fleetapi.Check{{Images: &fleetapi.ImagesCheck{ForbidLatest: true}}}, nil))
+	f.state.setExceptions(nil)
+	f.state.setTargets(f.set, f.targets, "")
+	return summarize([]string{"images"}, f.state.progress())
+}
+
+// await waits until every target has a verdict for the sinks, and there are so many findings.
+func (f *fixture) await(findings int) (s summary) {
+	f.EventuallyWithOffset(1, func() string {
+		s = f.reconcile()
+		return fmt.Sprint(s.news.IsStarting, s.failures, s.counts.Findings)
+	}).Should(Equal(fmt.Sprint(false, []string{}, findings)))
+	return s
+}
+
+func TestAWorkerFetchesHistoryUntilItFindsAnOrigin(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, 1)
+	f.push(map[string]string{"c0/api.yaml": podWith("api", "api:1")})
+	origin := f.push(map[string]string{"c0/api.yaml": podWith("api", "api")})
+	const laterCommits = 300
+	var stream strings.Builder
+	for i := range laterCommits {
+		fmt.Fprintf(&stream, "commit refs/heads/main\ncommitter a <a@example.com> %d +0000\ndata 0\n", time.Now().Unix())
+		if i == 0 {
+			stream.WriteString("from " + origin + "\n")
+		}
+	}
+	importer := exec.Command("git", "-C", f.repo.Dir, "fast-import", "--quiet")
+	importer.Stdin = strings.NewReader(stream.String())
+	f.Expect(importer.CombinedOutput()).To(BeEmpty())
+
+	f.Expect(f.await(1).sample).To(ConsistOf(HaveField("Commit", origin)))
+}
+
+func TestAnOutageLeavesATargetUncheckedUntilItEnds(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, 2)
+	f.push(map[string]string{"c0/api.yaml": podWith("api", "api"), "c1/api.yaml": podWith("api", "api:1")})
+	f.await(1)
+
+	f.isDown.Store(true)
+	f.Expect(f.state.branches[f.targets[0].branch].Update(t.Context())).NotTo(Succeed())
+	f.Eventually(func() []string { return f.reconcile().failures }).
+		Should(And(HaveLen(2), HaveEach(ContainSubstring("the credentials have expired"))))
+	f.Expect(f.reconcile().news.Verdicts).To(And(HaveLen(2), HaveEach(BeNil())), "the sinks must hear nothing")
+	f.Expect(f.state.targets["c0"].outcome.report.Entries).To(HaveLen(1), "the Report keeps what was found")
+
+	f.isDown.Store(false)
+	origin := f.push(map[string]string{"c1/api.yaml": podWith("api", "api")})
+	f.Expect(f.await(2).sample).To(ContainElement(And(HaveField("Cluster", "c1"), HaveField("Commit", origin))))
+
+	f.targets = nil
+	f.reconcile()
+	f.Expect(f.state.branches).To(BeEmpty())
+}
+
+// BenchmarkACommitAmongAThousandTargets has them all on one branch, with 20 objects each.
+func BenchmarkACommitAmongAThousandTargets(b *testing.B) {
+	const targets = 1000
+	f, files := newFixture(b, targets), map[string]string{}
+	for i := range targets {
+		for j := range 20 {
+			name := fmt.Sprint("app-", i, "-", j)
+			files[fmt.Sprintf("c%d/all.yaml", i)] += "---\n" + podWith(name, "api"+strings.Repeat(":1", min(j, 1)))
+		}
+	}
+	f.push(files)
+	f.await(targets)
+	busy := func() float64 { return testutil.ToFloat64(f.state.group.turns.busy) }
+	first, added := busy(), 0
+	for b.Loop() {
+		added++
+		f.push(map[string]string{fmt.Sprintf("c7/new-%d.yaml", added): podWith(fmt.Sprint("new-", added), "api")})
+		f.await(targets + added)
+	}
+	b.ReportMetric(first, "first-busy-s")
+	b.ReportMetric((busy()-first)/float64(added)*1000, "busy-ms/commit")
+}

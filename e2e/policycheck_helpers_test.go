@@ -108,8 +108,8 @@ func (r *receiver) findingNews() (news []string, _ error) {
 	return news, nil
 }
 
-// expectTheSourceIsAsked has a PolicyCheck find a dangling reference in the folder of the target live. Without an answer
-// from the source, the result would be Unknown.
+// expectTheSourceIsAsked has a PolicyCheck find a dangling reference in the folder of the target live. Without an
+// answer from the source, the result would be Unknown.
 func (s *scenario) expectTheSourceIsAsked() {
 	s.t.Helper()
 	s.barrier()

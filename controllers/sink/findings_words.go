@@ -3,7 +3,12 @@ package sink
 import (
 	"fmt"
 	"strings"
+
+	"github.com/backflow-hub/backflow/internal/phrase"
 )
+
+// maxAuthorBytes keeps the three lines of a finding within one of Slack's sections.
+const maxAuthorBytes = 150
 
 // paragraphs returns the title, each finding, and what is left out.
 func (d FindingDigest) paragraphs() []paragraph {
@@ -70,7 +75,7 @@ func (f Finding) details() (lines []string) {
 	}
 	origin := "Since commit " + f.Commit[:min(len(f.Commit), shortCommitDigits)]
 	if f.Author != "" {
-		origin += " by " + f.Author
+		origin += " by " + phrase.Shorten(f.Author, maxAuthorBytes)
 	}
 	return append(lines, origin)
 }

@@ -165,7 +165,8 @@ type PolicyException struct {
 	// +kubebuilder:validation:XValidation:rule="self.trim() != ''",message="give a reason for the exception"
 	Reason string `json:"reason"`
 
-	// Expires is when the exception ends: a time such as `2027-03-01T12:00:00Z`, or a date, which means its start in UTC.
+	// Expires is when the exception ends: a time such as `2027-03-01T12:00:00Z`, or a date, which means its start
+	// in UTC.
 	// +kubebuilder:validation:MaxLength=35
 	// +kubebuilder:validation:XValidation:rule="self.matches('^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])(T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(Z|[+-][0-9]{2}:[0-9]{2}))?$')",message="expires must be a date such as 2027-03-01, or a time such as 2027-03-01T12:00:00Z"
 	Expires string `json:"expires"`

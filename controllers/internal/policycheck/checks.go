@@ -60,7 +60,8 @@ func decideChecks(entries []fleetapi.Check, configMaps map[string]credentials.Va
 	for _, entry := range entries {
 		switch {
 		case entry.PodSecurity != nil:
-			set(policy.CheckPodSecurity, policy.Options{PodSecurity: new(policy.PodSecurityOptions(*entry.PodSecurity))})
+			standard := policy.PodSecurityOptions(*entry.PodSecurity)
+			set(policy.CheckPodSecurity, policy.Options{PodSecurity: &standard})
 		case entry.References != nil:
 			set(policy.CheckReferences, policy.Options{References: true})
 		case entry.Images != nil:

@@ -94,7 +94,8 @@ func (w *worker) scanAndAsk(ctx context.Context) error {
 			return err
 		}
 		j.source = source.New()
-		j.folder = w.checks.scanner.Folder(scan.Options{Path: w.target.path, Sensitive: w.group.sensitive, Source: j.source})
+		options := scan.Options{Path: w.target.path, Sensitive: w.group.sensitive, Source: j.source}
+		j.folder = w.checks.scanner.Folder(options)
 	}
 	if j.mirrored != w.settings.mirrored {
 		j.mirrored, j.isOutdated = w.settings.mirrored, true

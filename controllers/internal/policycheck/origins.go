@@ -61,7 +61,8 @@ func (w *worker) searchOrigins(ctx context.Context) {
 	switch {
 	case err != nil:
 		if ctx.Err() == nil && s.retries.failures == 0 {
-			log.FromContext(ctx).Error(err, "cannot find the commits that brought findings in", "gitTarget", w.target.name)
+			log.FromContext(ctx).Error(err, "cannot find the commits that brought findings in",
+				"gitTarget", w.target.name)
 		}
 		s.retries.record(err, time.Now())
 	case progress == scan.NeedsHistory && !s.isDeepest:

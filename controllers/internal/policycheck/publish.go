@@ -138,7 +138,9 @@ type reportWriter struct {
 	slots *semaphore.Weighted
 }
 
-func (r *reportWriter) write(ctx context.Context, check *fleetapi.PolicyCheck, target string, found report.Report) error {
+func (r *reportWriter) write(
+	ctx context.Context, check *fleetapi.PolicyCheck, target string, found report.Report,
+) error {
 	if err := r.slots.Acquire(ctx, 1); err != nil {
 		return err
 	}

@@ -39,13 +39,19 @@ func TestOnlyWhatWasCheckedPasses(t *testing.T) {
 		problem       status.Finding
 		passed, ready string
 	}{
-		"no finding":            {targets: targets{judged(1)}, passed: "True/NoFindings", ready: "Succeeded"},
-		"a finding":             {targets: targets{judged(1, policy.Fail)}, passed: "False/Findings", ready: "Succeeded"},
-		"an unknown result":     {targets: targets{judged(1, policy.Unknown)}, passed: "Unknown/NotChecked", ready: "Succeeded"},
+		"no finding": {targets: targets{judged(1)}, passed: "True/NoFindings", ready: "Succeeded"},
+		"a finding": {
+			targets: targets{judged(1, policy.Fail)}, passed: "False/Findings", ready: "Succeeded",
+		},
+		"an unknown result": {
+			targets: targets{judged(1, policy.Unknown)}, passed: "Unknown/NotChecked", ready: "Succeeded",
+		},
 		"no target":             {passed: "Unknown/NoMatchingTargets", ready: "NoMatchingTargets"},
 		"an earlier spec's run": {targets: targets{outdated}, passed: "Unknown/Progressing", ready: "Progressing"},
-		"one target refused":    {targets: targets{judged(1), refused}, passed: "Unknown/NotChecked", ready: "Succeeded"},
-		"all targets refused":   {targets: targets{refused}, passed: "Unknown/NotChecked", ready: "TargetUnreadable"},
+		"one target refused": {
+			targets: targets{judged(1), refused}, passed: "Unknown/NotChecked", ready: "Succeeded",
+		},
+		"all targets refused": {targets: targets{refused}, passed: "Unknown/NotChecked", ready: "TargetUnreadable"},
 		"an outage": {
 			targets: targets{judged(1), unreadable}, passed: "Unknown/NotChecked", ready: "BranchUnreadable",
 		},

@@ -110,7 +110,8 @@ func TestAWorkerFetchesHistoryUntilItFindsAnOrigin(t *testing.T) {
 	const laterCommits = 300
 	var stream strings.Builder
 	for i := range laterCommits {
-		fmt.Fprintf(&stream, "commit refs/heads/main\ncommitter a <a@example.com> %d +0000\ndata 0\n", time.Now().Unix())
+		fmt.Fprintf(&stream, "commit refs/heads/main\ncommitter a <a@example.com> %d +0000\ndata 0\n",
+			time.Now().Unix())
 		if i == 0 {
 			stream.WriteString("from " + origin + "\n")
 		}

@@ -18,8 +18,8 @@ func FromScan(result scan.Result, cluster string, exceptions policy.Exceptions, 
 		switch origin := finding.Origin; origin.State {
 		case scan.Found:
 			entry.Origin = &Origin{
-				Commit: origin.Commit.String(), Author: origin.Author.Name, Email: origin.Author.Email, Time: origin.Time,
-				Changed: origin.Changed,
+				Commit: origin.Commit.String(), Author: origin.Author.Name, Email: origin.Author.Email,
+				Time: origin.Time, Changed: origin.Changed,
 			}
 		case scan.Searching:
 			entry.NoOrigin = "the history is still being searched"

@@ -114,8 +114,9 @@ func TestWhatClearsAFindingAfterARestart(t *testing.T) {
 				g.Expect(l.due[hook]).To(BeEmpty())
 				return
 			}
-			g.Expect(l.send(hook, sink.Webhook).Findings).To(ConsistOf(
-				And(HaveField("ID", id), HaveField("Name", "api"), HaveField("State", sink.Cleared), HaveField("Cause", c.cause))))
+			g.Expect(l.send(hook, sink.Webhook).Findings).To(ConsistOf(And(
+				HaveField("ID", id), HaveField("Name", "api"),
+				HaveField("State", sink.Cleared), HaveField("Cause", c.cause))))
 			g.Expect(l.size).To(BeZero())
 		})
 	}

@@ -106,7 +106,8 @@ func (p pages) takeChanged() (changed []storedPage) {
 // sort puts similar records together, which then compress better.
 func (p storedPage) sort() {
 	slices.SortFunc(p.Records, func(a, b record) int {
-		return cmp.Or(cmp.Compare(a.Target, b.Target), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(a.Target, b.Target), cmp.Compare(a.Namespace, b.Namespace),
+			cmp.Compare(a.Name, b.Name))
 	})
 }
 

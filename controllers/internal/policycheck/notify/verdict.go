@@ -63,7 +63,8 @@ func (all unknowns) leaveOpen(r record) bool {
 		}
 		return scan.Finding{Finding: unknown.Finding, Object: unknown.Object, File: unknown.File}.LeavesOpen(earlier)
 	}
-	return slices.ContainsFunc(all[objects.Key(earlier.Object)], covers) || slices.ContainsFunc(all[manifest.ID{}], covers)
+	return slices.ContainsFunc(all[objects.Key(earlier.Object)], covers) ||
+		slices.ContainsFunc(all[manifest.ID{}], covers)
 }
 
 // record is what is stored of a finding: enough to recognize it, and to name it when it clears. It is a stored format.

@@ -112,7 +112,8 @@ func (s *Source) wantsLabels() bool { return s.scope.needsLabels && !s.target.Is
 // HasNewQuestions reports whether something that the checks need has never been asked.
 func (s *Source) HasNewQuestions() bool {
 	isNew := func(asked *question) bool { return asked.due.IsZero() }
-	return s.wantsLabels() && s.labelsDue.IsZero() || slices.ContainsFunc(slices.Collect(maps.Values(s.questions)), isNew)
+	return s.wantsLabels() && s.labelsDue.IsZero() ||
+		slices.ContainsFunc(slices.Collect(maps.Values(s.questions)), isNew)
 }
 
 // NextRound returns the requests that are due, or else nil and the time when some are. A zero time means never.

@@ -25,8 +25,9 @@ type judging struct {
 	// folder and source are nil until the branch has been fetched.
 	folder *scan.Folder
 	source *source.Source
-	// mirrored is what source was last given.
-	mirrored *source.Target
+	// mirrored is what source was last given, and namespace is that of the folder's documents that state none.
+	mirrored  *source.Target
+	namespace string
 	// commit is the one that was judged, or zero. isOutdated is true if the source may say something else now.
 	commit     git.Hash
 	isOutdated bool
@@ -94,12 +95,16 @@ func (w *worker) scanAndAsk(ctx context.Context) error {
 			return err
 		}
 		j.source = source.New()
-		options := scan.Options{Path: w.target.path, Sensitive: w.group.sensitive, Source: j.source}
-		j.folder = w.checks.scanner.Folder(options)
 	}
 	if j.mirrored != w.settings.mirrored {
 		j.mirrored, j.isOutdated = w.settings.mirrored, true
 		j.source.SetTarget(*j.mirrored)
+	}
+	if namespace := j.source.SoleNamespace(); j.folder == nil || namespace != j.namespace {
+		j.folder = w.checks.scanner.Folder(scan.Options{
+			Path: w.target.path, Namespace: namespace, Sensitive: w.group.sensitive, Source: j.source,
+		})
+		j.namespace, j.commit, j.isOutdated, j.origins = namespace, git.Hash{}, true, originSearch{}
 	}
 	if err := w.scan(ctx); err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"github.com/backflow-hub/backflow/internal/escape"
 	"github.com/backflow-hub/backflow/internal/policy"
 	"github.com/backflow-hub/backflow/internal/policy/report"
+	"github.com/backflow-hub/backflow/internal/policy/scan"
 )
 
 const (
@@ -36,6 +37,7 @@ type writing struct {
 // outcomeInputs are equal if the outcome is the same.
 type outcomeInputs struct {
 	problem    string
+	folder     *scan.Folder
 	version    int
 	exceptions *policy.Exceptions
 	nextExpiry time.Time
@@ -63,7 +65,7 @@ func (w *worker) publish(ctx context.Context) (next time.Time) {
 		return time.Time{}
 	}
 	if inputs.problem == "" {
-		inputs.version, inputs.nextExpiry = folder.Version(), inputs.exceptions.NextExpiry(now)
+		inputs.folder, inputs.version, inputs.nextExpiry = folder, folder.Version(), inputs.exceptions.NextExpiry(now)
 		next = inputs.nextExpiry
 		if err := w.judging.askErr; err != nil {
 			inputs.askFailure = escape.Message(err.Error())

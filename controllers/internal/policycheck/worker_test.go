@@ -13,8 +13,10 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/prometheus/client_golang/prometheus/testutil"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/yaml"
 
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
+	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/branches"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/reports"
 	"github.com/backflow-hub/backflow/e2e/fleet"
@@ -85,6 +87,25 @@ func (f *fixture) push(files map[string]string) (commit string) {
 	return f.repo.Head("main")
 }
 
+// pushEach makes a commit of each set of files, which is much quicker than a push for each.
+func (f *fixture) pushEach(commits []map[string]string) {
+	var stream strings.Builder
+	for i, files := range commits {
+		fmt.Fprintf(&stream, "commit refs/heads/main\ncommitter a <a@example.com> %d +0000\n", time.Now().Unix())
+		stream.WriteString("data 0\n")
+		if i == 0 {
+			stream.WriteString("from " + f.repo.Head("main") + "\n")
+		}
+		for name, text := range files {
+			fmt.Fprintf(&stream, "M 644 inline %s\ndata %d\n%s\n", name, len(text), text)
+		}
+	}
+	importer := exec.Command("git", "-C", f.repo.Dir, "fast-import", "--quiet")
+	importer.Stdin = strings.NewReader(stream.String())
+	f.Expect(importer.CombinedOutput()).To(BeEmpty())
+	f.set.Pushed(f.url.Repository(), "main")
+}
+
 // reconcile does what the reconciler does with the workers.
 func (f *fixture) reconcile() summary {
 	f.state.setChecks(decideChecks([]fleetapi.Check{{Images: &fleetapi.ImagesCheck{ForbidLatest: true}}}, nil))
@@ -107,20 +128,24 @@ func TestAWorkerFetchesHistoryUntilItFindsAnOrigin(t *testing.T) {
 	f := newFixture(t, 1)
 	f.push(map[string]string{"c0/api.yaml": podWith("api", "api:1")})
 	origin := f.push(map[string]string{"c0/api.yaml": podWith("api", "api")})
-	const laterCommits = 300
-	var stream strings.Builder
-	for i := range laterCommits {
-		fmt.Fprintf(&stream, "commit refs/heads/main\ncommitter a <a@example.com> %d +0000\ndata 0\n",
-			time.Now().Unix())
-		if i == 0 {
-			stream.WriteString("from " + origin + "\n")
-		}
-	}
-	importer := exec.Command("git", "-C", f.repo.Dir, "fast-import", "--quiet")
-	importer.Stdin = strings.NewReader(stream.String())
-	f.Expect(importer.CombinedOutput()).To(BeEmpty())
+	f.pushEach(make([]map[string]string, 300))
 
 	f.Expect(f.await(1).sample).To(ConsistOf(HaveField("Commit", origin)))
+}
+
+func TestADocumentWithNoNamespaceIsInTheOneThatTheRulesName(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, 1)
+	f.push(map[string]string{"c0/api.yaml": strings.Replace(podWith("api", "api"), ", namespace: shop", "", 1)})
+	f.Expect(f.await(1).sample).To(ConsistOf(HaveField("Namespace", "")))
+
+	var rule api.WatchRule
+	f.Expect(yaml.Unmarshal([]byte("{metadata: {namespace: shop}, spec: {rules: [{resources: [pods]}]}}"), &rule)).
+		To(Succeed())
+	f.targets[0].mirrored.Namespace, f.targets[0].mirrored.WatchRules = "shop", []api.WatchRule{rule}
+	f.targets[0].version = "with a rule"
+	f.Eventually(func() []fleetapi.PolicyFinding { return f.reconcile().sample }).
+		Should(ConsistOf(HaveField("Namespace", "shop")))
 }
 
 func TestAnOutageLeavesATargetUncheckedUntilItEnds(t *testing.T) {
@@ -145,8 +170,8 @@ func TestAnOutageLeavesATargetUncheckedUntilItEnds(t *testing.T) {
 	f.Expect(f.state.branches).To(BeEmpty())
 }
 
-// BenchmarkACommitAmongAThousandTargets has them all on one branch, with 20 objects each.
-func BenchmarkACommitAmongAThousandTargets(b *testing.B) {
+// BenchmarkAPushAmongAThousandTargets has them all on one branch, with 20 objects each. A push has 100 commits.
+func BenchmarkAPushAmongAThousandTargets(b *testing.B) {
 	const targets = 1000
 	f, files := newFixture(b, targets), map[string]string{}
 	for i := range targets {
@@ -160,8 +185,14 @@ func BenchmarkACommitAmongAThousandTargets(b *testing.B) {
 	busy := func() float64 { return testutil.ToFloat64(f.state.group.turns.busy) }
 	first, added := busy(), 0
 	for b.Loop() {
-		added++
-		f.push(map[string]string{fmt.Sprintf("c7/new-%d.yaml", added): podWith(fmt.Sprint("new-", added), "api")})
+		var commits []map[string]string
+		for range 100 {
+			added++
+			name := fmt.Sprint("new-", added)
+			file := fmt.Sprintf("c%d/%s.yaml", added*7%targets, name)
+			commits = append(commits, map[string]string{file: podWith(name, "api")})
+		}
+		f.pushEach(commits)
 		f.await(targets + added)
 	}
 	b.ReportMetric(first, "first-busy-s")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/backflow-hub/backflow/controllers/internal/shared/job"
 	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/engine/watch"
 	"github.com/backflow-hub/backflow/internal/policy"
 )
 
@@ -84,6 +85,15 @@ func (s *Source) Mirrors(kind schema.GroupKind, namespace string) bool {
 		s.mirrors[key] = mirrors
 	}
 	return mirrors
+}
+
+// SoleNamespace returns the namespace of the documents that state none, or "". Rules that depend on labels give none,
+// because the findings of such documents would otherwise change whenever the cluster does not answer.
+func (s *Source) SoleNamespace() string {
+	if s.scope.needsLabels {
+		return ""
+	}
+	return watch.SoleNamespace(s.scope.rules)
 }
 
 // Answer implements scan.Source.

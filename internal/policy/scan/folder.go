@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/backflow-hub/backflow/engine/git"
-	"github.com/backflow-hub/backflow/engine/history"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/internal/policy"
 )
@@ -41,6 +40,7 @@ type origins map[string]*Origin
 // Folder returns a folder that has not been scanned.
 func (s *Scanner) Folder(options Options) *Folder {
 	options.Path = cmp.Or(options.Path, ".")
+	s.history.folders.Add(1)
 	f := &Folder{scanner: s, options: &options}
 	f.reset()
 	return f
@@ -70,7 +70,7 @@ func (f *Folder) scan(ctx context.Context, clone *git.Clone, commit git.Hash) er
 	if err != nil {
 		return err
 	}
-	commits := commitsSince(clone, f.commit, tip)
+	commits := f.scanner.commitsSince(clone, f.commit, tip)
 	if commits == nil || f.index.root.IsZero() {
 		f.reset()
 		commits = []*git.Revision{tip}
@@ -134,7 +134,7 @@ func (f *Folder) scanComposed(ctx context.Context, clone *git.Clone, state git.C
 
 // commitsSince returns the commits from an earlier one to the tip, with both of those. It returns nil if the tip does
 // not descend from that commit, or if that is not quick to tell.
-func commitsSince(clone *git.Clone, earlier git.Hash, tip *git.Revision) []*git.Revision {
+func (s *Scanner) commitsSince(clone *git.Clone, earlier git.Hash, tip *git.Revision) []*git.Revision {
 	if earlier.IsZero() {
 		return nil
 	}
@@ -142,7 +142,7 @@ func commitsSince(clone *git.Clone, earlier git.Hash, tip *git.Revision) []*git.
 	for commit := tip; commit.Hash != earlier; {
 		var err error
 		// The search for origins reports a commit that is damaged.
-		if commit, err = history.MainlineParent(clone, commit); commit == nil || err != nil || len(commits) > maxFollowed {
+		if commit, err = s.history.parentOf(clone, commit); commit == nil || err != nil || len(commits) > maxFollowed {
 			return nil
 		}
 		commits = append(commits, commit)

@@ -128,6 +128,9 @@ func (x *index) moveTo(ctx context.Context, clone *git.Clone, root git.Hash) (ch
 }
 
 func (x *index) diff(clone *git.Clone, from, to git.Hash) (git.TreeDiff, error) {
+	if x.scanner.history.isUntouched(clone, from, to, x.options.Path) {
+		return git.TreeDiff{}, nil
+	}
 	diff, err := clone.Diff(from, to, x.options.Path)
 	diff.Files = slices.DeleteFunc(diff.Files, func(f git.FileChange) bool { return x.options.isExcepted(f.Path) })
 	diff.Symlinks = slices.DeleteFunc(diff.Symlinks, x.options.isExcepted)

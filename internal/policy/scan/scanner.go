@@ -33,6 +33,7 @@ type Scanner struct {
 
 	verdicts *cache[version, *verdict]
 	decoded  *cache[version, *policy.Object]
+	history  *sharedHistory
 	// lastTree is the last tree that was read whole. The next one shares its memory.
 	lastTree atomic.Pointer[git.Tree]
 }
@@ -40,7 +41,7 @@ type Scanner struct {
 // New returns a Scanner.
 func New(checks policy.Checks, limits Limits) *Scanner {
 	return &Scanner{
-		checks: checks, limits: limits,
+		checks: checks, limits: limits, history: newSharedHistory(),
 		verdicts: newCache[version, *verdict](maxSharedVerdicts),
 		decoded:  newCache[version, *policy.Object](maxDecodedBytes),
 	}

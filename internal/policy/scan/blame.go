@@ -74,7 +74,7 @@ func (f *Folder) addSearches(searches ...*search) {
 // dropCleared ends the search for findings that the folder no longer has.
 func (f *Folder) dropCleared() {
 	f.searches = slices.DeleteFunc(f.searches, func(s *search) bool {
-		s.remove(func(key manifest.ID, t *traced) bool { return f.origins[key][t.finding.Key()] != t.origin })
+		s.remove(func(key manifest.ID, t *traced) bool { return f.origins[key].of(t.finding) != t.origin })
 		return s.isDone()
 	})
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/backflow-hub/backflow/engine/git"
 	"github.com/backflow-hub/backflow/engine/manifest"
-	"github.com/backflow-hub/backflow/internal/policy"
 )
 
 // maxFollowed is how many commits Scan follows one by one. After more, it is quicker to give the verdicts first and to
@@ -33,9 +32,6 @@ type Folder struct {
 	searches []*search
 	past     *index
 }
-
-// origins has those of an object's failed rules, by policy.Finding.Key. A search writes to them.
-type origins map[string]*Origin
 
 // Folder returns a folder that has not been scanned.
 func (s *Scanner) Folder(options Options) *Folder {
@@ -117,7 +113,7 @@ func (f *Folder) scanComposed(ctx context.Context, clone *git.Clone, state git.C
 	if err != nil {
 		return err
 	}
-	s, _, err := f.judge(ctx, clone, f.index.readWhole(state.Tree, true), last)
+	s, _, err := f.judge(ctx, clone, f.index.readWhole(state.Tree), last)
 	if err != nil {
 		return err
 	}
@@ -178,29 +174,12 @@ func (f *Folder) judge(
 			earlier[key] = had
 			delete(f.origins, key)
 		}
-		if open := failuresOf(all[i]); len(open) > 0 {
-			s.add(key, all[i], open)
-			f.origins[key] = origins{}
-			for _, t := range open {
-				f.origins[key][t.finding.Key()] = t.origin
-			}
+		if open := newOrigins(all[i]); len(open) > 0 {
+			f.origins[key] = open
+			s.add(key, all[i], open.toTrace())
 		}
 	}
 	return s, earlier, nil
-}
-
-// failuresOf returns each rule that an object breaks once, although the folder may define the object twice.
-func failuresOf(verdicts []judged) (open []*traced) {
-	seen := map[string]bool{}
-	for _, one := range verdicts {
-		for _, finding := range one.findings {
-			if finding.Result == policy.Fail && !seen[finding.Key()] {
-				seen[finding.Key()] = true
-				open = append(open, &traced{finding: finding, origin: &Origin{State: Searching}})
-			}
-		}
-	}
-	return open
 }
 
 // searchBackTo runs a search from the tip to the commit that was scanned before. A finding that still holds there
@@ -215,11 +194,11 @@ func (f *Folder) searchBackTo(ctx context.Context, clone *git.Clone, s *search, 
 		f.addSearches(forks...)
 	}
 	s.remove(func(key manifest.ID, t *traced) bool {
-		had := earlier[key][t.finding.Key()]
+		had := earlier[key].of(t.finding)
 		if had == nil || had.State == NoCommit || !t.holds {
 			return false
 		}
-		f.origins[key][t.finding.Key()] = had
+		f.origins[key].set(t.finding, had)
 		return true
 	})
 	_, err := f.index.moveTo(ctx, clone, tip.Tree)

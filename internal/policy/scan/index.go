@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -153,7 +154,10 @@ func (x *index) readAll(ctx context.Context, clone *git.Clone, root git.Hash, al
 		if err != nil {
 			return changes{}, err
 		}
-		return x.readWhole(tree, len(all.Symlinks) > 0), nil
+		changed := x.readWhole(tree)
+		isHiddenBuild := func(f git.FileChange) bool { return render.IsKustomization(f.Path) && x.whole.files.Hides(f.Path) }
+		x.whole.readsAnywhere = len(all.Symlinks) > 0 || slices.ContainsFunc(all.Files, isHiddenBuild)
+		return changed, nil
 	}
 	visibility, err := x.readVisibility(clone, all.Files)
 	if err != nil {
@@ -216,7 +220,8 @@ func (x *index) replaceEntries(before, after []*entry, changed keys) {
 		}
 		copies := append(slices.Clone(x.find(e.id)), e)
 		slices.SortFunc(copies, func(a, b *entry) int {
-			return cmp.Or(cmp.Compare(a.place(), b.place()), cmp.Compare(a.line, b.line))
+			return cmp.Or(cmp.Compare(a.place(), b.place()), cmp.Compare(a.line, b.line),
+				bytes.Compare(a.digest[:], b.digest[:]))
 		})
 		x.setCopies(e, copies, 1)
 		changed[objects.Key(e.id)] = true

@@ -3,6 +3,7 @@ package scan
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/backflow-hub/backflow/engine/folder"
@@ -62,14 +63,19 @@ func (x *index) readFile(clone *git.Clone, file string, blob git.Hash, hidden bo
 	case text == "":
 		return contents{gaps: []gap{newGap(file+": the file is larger than 8 MiB", "")}}, nil
 	}
-	read, err := objects.ReadFile(file, text)
+	// Building the folders above the file would take as long as parsing it.
+	dir, name := path.Split(file)
+	read, err := objects.ReadFile(name, text)
 	if err != nil {
 		return contents{gaps: []gap{newGap(err.Error(), text)}}, nil
 	}
-	found := contents{gaps: gapsOf(read)[file]}
+	var found contents
+	for _, g := range gapsOf(read)[name] {
+		found.gaps = append(found.gaps, gap{reason: dir + g.reason, text: g.text})
+	}
 	for _, o := range read.Objects {
 		e := newEntry(o, x.options)
-		e.blob = blob
+		e.file, e.blob = file, blob
 		found.entries = append(found.entries, e)
 		x.keepText(e.digest, o.Text)
 	}

@@ -16,8 +16,8 @@ type wholeFolder struct {
 	read  *objects.Folder
 	// outside has the files elsewhere in the repository that it was read from, such as those of a base.
 	outside map[string]git.Hash
-	// hasLinks is true if it has a symlink, which may lead to any file.
-	hasLinks bool
+	// readsAnywhere is true if it has a symlink or a hidden kustomization. Those may read files that outside lacks.
+	readsAnywhere bool
 }
 
 // mayHide reports whether a hidden or unused file may have an object.
@@ -39,7 +39,7 @@ func (w *wholeFolder) readsAny(diff git.TreeDiff) bool {
 
 // moveWhole spares the folder the commits that change only other folders. Inside is what differs within it.
 func (x *index) moveWhole(clone *git.Clone, root git.Hash, inside git.TreeDiff) (changes, error) {
-	if inside.Len() == 0 && !x.whole.hasLinks && len(x.options.Except) == 0 {
+	if inside.Len() == 0 && !x.whole.readsAnywhere && len(x.options.Except) == 0 {
 		if len(x.whole.outside) == 0 {
 			return changes{}, nil
 		}
@@ -52,17 +52,17 @@ func (x *index) moveWhole(clone *git.Clone, root git.Hash, inside git.TreeDiff) 
 	if err != nil {
 		return changes{}, err
 	}
-	return x.readWhole(tree, x.whole.hasLinks), nil
+	return x.readWhole(tree), nil
 }
 
-func (x *index) readWhole(tree *git.Tree, hasLinks bool) changes {
-	files := folder.New(x.options.Path)
-	if x.whole != nil {
-		files = x.whole.files
+func (x *index) readWhole(tree *git.Tree) changes {
+	if x.whole == nil {
+		x.visibility, x.whole = nil, &wholeFolder{files: folder.New(x.options.Path)}
 	}
+	files := x.whole.files
 	files.MoveTo(tree)
 	read := objects.ReadIndex(files, x.options.Path, objects.FilesOf(tree))
-	x.visibility, x.whole = nil, &wholeFolder{files: files, read: read, outside: files.OutsideInputs(), hasLinks: hasLinks}
+	x.whole.read, x.whole.outside = read, files.OutsideInputs()
 
 	known := x.entriesByDocument()
 	updates := map[string]contents{}

@@ -97,37 +97,37 @@ func (f *Folder) Result() Result {
 			result.Objects += len(copies)
 		}
 	}
-	for place, gaps := range f.index.gaps {
-		result.Findings = appendGaps(result.Findings, place, gaps)
-	}
-	for key, judged := range f.verdicts.byKey {
+	count := len(f.index.gaps)
+	for _, judged := range f.verdicts.byKey {
 		for _, one := range judged {
-			result.Judged++
+			result.Judged, count = result.Judged+1, count+len(one.findings)
 			if len(one.findings) == 0 {
 				result.Passed++
 			}
-			for _, finding := range one.findings {
-				result.Findings = append(result.Findings, newFinding(finding, one.entry, f.origins[key]))
-			}
 		}
 	}
-	slices.SortFunc(result.Findings, func(a, b Finding) int {
-		if order := compareIDs(a.Object, b.Object); order != 0 {
-			return order
+	result.Findings = slices.Grow(result.Findings, count)
+	for _, place := range slices.Sorted(maps.Keys(f.index.gaps)) {
+		result.Findings = appendGaps(result.Findings, place, f.index.gaps[place])
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(f.verdicts.byKey), compareIDs) {
+		for _, one := range f.verdicts.byKey[key] {
+			result.Findings = appendFindings(result.Findings, one, f.origins[key])
 		}
-		return cmp.Or(cmp.Compare(a.Kustomization, b.Kustomization), cmp.Compare(a.File, b.File),
-			cmp.Compare(a.Line, b.Line), cmp.Compare(a.Check, b.Check), cmp.Compare(a.Rule, b.Rule),
-			cmp.Compare(a.Subject, b.Subject))
-	})
+	}
 	return result
 }
 
-func newFinding(found policy.Finding, e *entry, known origins) Finding {
-	finding := Finding{Finding: found, Object: e.id, File: e.file, Line: e.line, Kustomization: e.kustomization}
-	if found.Result == policy.Fail {
-		finding.Origin = *known[found.Key()]
+func appendFindings(findings []Finding, one judged, known origins) []Finding {
+	e := one.entry
+	for i, found := range one.findings {
+		finding := Finding{Finding: found, Object: e.id, File: e.file, Line: e.line, Kustomization: e.kustomization}
+		if found.Result == policy.Fail {
+			finding.Origin = *known.of(&one.findings[i])
+		}
+		findings = append(findings, finding)
 	}
-	return finding
+	return findings
 }
 
 // appendGaps gives one finding for a file, however many of its documents are broken.

@@ -8,7 +8,6 @@ import (
 	"github.com/backflow-hub/backflow/engine/git"
 	"github.com/backflow-hub/backflow/engine/history"
 	"github.com/backflow-hub/backflow/engine/manifest"
-	"github.com/backflow-hub/backflow/internal/policy"
 )
 
 // search follows some findings back through the history, one commit at a time. A step that fails leaves it as it was.
@@ -33,8 +32,7 @@ type tracedObject struct {
 
 // traced is a finding whose origin is searched for.
 type traced struct {
-	finding policy.Finding
-	origin  *Origin
+	failure
 	// holds is false if the finding is Unknown at the search's commit. since is then the oldest commit that has it.
 	holds bool
 	since *git.Revision
@@ -151,17 +149,16 @@ func (s *search) judgeAt(
 		}
 		s.verdicts.set(key, all[i])
 		var merged []*traced
-		states := statesOf(all[i])
 		s.removeOf(key, func(t *traced) bool {
-			holds := states.failed[t.finding.Key()]
+			holds := hasFailure(all[i], t.finding)
 			switch {
 			case holds:
 				t.cause = manifest.ID{}
 			case t.holds:
-				t.cause = causes.find(t.finding, before, all[i])
+				t.cause = causes.find(t.finding, before, all[i], v)
 			}
 			switch {
-			case holds || isUnread || states.leavesOpen(t.finding):
+			case holds || isUnread || leavesOpen(all[i], t.finding):
 				t.since, t.holds = s.oldestWith(t), holds
 				return false
 			case t.holds && len(side.sides) > 0:

@@ -8,29 +8,21 @@ import (
 	"github.com/backflow-hub/backflow/internal/policy"
 )
 
-// states is what an object's verdicts say of its rules.
-type states struct {
-	// failed has the keys of findings.
-	failed  map[string]bool
-	unknown []policy.Finding
+// hasFailure reports whether an object's verdicts have a finding, and not as Unknown.
+func hasFailure(verdicts []judged, finding *policy.Finding) bool {
+	return slices.ContainsFunc(verdicts, func(one judged) bool {
+		at, found := slices.BinarySearchFunc(one.findings, finding, func(f policy.Finding, wanted *policy.Finding) int {
+			return compareFindings(&f, wanted)
+		})
+		return found && one.findings[at].Result == policy.Fail
+	})
 }
 
-func statesOf(verdicts []judged) states {
-	s := states{failed: map[string]bool{}}
-	for _, one := range verdicts {
-		for _, finding := range one.findings {
-			if finding.Result == policy.Fail {
-				s.failed[finding.Key()] = true
-			} else {
-				s.unknown = append(s.unknown, finding)
-			}
-		}
-	}
-	return s
-}
-
-func (s states) leavesOpen(finding policy.Finding) bool {
-	return slices.ContainsFunc(s.unknown, func(unknown policy.Finding) bool { return unknown.LeavesOpen(finding) })
+// leavesOpen reports whether an object's verdicts are Unknown about a finding.
+func leavesOpen(verdicts []judged, finding *policy.Finding) bool {
+	return slices.ContainsFunc(verdicts, func(one judged) bool {
+		return slices.ContainsFunc(one.findings, func(f policy.Finding) bool { return f.LeavesOpen(*finding) })
+	})
 }
 
 // isUnreadAt reports whether an object may be in a part of some places that is not read.
@@ -57,14 +49,14 @@ func causesOf(changed keys) causes {
 
 // find returns the object whose change gave another one a finding, or zero if that one changed itself. Of several, it
 // prefers one that the finding's message names.
-func (c causes) find(finding policy.Finding, with, without []judged) manifest.ID {
+func (c causes) find(finding *policy.Finding, with, without []judged, before *view) manifest.ID {
 	if !slices.EqualFunc(with, without, func(a, b judged) bool { return a.version.digest == b.version.digest }) {
 		return manifest.ID{}
 	}
 	var candidates []manifest.ID
 	for _, one := range with {
 		for _, l := range one.lookups {
-			if key, found := c[l.question]; found {
+			if key, found := c[l.question]; found && before.ask(l.question).answer != l.answer {
 				candidates = append(candidates, key)
 			}
 		}

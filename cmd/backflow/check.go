@@ -99,10 +99,16 @@ func (c *checkCommand) run(ctx context.Context) error {
 	}
 	folders := checker.Folders()
 	if len(folders) == 0 {
-		// A wrong path must not pass for a folder with no findings.
+		// A wrong path or namespace must not pass for one with no findings.
 		return fmt.Errorf("the commit %.10s has no Kubernetes object in the folder %s", commit, repo.Path)
 	}
-	check := view.NewCheck(commit, folders, view.CheckOptions{Namespaces: c.namespaces, Exceptions: exceptions, Now: now})
+	for _, namespace := range c.namespaces {
+		if !checker.HasNamespace(namespace) {
+			return fmt.Errorf("--namespace: the folder %s has nothing in the namespace %q", repo.Path, namespace)
+		}
+	}
+	options := view.CheckOptions{Namespaces: c.namespaces, Exceptions: exceptions, Now: now}
+	check := view.NewCheck(commit, folders, options)
 	if err := c.print(check); err != nil {
 		return err
 	}

@@ -103,7 +103,8 @@ func printCheckSummary(out *output, check view.Check) {
 	}
 	for _, cluster := range check.Clusters {
 		if len(check.Clusters) > 1 && cluster.Failed+cluster.Unknown > 0 {
-			out.linef(plain, "%s: %s.", cmp.Or(cluster.Cluster, "In no cluster's folder"), findingCounts(cluster.CheckCounts))
+			name := cmp.Or(cluster.Cluster, "In no cluster's folder")
+			out.linef(plain, "%s: %s.", name, findingCounts(cluster.CheckCounts))
 		}
 	}
 	out.linef(plain, "%s; a check applies to %d of %d object(s) in %d folder(s) at %.10s.",

@@ -43,7 +43,8 @@ func fleetWithLatest(t *testing.T) (*historytest.Repo, []string) {
 	repo := historytest.NewRepo(t)
 	return repo, repo.CommitAll(
 		historytest.Mirror("east", "alice", historytest.Deployment("shop", "api", "api:1", 1)),
-		historytest.Mirror("west", "alice", historytest.Deployment("shop", "api", "api:1", 1)),
+		historytest.Mirror("west", "alice", historytest.Deployment("shop", "api", "api:1", 1),
+			historytest.ConfigMap("pay", "flags", "on")),
 		historytest.Mirror("east", "bob", historytest.Deployment("shop", "api", "api:latest", 1)),
 		historytest.Mirror("east", "carol", historytest.Deployment("shop", "api", "api:latest", 5)),
 	)
@@ -127,6 +128,8 @@ func TestCheckAppliesExceptionsUntilTheyExpire(t *testing.T) {
 	until := func(date string) string {
 		return fileWith(t, "- {cluster: east, name: api, reason: moving, expires: "+date+"}")
 	}
+	// Such a file may be committed beside the manifests.
+	repo.Commit(historytest.Commit{Files: historytest.Files{"exceptions.yaml": "- name: api\n  reason: moving\n"}})
 	g.Expect(runCheck(t, repo.Dir, "--forbid-latest", "--exceptions", until("2999-01-01"))).To(
 		MatchRegexp(`EXCEPTED images/forbidLatest(.|\n)*until: 2999-01-01T00:00:00Z, moving\n$`))
 
@@ -139,8 +142,10 @@ func TestCheckSaysWhichReferencesItCannotJudge(t *testing.T) {
 	g := NewWithT(t)
 	repo := historytest.NewRepo(t)
 	settings := historytest.ConfigMap("shop", "settings", "a")
-	pod := historytest.NewObject("v1", "Pod", "shop", "api", "spec: {volumes: [{name: v, configMap: {name: settings}}]}\n")
-	repo.CommitAll(historytest.Mirror("east", "alice", pod, settings), historytest.Mirror("east", "bob", settings.Deleted()))
+	pod := historytest.NewObject("v1", "Pod", "shop", "api",
+		"spec: {volumes: [{name: v, configMap: {name: settings}}]}\n")
+	repo.CommitAll(historytest.Mirror("east", "alice", pod, settings),
+		historytest.Mirror("east", "bob", settings.Deleted()))
 
 	check, err := checkAsJSON(t, repo.Dir, "--references")
 	g.Expect(err).NotTo(HaveOccurred())
@@ -176,6 +181,7 @@ func TestCheckRefusesBadInput(t *testing.T) {
 		"it is text, json or sarif":                 {"--references", "-o", "yaml"},
 		`--at: "nowhere" is no commit`:              {"--references", "--at", "nowhere"},
 		"no Kubernetes object in the folder absent": {"--references", "--path", "absent"},
+		`nothing in the namespace "shpo"`:           {"--references", "-n", "shpo"},
 		`"south"; the folder has east, west`:        {"--references", "--cluster", "south"},
 	} {
 		NewWithT(t).Expect(runCheck(t, repo.Dir, args...)).Error().To(MatchError(ContainSubstring(want)), "%v", args)

@@ -48,7 +48,8 @@ func (f *checkFlags) bind(cmd *cobra.Command) {
 	flags.BoolVar(&f.images.ForbidLatest, "forbid-latest", false, "find images with the tag latest, or with none")
 	flags.StringVar(&f.upgradeTo, "upgrade-to", "",
 		"find objects last written in an API version that this release of Kubernetes no longer serves")
-	flags.StringVar(&f.exceptionsFile, "exceptions", "", "file with a list of exceptions, or a PolicyCheck that has them")
+	flags.StringVar(&f.exceptionsFile, "exceptions", "",
+		"file with a list of exceptions, or a PolicyCheck that has them")
 
 	completeWith(cmd, "pod-security", "privileged", "baseline", "restricted")
 	for _, name := range []string{"pod-security-version", "mirrored", "allowed-registries", "upgrade-to"} {

@@ -43,7 +43,8 @@ func (f *momentFlag) Set(value string) error {
 
 // bind adds --at.
 func (f *momentFlag) bind(cmd *cobra.Command) {
-	cmd.Flags().Var(f, "at", `a commit, a time ("2026-01-31 14:00") or an age (2h, 3d) (default: the tip of the branch)`)
+	cmd.Flags().Var(f, "at",
+		`a commit, a time ("2026-01-31 14:00") or an age (2h, 3d) (default: the tip of the branch)`)
 	_ = cmd.RegisterFlagCompletionFunc("at", cobra.NoFileCompletions)
 }
 

@@ -88,6 +88,5 @@ func ParseExpiry(text string) (time.Time, error) {
 			return expires, nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("expires: %q is no date such as 2027-03-01, and no time such as 2027-03-01T12:00:00Z",
-		text)
+	return time.Time{}, fmt.Errorf("expires: %q is no date (2027-03-01) or time (2027-03-01T12:00:00Z)", text)
 }

@@ -22,15 +22,15 @@ func TestParseExceptions(t *testing.T) {
 
 func TestParseExceptionsNamesTheFault(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                "neither a list",
-		"name: api":       "neither a list",
-		"kind: ConfigMap": "neither a list",
-		"- [":             "yaml: line",
-		"- {name: a, name: b}":                            "already set",
-		"- {nmae: a, reason: b, expires: 2027-03-01}":     `exceptions[0]: json: unknown field "nmae"`,
-		"- {name: a, reason: b}":                          "exceptions[0]: it has no expiry",
-		`- {name: a, reason: b, expires: "2027-02-30"}`:   `exceptions[0]: expires: "2027-02-30" is no date`,
-		"- {reason: b, expires: 2027-03-01}":              "it would cover every finding",
+		"":                     "neither a list",
+		"name: api":            "neither a list",
+		"kind: ConfigMap":      "neither a list",
+		"- [":                  "yaml: line",
+		"- {name: a, name: b}": "already set",
+		"- {nmae: a, reason: b, expires: 2027-03-01}":   `exceptions[0]: json: unknown field "nmae"`,
+		"- {name: a, reason: b}":                        "exceptions[0]: it has no expiry",
+		`- {name: a, reason: b, expires: "2027-02-30"}`: `exceptions[0]: expires: "2027-02-30" is no date`,
+		"- {reason: b, expires: 2027-03-01}":            "it would cover every finding",
 	} {
 		_, err := ParseExceptions(text)
 		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(want)), text)

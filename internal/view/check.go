@@ -139,8 +139,12 @@ func NewCheck(commit git.Hash, folders []CheckedFolder, options CheckOptions) Ch
 }
 
 func (o CheckOptions) includes(id manifest.ID) bool {
-	return len(o.Namespaces) == 0 || id == manifest.ID{} || slices.Contains(o.Namespaces, id.Namespace) ||
-		objects.IsNamespace(id) && slices.Contains(o.Namespaces, id.Name)
+	has := func(namespace string) bool { return isInNamespace(id, namespace) }
+	return len(o.Namespaces) == 0 || id == manifest.ID{} || slices.ContainsFunc(o.Namespaces, has)
+}
+
+func isInNamespace(id manifest.ID, namespace string) bool {
+	return id.Namespace == namespace || objects.IsNamespace(id) && id.Name == namespace
 }
 
 func newCheckFinding(in CheckedFolder, found scan.Finding, options CheckOptions) CheckFinding {
@@ -190,7 +194,8 @@ func unmirroredNotes(folders []CheckedFolder) (notes []string) {
 func expiredNotes(options CheckOptions) (notes []string) {
 	for _, e := range options.Exceptions {
 		if !options.Now.Before(e.Expires) {
-			notes = append(notes, fmt.Sprintf("The exception %q expired at %s.", e.Reason, e.Expires.Format(time.RFC3339)))
+			expired := e.Expires.Format(time.RFC3339)
+			notes = append(notes, fmt.Sprintf("The exception %q expired at %s.", e.Reason, expired))
 		}
 	}
 	return notes

@@ -27,8 +27,8 @@ type clusterDir struct {
 // clusterSearch finds the folders that mirrors wrote to. It is given the commits, newest first.
 type clusterSearch struct {
 	dir string
-	// unexplained are the manifests that no commit so far accounts for.
-	unexplained map[string]bool
+	// unexplained are those of the manifests that no commit so far accounts for.
+	manifests, unexplained map[string]bool
 	// found has the latest writer first.
 	found []clusterDir
 }
@@ -48,6 +48,7 @@ func findClusterDirs(
 			s.unexplained[file.Path] = true
 		}
 	}
+	s.manifests = maps.Clone(s.unexplained)
 	for sinceFind := 0; commit != nil && len(s.unexplained) > 0 && sinceFind < commitsAfterLastCluster; sinceFind++ {
 		known := len(s.found)
 		if commit, err = s.read(clone, commit); errors.Is(err, git.ErrShallow) {
@@ -78,9 +79,7 @@ func (s *clusterSearch) read(clone *git.Clone, commit *git.Revision) (*git.Revis
 		before = parent.Tree
 	}
 	changed, err := clone.Changes(before, commit.Tree, s.dir)
-	for _, file := range changed {
-		s.addFile(cluster, file.Path)
-	}
+	s.addFiles(cluster, changed)
 	return parent, err
 }
 
@@ -101,19 +100,22 @@ func (s *clusterSearch) addRecord(cluster, dir string) {
 	}
 }
 
-// addFile takes a file of a commit that only names its cluster. The cluster's folder has all such files.
-func (s *clusterSearch) addFile(cluster, file string) {
-	if !s.unexplained[file] {
+// addFiles takes the changes of a commit that only names its cluster. If they explain anything, the cluster's folder
+// has all those of the files that are still there.
+func (s *clusterSearch) addFiles(cluster string, changed []git.FileChange) {
+	first := slices.IndexFunc(changed, func(f git.FileChange) bool { return s.unexplained[f.Path] })
+	if first < 0 {
 		return
 	}
-	delete(s.unexplained, file)
 	at := slices.IndexFunc(s.found, func(c clusterDir) bool { return !c.isExact && c.cluster == cluster })
 	if at < 0 {
-		s.found = append(s.found, clusterDir{cluster: cluster, dir: path.Dir(file)})
-		return
+		at, s.found = len(s.found), append(s.found, clusterDir{cluster: cluster, dir: path.Dir(changed[first].Path)})
 	}
-	for !isWithin(file, s.found[at].dir) {
-		s.found[at].dir = path.Dir(s.found[at].dir)
+	for _, file := range changed {
+		delete(s.unexplained, file.Path)
+		for s.manifests[file.Path] && !isWithin(file.Path, s.found[at].dir) {
+			s.found[at].dir = path.Dir(s.found[at].dir)
+		}
 	}
 }
 

@@ -212,6 +212,18 @@ func (c *Checker) keepChosen(all []clusterDir) error {
 	return nil
 }
 
+// HasNamespace reports whether a cluster has an object in a namespace, or that Namespace.
+func (c *Checker) HasNamespace(namespace string) bool {
+	for _, k := range c.clusters {
+		for id := range k.Places() {
+			if isInNamespace(id, namespace) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // LacksCommits reports whether commits that the clone lacks could have named more clusters in the last update.
 func (c *Checker) LacksCommits() bool { return c.lacksCommits }
 

@@ -85,7 +85,7 @@ func (c Check) SARIF(version string) CheckSARIF {
 		result := newSARIFResult(finding)
 		if _, found := ruleIndex[result.RuleID]; !found {
 			ruleIndex[result.RuleID] = len(driver.Rules)
-			driver.Rules = append(driver.Rules, sarifRule{ID: result.RuleID, ShortDescription: newSARIFText(result.RuleID)})
+			driver.Rules = append(driver.Rules, sarifRule{result.RuleID, newSARIFText(result.RuleID)})
 		}
 		result.RuleIndex = ruleIndex[result.RuleID]
 		run.Results = append(run.Results, result)
@@ -104,16 +104,16 @@ func newSARIFResult(f CheckFinding) sarifResult {
 	location.Physical.Artifact.URI = (&url.URL{Path: f.File}).String()
 	location.Physical.Region.StartLine = max(1, f.Line)
 	result := sarifResult{
-		RuleID: f.RuleName(), Level: "error", Message: newSARIFText(sarifSentence(f)), Locations: []sarifLocation{location},
-		PartialFingerprints: map[string]string{"backflowFinding/v1": f.ID}, Properties: f,
+		RuleID: f.RuleName(), Level: "error", Message: newSARIFText(sarifSentence(f)), Properties: f,
+		Locations: []sarifLocation{location}, PartialFingerprints: map[string]string{"backflowFinding/v1": f.ID},
 	}
 	switch f.Result {
 	case report.Unknown:
 		result.Level = "warning"
 	case report.Excepted:
 		result.Level = "note"
-		until := f.Exception.Expires.Format(time.RFC3339)
-		result.Suppressions = []sarifSuppression{{Kind: "external", Justification: f.Exception.Reason + " (until " + until + ")"}}
+		reason := fmt.Sprintf("%s (until %s)", f.Exception.Reason, f.Exception.Expires.Format(time.RFC3339))
+		result.Suppressions = []sarifSuppression{{Kind: "external", Justification: reason}}
 	}
 	return result
 }

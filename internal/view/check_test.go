@@ -41,7 +41,8 @@ func TestACheckerTellsClustersApart(t *testing.T) {
 	}
 	byHand := func(files historytest.Files) historytest.Commit { return historytest.Commit{Files: files} }
 	recorded := func(cluster, dir string, files historytest.Files) historytest.Commit {
-		return historytest.Commit{Message: "Update\n\nCluster: " + cluster + "\nMirror-Source: uid-" + cluster + " " + dir, Files: files}
+		message := fmt.Sprintf("Update\n\nCluster: %[1]s\nMirror-Source: uid-%[1]s %[2]s", cluster, dir)
+		return historytest.Commit{Message: message, Files: files}
 	}
 	renamed := mirror("east", historytest.Deployment("shop", "api", "a:2", 1))
 	renamed.Cluster = "east-1"
@@ -64,7 +65,9 @@ func TestACheckerTellsClustersApart(t *testing.T) {
 		"renamed": {".", commits{mirror("west", api), mirror("east", api, flags), renamed},
 			[]string{"east-1 clusters/east 2", "west clusters/west 1"}},
 		"by repeated objects": {".", commits{
-			byHand(historytest.Files{"envs/a/api.yaml": api.YAML, "envs/b/api.yaml": api.YAML, "flags.yaml": flags.YAML}),
+			byHand(historytest.Files{
+				"envs/a/api.yaml": api.YAML, "envs/b/api.yaml": api.YAML, "flags.yaml": flags.YAML,
+			}),
 		}, []string{" . 1", "envs/a envs/a 1", "envs/b envs/b 1"}},
 		"overlays of one base": {".", commits{byHand(historytest.Files{
 			"base/api.yaml": api.YAML, "base/kustomization.yaml": "resources: [api.yaml]",
@@ -74,7 +77,8 @@ func TestACheckerTellsClustersApart(t *testing.T) {
 			byHand(historytest.Files{"shop/api.yaml": api.YAML, "pay/flags.yaml": flags.YAML}),
 		}, []string{" . 2"}},
 	} {
-		NewWithT(t).Expect(checkedFolders(t, CheckQuery{Path: test.path}, test.commits...)).To(ConsistOf(test.want), name)
+		folders := checkedFolders(t, CheckQuery{Path: test.path}, test.commits...)
+		NewWithT(t).Expect(folders).To(ConsistOf(test.want), name)
 	}
 }
 
@@ -82,14 +86,17 @@ func TestSARIFKeepsTextAsText(t *testing.T) {
 	g := NewWithT(t)
 	id := manifest.ID{Version: "v1", Kind: "Pod", Namespace: "shop", Name: "api"}
 	failed := scan.Finding{
-		Finding: policy.Finding{Check: "policyRef", Rule: "a", Field: "spec", Message: "see {0} [here](x)", Result: policy.Fail},
-		Object:  id, File: "a: b/#c.yaml", Line: 7,
+		Finding: policy.Finding{
+			Check: "policyRef", Rule: "a", Field: "spec", Message: "see {0} [here](x)", Result: policy.Fail,
+		},
+		Object: id, File: "a: b/#c.yaml", Line: 7,
 		Origin: scan.Origin{State: scan.Found, Commit: git.Hash{0xab}, Author: git.Person{Name: "bob"}},
 	}
 	excepted := failed
 	excepted.Object.Name = "web"
 	unreadable := scan.Finding{Finding: policy.Finding{Message: "broken", Result: policy.Unknown}, File: "d.yaml"}
-	folder := CheckedFolder{Cluster: "east", Result: scan.Result{Findings: []scan.Finding{unreadable, failed, excepted}}}
+	folder := CheckedFolder{Cluster: "east"}
+	folder.Findings = []scan.Finding{unreadable, failed, excepted}
 	exception := policy.Exception{Name: "web", Reason: "moving", Expires: time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)}
 	check := NewCheck(git.Hash{}, []CheckedFolder{folder}, CheckOptions{Exceptions: policy.Exceptions{exception}})
 	g.Expect(check.CheckCounts).To(Equal(CheckCounts{Failed: 1, Unknown: 1, Excepted: 1}))

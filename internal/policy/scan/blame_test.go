@@ -44,7 +44,9 @@ func TestTheOriginIsWhereAFindingLastBegan(t *testing.T) {
 
 func TestEachDanglingReferenceNamesItsOwnDeletedReferent(t *testing.T) {
 	clone, _ := historyOf(t,
-		commit{Files: files{"east/api.yaml": pod("api", "a:1", "a", "b"), "east/maps.yaml": configMap("a") + "---\n" + configMap("b")}},
+		commit{Files: files{
+			"east/api.yaml": pod("api", "a:1", "a", "b"), "east/maps.yaml": configMap("a") + "---\n" + configMap("b"),
+		}},
 		commit{Author: "bob", Files: files{"east/maps.yaml": ""}})
 	result := scanAndBlame(t, New(testChecks(t), Limits{}).Folder(east()), clone, clone.Tip)
 	NewWithT(t).Expect(result.Findings).To(HaveExactElements(

@@ -14,8 +14,8 @@ import (
 // leave the origins to Blame.
 const maxFollowed = 2000
 
-// Folder has the verdicts of one cluster's folder at a commit. It keeps no clone, so each call may be given a newer one.
-// It is not safe for concurrent use.
+// Folder has the verdicts of one cluster's folder at a commit. It keeps no clone, so each call may be given a newer
+// one. It is not safe for concurrent use.
 type Folder struct {
 	scanner *Scanner
 	options *Options
@@ -138,7 +138,8 @@ func (s *Scanner) commitsSince(clone *git.Clone, earlier git.Hash, tip *git.Revi
 	for commit := tip; commit.Hash != earlier; {
 		var err error
 		// The search for origins reports a commit that is damaged.
-		if commit, err = s.history.parentOf(clone, commit); commit == nil || err != nil || len(commits) > maxFollowed {
+		commit, err = s.history.parentOf(clone, commit)
+		if commit == nil || err != nil || len(commits) > maxFollowed {
 			return nil
 		}
 		commits = append(commits, commit)

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
-	"github.com/backflow-hub/backflow/engine/git"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/internal/historytest"
 	"github.com/backflow-hub/backflow/internal/policy"
@@ -109,54 +108,6 @@ func TestWithNoSourceTheFolderSaysWhatIsMirrored(t *testing.T) {
 	g.Expect(f.Unmirrored()).To(BeEmpty())
 }
 
-func TestWhatCannotBeReadIsUnknown(t *testing.T) {
-	api := pod("api", "a:1", "settings")
-	const unreadable, open = "Unreadable east/settings.yaml", "Unknown api ConfigMap"
-	for name, test := range map[string]struct {
-		files files
-		want  []string
-	}{
-		"broken":  {files{"east/settings.yaml": configMap("settings") + "a: ["}, []string{unreadable, open}},
-		"another": {files{"east/settings.yaml": configMap("b") + "a: ["}, []string{unreadable, "Fail api ConfigMap alice"}},
-		"large":   {files{"east/settings.yaml": strings.Repeat("#", git.MaxFileSize+1)}, []string{unreadable, open}},
-		"in LFS":  {files{"east/settings.yaml": "version https://git-lfs.github.com/spec/v1\n"}, []string{unreadable, open}},
-		"hidden": {
-			files{"east/settings.yaml": configMap("settings"), "east/.gittargetignore": "settings.yaml\n"}, []string{open},
-		},
-		"in a chart": {
-			files{"east/c/Chart.yaml": "name: c\n", "east/c/templates/a.yaml": "name: {{ .Release.Name }}\n"}, []string{open},
-		},
-		"not built": {
-			files{"east/k/kustomization.yaml": "resources: [none.yaml]\n"},
-			[]string{"Unreadable east/k/kustomization.yaml", open},
-		},
-	} {
-		test.files["east/api.yaml"] = api
-		clone, hashes := historyOf(t, commit{Files: test.files})
-		result := scanAndBlame(t, New(testChecks(t), Limits{}).Folder(east()), clone, hashes[0])
-		NewWithT(t).Expect(summarize(result)).To(Equal(test.want), name)
-	}
-}
-
-func TestSymlinksAndSubmodulesAreFollowedOrNamed(t *testing.T) {
-	g := NewWithT(t)
-	repo := historytest.NewRepo(t)
-	first := repo.Commit(commit{Files: files{
-		"east/api.yaml": pod("api", "a:1"), "shared/web.yaml": pod("web", "a:1"), "target": "../shared/web.yaml",
-	}})
-	repo.Git("read-tree", first)
-	repo.Git("update-index", "--add", "--cacheinfo", "120000,"+repo.Git("rev-parse", first+":target")+",east/web.yaml",
-		"--cacheinfo", "160000,"+first+",east/vendor")
-	repo.Reset(repo.Git("commit-tree", "-p", first, "-m", "Link", repo.Git("write-tree")))
-	repo.Commit(commit{Author: "bob", Files: files{"shared/web.yaml": pod("web", "a:latest")}})
-
-	clone := cloneOf(t, repo.Dir)
-	f := New(testChecks(t), Limits{}).Folder(east())
-	g.Expect(scanAndBlame(t, f, clone, clone.Lookup(first)[0]).Findings).To(BeEmpty())
-	g.Expect(summarize(scanAndBlame(t, f, clone, clone.Tip))).To(
-		Equal([]string{"Unreadable east/vendor", "Fail web forbidLatest bob"}))
-}
-
 func TestNoCheckSeesASensitiveValue(t *testing.T) {
 	g := NewWithT(t)
 	custom := func(kind, name, body string) string {
@@ -168,14 +119,17 @@ func TestNoCheckSeesASensitiveValue(t *testing.T) {
 			"east/a.yaml":  custom("Token", "named", "spec: {a: hunter2}\n"),
 			"east/b.yaml":  custom("Login", "plain", "spec: {a: hunter2}\n"),
 		}},
-		commit{Files: files{"east/c.yaml": custom("Login", "sealed", "spec: {a: \"ENC[AES256_GCM,data:a]\"}\nsops: {mac: a}\n")}})
+		commit{Files: files{
+			"east/c.yaml": custom("Login", "sealed", "spec: {a: \"ENC[AES256_GCM,data:a]\"}\nsops: {mac: a}\n"),
+		}})
 	tells := funcCheck(func(o *policy.Object, _ policy.Folder) []policy.Finding {
 		if text := manifest.Encode(o.Written()); strings.Contains(text, "hunter2") || strings.Contains(text, "ENC[") {
 			return []policy.Finding{{Rule: "seen", Result: policy.Fail}}
 		}
 		return nil
 	})
-	f := New(policy.Checks{tells}, Limits{}).Folder(Options{Path: "east", Sensitive: catalog.Names{"example.com/tokens"}})
+	options := Options{Path: "east", Sensitive: catalog.Names{"example.com/tokens"}}
+	f := New(policy.Checks{tells}, Limits{}).Folder(options)
 	g.Expect(summarize(scanAndBlame(t, f, clone, hashes[0]))).To(Equal([]string{"Fail plain seen alice"}))
 	// One sealed object protects the others of its kind.
 	g.Expect(scanAndBlame(t, f, clone, hashes[1]).Findings).To(BeEmpty())
@@ -193,7 +147,8 @@ func TestAChangedListOrDefinitionHasItsReadersJudgedAgain(t *testing.T) {
 		if o.ID.Kind == "Pod" && folder.CRD(widget) != nil {
 			findings = append(findings, policy.Finding{Rule: "defined", Result: policy.Fail})
 		}
-		if listed, _ := folder.List(schema.GroupKind{Kind: "ConfigMap"}, "shop"); o.ID.Kind == "Pod" && len(listed) > 0 {
+		listed, _ := folder.List(schema.GroupKind{Kind: "ConfigMap"}, "shop")
+		if o.ID.Kind == "Pod" && len(listed) > 0 {
 			findings = append(findings, policy.Finding{Rule: "listed", Result: policy.Fail})
 		}
 		return findings
@@ -208,7 +163,8 @@ func TestAChangedListOrDefinitionHasItsReadersJudgedAgain(t *testing.T) {
 
 func TestDocumentsWithoutANamespaceGetTheFoldersOwn(t *testing.T) {
 	bare := strings.Replace(configMap("settings"), "  namespace: \"shop\"\n", "", 1)
-	clone, hashes := historyOf(t, commit{Files: files{"east/a.yaml": bare + "---\n" + pod("api", "a:latest", "settings")}})
+	clone, hashes := historyOf(t,
+		commit{Files: files{"east/a.yaml": bare + "---\n" + pod("api", "a:latest", "settings")}})
 	options := east()
 	options.Namespace = "shop"
 	NewWithT(t).Expect(scanAndBlame(t, New(testChecks(t), Limits{}).Folder(options), clone, hashes[0]).Findings).To(
@@ -231,7 +187,9 @@ func TestACrashCostsOnlyItsObject(t *testing.T) {
 func TestWorkThatIsStoppedAnywhereLeavesNoWrongResult(t *testing.T) {
 	g := NewWithT(t)
 	clone, hashes := historyOf(t,
-		commit{Author: "bob", Files: files{"east/a.yaml": pod("api", "a:latest", "settings"), "east/b.yaml": configMap("settings")}},
+		commit{Author: "bob", Files: files{
+			"east/a.yaml": pod("api", "a:latest", "settings"), "east/b.yaml": configMap("settings"),
+		}},
 		commit{Files: files{"east/a.yaml": pod("api", "b:latest", "settings")}},
 		commit{Author: "carol", Files: files{"east/b.yaml": ""}})
 	errStop := errors.New("stop")

@@ -155,7 +155,9 @@ func (x *index) readAll(ctx context.Context, clone *git.Clone, root git.Hash, al
 			return changes{}, err
 		}
 		changed := x.readWhole(tree)
-		isHiddenBuild := func(f git.FileChange) bool { return render.IsKustomization(f.Path) && x.whole.files.Hides(f.Path) }
+		isHiddenBuild := func(f git.FileChange) bool {
+			return render.IsKustomization(f.Path) && x.whole.files.Hides(f.Path)
+		}
 		x.whole.readsAnywhere = len(all.Symlinks) > 0 || slices.ContainsFunc(all.Files, isHiddenBuild)
 		return changed, nil
 	}

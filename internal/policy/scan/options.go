@@ -38,8 +38,8 @@ type Source interface {
 	// Mirrors reports whether the folder mirrors a kind in a namespace, which is empty for a cluster-scoped kind.
 	Mirrors(kind schema.GroupKind, namespace string) bool
 	// Answer returns what the cluster has said of an object from Folder.Lacking: Found, Absent, or Undecided if it has
-	// not answered. It returns NotInFolder if there is no cluster to ask. It must return the same pointer for as long as
-	// the object is the same.
+	// not answered. It returns NotInFolder if there is no cluster to ask. It must return the same pointer for as
+	// long as the object is the same. That may be nil for one that is Found, if its content is not known.
 	Answer(id manifest.ID) (*policy.Object, policy.Presence)
 }
 

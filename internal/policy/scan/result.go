@@ -136,7 +136,8 @@ func appendGaps(findings []Finding, place string, gaps []gap) []Finding {
 	if at < 0 {
 		return findings
 	}
-	return append(findings, Finding{Finding: policy.Finding{Result: policy.Unknown, Message: gaps[at].reason}, File: place})
+	unknown := policy.Finding{Result: policy.Unknown, Message: gaps[at].reason}
+	return append(findings, Finding{Finding: unknown, File: place})
 }
 
 func compareIDs(a, b manifest.ID) int {

@@ -196,7 +196,9 @@ func (s *search) oldestWith(t *traced) *git.Revision {
 func (s *search) settle(t *traced) bool {
 	var origin Origin
 	if commit := s.oldestWith(t); commit != nil {
-		origin = Origin{State: Found, Commit: commit.Hash, Author: commit.Author, Time: commit.Authored, Changed: t.cause}
+		origin = Origin{
+			State: Found, Commit: commit.Hash, Author: commit.Author, Time: commit.Authored, Changed: t.cause,
+		}
 	}
 	s.setOrigin(t, origin)
 	return true

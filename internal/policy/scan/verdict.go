@@ -110,7 +110,8 @@ func (v *view) decode(e *entry) (*policy.Object, int, error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	o, _ := policy.Read(&objects.Object{Document: folder.Document{ID: e.id, Text: text}, Sensitive: v.index.isSensitive(e)})
+	document := folder.Document{ID: e.id, Text: text}
+	o, _ := policy.Read(&objects.Object{Document: document, Sensitive: v.index.isSensitive(e)})
 	return o, len(text), nil
 }
 

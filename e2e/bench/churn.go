@@ -2,12 +2,8 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"net/http"
-	"regexp"
 	"slices"
-	"strconv"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -85,13 +81,9 @@ func benchChurn(b *bench) {
 }
 
 func sampleGauges(metricsAddress string, gauges []*gauge, period int) {
-	response, err := http.Get("http://" + metricsAddress + "/metrics")
-	must(err)
-	metrics := mustGet(io.ReadAll(response.Body))
-	must(response.Body.Close())
+	metrics := readMetrics(metricsAddress)
 	for _, g := range gauges {
-		value := regexp.MustCompile(`(?m)^` + g.metric + ` (.*)$`).FindSubmatch(metrics)[1]
-		g.samples[period] = append(g.samples[period], mustGet(strconv.ParseFloat(string(value), 64)))
+		g.samples[period] = append(g.samples[period], metricValue(metrics, g.metric))
 	}
 }
 

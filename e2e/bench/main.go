@@ -35,6 +35,7 @@ func benchmarks() []benchmark {
 		{"hotfix", benchHotfix},
 		{"fleet", benchFleet},
 		{"neighbours", benchNeighbours},
+		{"policy", benchPolicy},
 		{"restore", benchRestore},
 		{"standby", benchStandby},
 		{"log", benchLog},

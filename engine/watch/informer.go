@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/manifest"
 )
@@ -35,6 +37,8 @@ type namespaceCache struct {
 	releases map[string]*release
 	// withoutHelmSecrets is true in a cache of Secrets that leaves out those of Helm.
 	withoutHelmSecrets bool
+	// managers are those of the informer's whose fields all the objects know, once the cache is not stale.
+	managers []string
 	// resourceVersion is that of the last list, where an earlier stream stopped, or that of an event which overtook
 	// held ones. The running stream may be further; see informer.resourceVersion.
 	resourceVersion string
@@ -47,12 +51,13 @@ type demand struct {
 	namespaces map[string]bool
 	// helmSecrets are the namespaces in which some subscription does not leave out Helm's Secrets.
 	helmSecrets map[string]bool
-	managers    []string
+	// managers are by namespace.
+	managers map[string][]string
 }
 
 func (d *demand) addNamespace(namespace string) {
 	if d.namespaces == nil {
-		d.namespaces, d.helmSecrets = map[string]bool{}, map[string]bool{}
+		d.namespaces, d.helmSecrets, d.managers = map[string]bool{}, map[string]bool{}, map[string][]string{}
 	}
 	d.namespaces[namespace] = true
 }
@@ -64,21 +69,35 @@ func newInformer(t catalog.Type) *informer {
 // syncCaches drops the caches that are not needed, and adds a stale one for each new namespace.
 func (inf *informer) syncCaches(d demand) {
 	maps.DeleteFunc(inf.caches, func(namespace string, _ *namespaceCache) bool { return !d.namespaces[namespace] })
-
-	// Cached objects know only the fields of the managers that were asked for, so a new manager takes a relist.
-	isNew := func(manager string) bool { return !slices.Contains(inf.managers, manager) }
-	if slices.ContainsFunc(d.managers, isNew) {
-		inf.managers = d.managers
-		for namespace := range inf.caches {
-			inf.relist(namespace)
-		}
-	}
+	inf.syncManagers(d)
 	for namespace := range d.namespaces {
 		if inf.caches[namespace] == nil {
-			inf.caches[namespace] = &namespaceCache{stale: true}
+			inf.caches[namespace] = &namespaceCache{stale: true, managers: inf.managers}
 		}
 	}
 	inf.syncHelmSecrets(d)
+}
+
+// syncManagers has the namespaces listed again whose objects lack the fields of a manager that is wanted there. The
+// others are left alone, so that one subscriber's settings do not hold up the events of the whole cluster.
+func (inf *informer) syncManagers(d demand) {
+	wanted := sets.New[string]()
+	for _, managers := range d.managers {
+		wanted.Insert(managers...)
+	}
+	if !sets.New(inf.managers...).IsSuperset(wanted) {
+		inf.managers = sets.List(wanted)
+		for _, cache := range inf.caches {
+			// The objects that change from now on lack the managers that nobody wants any more.
+			cache.managers = sets.List(wanted.Intersection(sets.New(cache.managers...)))
+		}
+	}
+	for namespace, cache := range inf.caches {
+		isNew := func(manager string) bool { return !slices.Contains(cache.managers, manager) }
+		if slices.ContainsFunc(d.managers[namespace], isNew) {
+			inf.relist(namespace).managers = inf.managers
+		}
+	}
 }
 
 // relist replaces a namespace's cache with a stale copy, and returns that. A list that is under way will fill the old

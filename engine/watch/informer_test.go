@@ -44,16 +44,45 @@ func TestOnlyANewFieldManagerMakesCachesStale(t *testing.T) {
 	g := NewWithT(t)
 	shop := listedCache("5", configMap("a", "5", "hot"))
 	inf := informerWith(map[string]*namespaceCache{"shop": shop, "dropped": listedCache("5")})
-	inf.managers = []string{"hpa"}
+	hpa, both := []string{"hpa"}, []string{"hpa", "keda"}
+	inf.managers, shop.managers = hpa, hpa
 	namespaces := map[string]bool{"shop": true, "new": true}
 
-	inf.syncCaches(demand{namespaces: namespaces, managers: []string{"hpa"}})
-	g.Expect(inf.caches).To(Equal(map[string]*namespaceCache{"shop": shop, "new": {stale: true}}))
+	inf.syncCaches(demand{namespaces: namespaces, managers: map[string][]string{"shop": hpa}})
+	g.Expect(inf.caches).To(Equal(map[string]*namespaceCache{"shop": shop, "new": {stale: true, managers: hpa}}))
 	g.Expect(shop.stale).To(BeFalse())
 
-	inf.syncCaches(demand{namespaces: namespaces, managers: []string{"hpa", "keda"}})
-	g.Expect(inf.caches["shop"]).To(Equal(&namespaceCache{objects: shop.objects, resourceVersion: "5", stale: true}))
+	inf.syncCaches(demand{namespaces: namespaces, managers: map[string][]string{"shop": both}})
+	g.Expect(inf.caches["shop"]).To(Equal(
+		&namespaceCache{objects: shop.objects, resourceVersion: "5", stale: true, managers: both}))
 	g.Expect(inf.caches["shop"]).NotTo(BeIdenticalTo(shop), "a list under way would fill it")
+}
+
+func TestANewFieldManagerRelistsOnlyTheNamespacesThatWantIt(t *testing.T) {
+	inf := informerWith(map[string]*namespaceCache{"shop": listedCache("5"), "bank": listedCache("5")})
+	for i, step := range []struct{ shop, bank, relisted []string }{
+		{shop: []string{"hpa"}, relisted: []string{"shop"}},
+		{shop: []string{"hpa"}, bank: []string{"hpa"}, relisted: []string{"bank"}},
+		{},
+		// The objects have kept the fields of hpa.
+		{shop: []string{"hpa"}},
+		// Now they stop doing so.
+		{bank: []string{"keda"}, relisted: []string{"bank"}},
+		{shop: []string{"hpa"}, bank: []string{"keda"}, relisted: []string{"shop"}},
+		{shop: []string{"hpa", "keda"}, bank: []string{"keda"}},
+	} {
+		inf.syncCaches(demand{
+			namespaces: map[string]bool{"shop": true, "bank": true},
+			managers:   map[string][]string{"shop": step.shop, "bank": step.bank},
+		})
+		var relisted []string
+		for namespace, cache := range inf.caches {
+			if cache.stale {
+				relisted, cache.stale = append(relisted, namespace), false
+			}
+		}
+		NewWithT(t).Expect(relisted).To(Equal(step.relisted), "step %d", i)
+	}
 }
 
 func TestWhichEventsACacheHasSeen(t *testing.T) {

@@ -96,9 +96,9 @@ func (s *Source) demands() map[catalog.Type]demand {
 	for sub := range s.subscriptions {
 		for t, selections := range sub.selections {
 			d := demands[t]
-			d.managers = append(d.managers, sub.spec.Managers...)
 			for namespace, sel := range selections {
 				d.addNamespace(namespace)
+				d.managers[namespace] = append(d.managers[namespace], sub.spec.Managers...)
 				if t == catalog.Secret() && !sel.filters.leaveOutHelmSecrets() {
 					d.helmSecrets[namespace] = true
 				}

@@ -43,7 +43,7 @@ func benchPolicy(b *bench) {
 	busy := func() time.Duration {
 		return time.Duration(metricValue(readMetrics(metricsAddress), busyMetric) * float64(time.Second))
 	}
-	all, every := "all five checks of "+thousands(deployments)+" objects", "restricted, which each of them breaks"
+	all, every := "all five checks of "+thousands(deployments)+" objects", "restricted, which all of them break"
 	b.report(all+", on the hub", seconds(b.timePolicyCheck("all", allChecks, objects, findings)), seconds(checkGoal))
 	// The search for the commits that brought the findings in goes on after the verdicts.
 	wholeFolder := b.awaitSteady(busy)
@@ -78,7 +78,8 @@ func benchPolicy(b *bench) {
 	})), figure{})
 
 	must(b.cluster.Delete(b.ctx, fleet.Named("PolicyCheck", namespace, "all")))
-	took := b.timePolicyCheck("restricted", "{podSecurity: {level: restricted}}", objects, restrictedFindings*deployments)
+	manyFindings := restrictedFindings * deployments
+	took := b.timePolicyCheck("restricted", "{podSecurity: {level: restricted}}", objects, manyFindings)
 	b.report(every+", on the hub", seconds(took), seconds(checkGoal))
 	b.report("peak memory through all that", b.peakMemory(), figure{})
 
@@ -87,7 +88,7 @@ func benchPolicy(b *bench) {
 	must(os.WriteFile(policyFile, []byte(admissionPolicy), 0o600))
 	took = b.timeCheckCommand(objects, findings+edits, allCheckFlags(policyFile)...)
 	b.report(all+", with backflow check", seconds(took), seconds(checkGoal))
-	took = b.timeCheckCommand(objects, restrictedFindings*deployments, "--pod-security", "restricted")
+	took = b.timeCheckCommand(objects, manyFindings, "--pod-security", "restricted")
 	b.report(every+", with backflow check", seconds(took), seconds(checkGoal))
 }
 
@@ -105,7 +106,8 @@ spec: {checks: [%s]}`, name, checks)
 
 // awaitFindings waits until a PolicyCheck has exactly these counts, and no result is unknown.
 func (b *bench) awaitFindings(name string, objects, findings int) {
-	want := fleetapi.PolicyCounts{Objects: int64(objects), ResultCounts: fleetapi.ResultCounts{Findings: int64(findings)}}
+	var want fleetapi.PolicyCounts
+	want.Objects, want.Findings = int64(objects), int64(findings)
 	must(fleet.Await(b.ctx, 2*time.Minute, func() error {
 		var check fleetapi.PolicyCheck
 		if err := b.cluster.Get(b.ctx, client.ObjectKey{Namespace: namespace, Name: name}, &check); err != nil {
@@ -133,8 +135,8 @@ func (b *bench) awaitSteady(read func() time.Duration) (value time.Duration) {
 
 // timeCheckCommand runs backflow check on the mirrored folder, and verifies its counts.
 func (b *bench) timeCheckCommand(objects, findings int, flags ...string) time.Duration {
-	args := append([]string{"check", "--repo", b.repo.Dir, "--branch", "main", "--path", "live", "-o", "json"}, flags...)
-	cmd := exec.CommandContext(b.ctx, b.binary, args...)
+	args := []string{"check", "--repo", b.repo.Dir, "--branch", "main", "--path", "live", "-o", "json"}
+	cmd := exec.CommandContext(b.ctx, b.binary, append(args, flags...)...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	started := time.Now()

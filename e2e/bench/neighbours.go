@@ -23,7 +23,7 @@ const (
 
 // benchNeighbours times one tenant's edits while another tenant keeps the hub busy.
 func benchNeighbours(b *bench) {
-	objects, overlaySize := size("OBJECTS", 20_000), size("OVERLAY", 2000)
+	objects, overlaySize := size("OBJECTS", 20_000), size("OVERLAY", 1000)
 	// With no interval between pushes, the edits can follow each other so closely that no stall hides between two.
 	b.start("--push-interval=0s")
 	b.createDeployments(ownDeployments)

@@ -134,7 +134,8 @@ func TestInteropChartRefusesBadValues(t *testing.T) {
 func TestInteropChartNeedsNoValueThatTheFirstReleaseLacked(t *testing.T) {
 	r := hubRelease(newScenario(t))
 	const released = "audit: {enabled: true, secretName: tls}\n"
-	const without = released + "ui: null\ncache: null\nagents: null\nauthors: null\nazureDevOpsAllowedURLs: null"
+	const without = released + "ui: null\ncache: null\nagents: null\nauthors: null\nazureDevOpsAllowedURLs: null" +
+		"\nreports: null"
 	r.Expect(r.mustHelm(without, "template", chartDir)).To(Equal(r.mustHelm(released, "template", chartDir)))
 }
 

@@ -118,6 +118,7 @@ func (r chartRelease) uninstall() {
 	pod := r.startPod()
 	r.barrier()
 	r.awaitReady("GitTarget", "own")
+	r.Expect(r.mustHelm("", "get", "manifest", "backflow")).To(ContainSubstring("name: reports.openreports.io"))
 	head := r.git("rev-parse", "main")
 	r.mustHelm("", "uninstall", "backflow")
 	pod.Terminate()
@@ -135,6 +136,7 @@ func (r chartRelease) uninstall() {
 		r.named("GitProvider", "git"),
 		r.named("GitTarget", "own"),
 		r.named("WatchRule", "live"),
+		r.reportCRD(),
 	}
 	for _, obj := range kept {
 		r.Expect(r.hub.Get(r.ctx, client.ObjectKeyFromObject(obj), obj)).To(Succeed())
@@ -166,7 +168,10 @@ func (r chartRelease) overAnotherToolsCRDs() {
 	}
 	makeOlder("--server-side", "--force-conflicts", "--field-manager=kustomize-controller")
 	upgradeCRDs()
+	kubectl("", "annotate", "--overwrite", "crd", "reports.openreports.io", "meta.helm.sh/release-name=kyverno")
 	r.mustHelm(withDefaultProvider, "install", "backflow", chartDir)
+	r.Expect(r.mustHelm("", "get", "manifest", "backflow")).To(And(
+		ContainSubstring("name: clusterreports.openreports.io"), Not(ContainSubstring("name: reports.openreports.io"))))
 
 	makeOlder()
 	r.upgrade(withDefaultProvider)

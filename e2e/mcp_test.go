@@ -47,6 +47,10 @@ func TestAnAssistantReadsAMirror(t *testing.T) {
 	s.Eventually(ask).WithArguments("get_object", `{"kind": "ConfigMap", "name": "flags"}`).
 		Should(ContainSubstring(`-  value: first\n+  value: second\n`))
 
+	s.Expect(ask("list_findings", `{}`)).To(ContainSubstring(`"checked":false`))
+	s.put("PolicyCheck", "rules", "targetSelector: {}, checks: [{references: {}}]", "")
+	s.Eventually(ask).WithArguments("list_findings", `{}`).Should(ContainSubstring(`"clusters":[{"cluster":"east"`))
+
 	// Close ends the standard input, and fails unless the command then exits with the code 0.
 	s.Expect(session.Close()).To(Succeed())
 	s.Expect(stderr.String()).To(And(ContainSubstring("--ssh-config has no effect"), Not(ContainSubstring("Error"))))

@@ -41,6 +41,7 @@ func (p pageScenario) expectOnly(page fleet.Page, seen []string) {
 	var everything strings.Builder
 	for _, path := range []string{
 		"/", "/fleet", "/images", "/compare", "/api/v1/changes", "/api/v1/fleet", "/api/v1/images",
+		"/findings", "/api/v1/findings",
 		"/api/v1/suggestions?field=namespace", "/api/v1/suggestions?field=name",
 	} {
 		everything.WriteString(p.get(page, path, http.StatusOK))

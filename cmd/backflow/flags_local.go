@@ -18,6 +18,8 @@ type localFlags struct {
 	sensitive []string
 	// cluster is empty once it has chosen a FleetMirror's target. Otherwise it is for the command to use.
 	cluster string
+	// checks is nil for a command that runs none.
+	checks *checkFlags
 }
 
 func (f *localFlags) bind(cmd *cobra.Command) {
@@ -27,6 +29,29 @@ func (f *localFlags) bind(cmd *cobra.Command) {
 	flags.StringVar(&f.cluster, "cluster", "", "with a FleetMirror as --target, the cluster whose folder to read")
 	flags.StringSliceVar(&f.sensitive, "additional-sensitive-resources", nil,
 		"types whose values to mask like a Secret's, as resource or group/resource")
+}
+
+// bindChecks adds the flags of backflow check.
+func (f *localFlags) bindChecks(cmd *cobra.Command) {
+	f.checks = &checkFlags{}
+	f.checks.bind(cmd)
+}
+
+// buildChecks returns nil if no check is asked for.
+func (f *localFlags) buildChecks() (*local.Checks, error) {
+	if f.checks == nil {
+		return nil, nil
+	}
+	checks, exceptions, err := f.checks.build()
+	switch {
+	case err != nil:
+		return nil, err
+	case f.checks.isSet():
+		return &local.Checks{Checks: checks, Exceptions: exceptions, Mirrored: f.checks.mirrored}, nil
+	case f.checks.exceptionsFile != "" || len(f.checks.mirrored) > 0:
+		return nil, errors.New("--exceptions and --mirrored need a check, such as --pod-security or --references")
+	}
+	return nil, nil
 }
 
 // refuseCluster is for a command that has no use of its own for --cluster.
@@ -44,6 +69,10 @@ func (f *localFlags) open(ctx context.Context) (*local.History, error) {
 	if err != nil {
 		return nil, err
 	}
+	checks, err := f.buildChecks()
+	if err != nil {
+		return nil, err
+	}
 	repo, err := f.repo.open(ctx)
 	if err != nil {
 		return nil, err
@@ -51,7 +80,7 @@ func (f *localFlags) open(ctx context.Context) (*local.History, error) {
 	stop := f.repo.showActivity("Reading the repository")
 	defer stop()
 	return local.Open(ctx, repo, local.Options{
-		CacheDir: f.cache.dir, Sensitive: sensitive, Flags: f.restoreFlags(),
+		CacheDir: f.cache.dir, Sensitive: sensitive, Flags: f.restoreFlags(), Checks: checks,
 		Note: func(note string) {
 			stop()
 			notef("%s.", escape.Message(note))

@@ -24,7 +24,8 @@ func newMCPCommand() *cobra.Command {
 		Long: `Serve the Model Context Protocol on standard input and output, for an assistant
 that starts this command. Its tools list changes, show objects and their diffs,
 compare clusters and list images. They only read, and mask sensitive values.
-With --target, --hub-context or --hub-kubeconfig, one more shows the hub's status.`,
+With --target, --hub-context or --hub-kubeconfig, one more shows the hub's status.
+Findings are those of the checks that flags name, or else the hub's.`,
 		Example: `  # The command to give an assistant, for a local clone
   backflow mcp --repo /home/alice/fleet
 
@@ -34,6 +35,7 @@ With --target, --hub-context or --hub-kubeconfig, one more shows the hub's statu
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context()) },
 	}
 	c.bind(cmd)
+	c.bindChecks(cmd)
 	flags := cmd.Flags()
 	flags.Lookup("hub-kubeconfig").Usage = "kubeconfig of the hub cluster (default: KUBECONFIG, or ~/.kube/config)"
 	flags.Lookup("hub-context").Usage = "context of the hub cluster (default: the current one)"
@@ -47,9 +49,10 @@ func (c *mcpCommand) run(ctx context.Context) error {
 	}
 	options := mcpserver.Options{Version: currentBuild().Version}
 	// The current context alone is no sign that the user has a hub, or wants an assistant to read it.
+	var hub *kube.Client
 	if flags := c.repo.hub; c.repo.targetName != "" || flags.kubeconfig != "" || flags.context != "" {
-		hub, err := flags.connect()
-		if err != nil {
+		var err error
+		if hub, err = flags.connect(); err != nil {
 			return err
 		}
 		options.Fleet = func(ctx context.Context, namespace string) (view.Fleet, error) {
@@ -62,6 +65,11 @@ func (c *mcpCommand) run(ctx context.Context) error {
 	}
 	defer history.Close()
 	options.History = history
+	if hub != nil && !c.checks.isSet() {
+		options.HubFindings = func(ctx context.Context) (view.Access, error) {
+			return view.ReadHubReports(ctx, hub, history.Target())
+		}
+	}
 
 	if isTerminal(os.Stdin) {
 		notef("Waiting for an assistant's requests on standard input. Press Ctrl-C to stop.")

@@ -31,9 +31,12 @@ func newUICommand() *cobra.Command {
 		Long: `Serve a page with the timeline of every change under --path, each object's
 versions, comparisons of clusters, and the images that they run. It follows new
 commits, only reads, and needs no cluster. It has no sign-in, so it answers only
-on this machine.`,
+on this machine. With the flags of backflow check, it also shows their findings.`,
 		Example: `  # The history of a local clone
   backflow ui --repo .
+
+  # With what a Pod Security Standard would refuse, and who brought it in
+  backflow ui --repo . --pod-security baseline
 
   # A fleet's repository on a Git host, on a port that is free
   backflow ui --repo git@git.example.com:ops/fleet.git --bind-address 127.0.0.1:0`,
@@ -41,6 +44,7 @@ on this machine.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context(), cmd.OutOrStdout()) },
 	}
 	c.bind(cmd)
+	c.bindChecks(cmd)
 	cmd.Flags().StringVar(&c.address, "bind-address", "127.0.0.1:8080",
 		"loopback address to serve the page on; the port 0 picks a free one")
 	return cmd

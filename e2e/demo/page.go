@@ -12,22 +12,28 @@ import (
 )
 
 // startPages runs backflow ui on the repository. It prints that page's address and the hub's, once both show the last
-// edit.
+// edit and the finding.
 func (d *demo) startPages(ctx context.Context) error {
+	policyFile, err := d.checkPolicy(ctx)
+	if err != nil {
+		return err
+	}
 	address := fleet.FreeAddress()
 	process, err := d.Run("ui", nil, d.binary,
-		"ui", "--repo", d.repo.Dir, "--bind-address", address, "--cache-dir", d.cacheDir())
+		"ui", "--repo", d.repo.Dir, "--bind-address", address, "--cache-dir", d.cacheDir(), "--policy", policyFile)
 	if err != nil {
 		return err
 	}
 	d.localPage = fleet.Page{URL: "http://" + address, Client: http.DefaultClient}
 	err = fleet.Await(ctx, time.Minute, func() error {
-		return errors.Join(process.Alive(), checkShowsLastEdit(ctx, d.localPage), checkShowsLastEdit(ctx, d.hubPage))
+		return errors.Join(process.Alive(), checkShowsLastEdit(ctx, d.localPage), checkShowsLastEdit(ctx, d.hubPage),
+			checkShowsFinding(ctx, d.localPage), checkShowsFinding(ctx, d.hubPage))
 	})
 	if err != nil {
 		return err
 	}
-	fmt.Printf("\n$ backflow ui --repo %s\nThe history is at %s/\n", d.repo.Dir, d.localPage.URL)
+	fmt.Printf("\n$ backflow ui --repo %s --policy %s\nThe history is at %s/\n",
+		d.repo.Dir, policyFile, d.localPage.URL)
 	fmt.Printf("\nThe hub serves it too, with the fleet's health, at %s/\nSign in there with the token %s\n",
 		d.hubPage.URL, d.hubPage.Token)
 	return nil

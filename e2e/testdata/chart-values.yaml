@@ -64,3 +64,4 @@ extraVolumeMounts: [{name: roots, mountPath: /etc/roots}]
 azureDevOpsAllowedURLs: {shop: ["https://dev.azure.com/acme/shop/"]}
 kmsAllowedKeys: {shop: ["projects/shop/"]}
 allowRestore: true
+reports: {installCRD: false}

@@ -10,8 +10,11 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/history"
@@ -32,6 +35,8 @@ type Options struct {
 	Sensitive catalog.Names
 	// Flags are further words that a restore needs to reach the repository, such as --ssh-key and its file.
 	Flags []string
+	// Checks is nil if no policy check runs.
+	Checks *Checks
 	// Note is given warnings, as sentences without a full stop. It may be nil.
 	Note func(string)
 }
@@ -40,6 +45,8 @@ type Options struct {
 type History struct {
 	access view.Access
 	poller *poller
+	// checks is nil if none runs.
+	checks *checkRunner
 	// closers are called last first.
 	closers []func()
 }
@@ -96,10 +103,21 @@ func (h *History) open(ctx context.Context, repo *repository.Repository, options
 	waitForIndex := func(ctx context.Context) error { return view.WaitUntilCurrent(ctx, h.access) }
 	h.poller = newPoller(source.Branch, repo.LocalDir == "", first, waitForIndex)
 
+	if options.Checks != nil {
+		namespace, err := repo.SoleNamespace(ctx)
+		if err != nil {
+			return err
+		}
+		h.checks = newCheckRunner(source, changes, *options.Checks, namespace)
+	}
+
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	running.Go(func() { follower.Run(background) })
 	running.Go(func() { h.poller.run(background) })
+	if h.checks != nil {
+		running.Go(func() { h.checks.run(background) })
+	}
 	h.closers = append(h.closers, func() {
 		stop()
 		running.Wait()
@@ -147,7 +165,17 @@ func (h *History) Access() view.Access {
 	access := h.access
 	access.Sources = slices.Clone(access.Sources)
 	access.Sources[0].Problem = problemOf(h.poller.watch(time.Now()))
+	if h.checks != nil {
+		current := h.checks.current.Load()
+		access.Sources[0].Reports, access.ReportsNotices = current.reports, current.notices
+	}
 	return access
+}
+
+// Target returns the GitTarget whose folder is followed. It is zero if there is none.
+func (h *History) Target() types.NamespacedName {
+	namespace, name, _ := strings.Cut(h.access.Sources[0].Target, "/")
+	return types.NamespacedName{Namespace: namespace, Name: name}
 }
 
 func problemOf(err error) string {
@@ -162,9 +190,18 @@ func problemOf(err error) string {
 	return fmt.Sprintf("New commits cannot be read, so the history may be out of date: %v.", err)
 }
 
-// WaitUntilIndexed returns once the index has the branch's whole history, or cannot go on.
+// WaitUntilIndexed returns once the index has the branch's whole history and any checks have run, or they cannot
+// go on.
 func (h *History) WaitUntilIndexed(ctx context.Context) error {
-	return view.WaitUntilIndexed(ctx, h.access)
+	if err := view.WaitUntilIndexed(ctx, h.access); err != nil || h.checks == nil {
+		return err
+	}
+	select {
+	case <-h.checks.settled:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
 // Close stops following the branch, and frees its files. No view may be running.

@@ -134,7 +134,7 @@ func NewCheck(commit git.Hash, folders []CheckedFolder, options CheckOptions) Ch
 		}
 		check.Clusters = append(check.Clusters, cluster)
 	}
-	check.Notes = slices.Concat(unmirroredNotes(folders), expiredNotes(options), shallowNotes(check.Findings))
+	check.Notes = slices.Concat(UnmirroredNotes(folders), expiredNotes(options), shallowNotes(check.Findings))
 	return check
 }
 
@@ -177,7 +177,8 @@ func newCheckFinding(in CheckedFolder, found scan.Finding, options CheckOptions)
 	return finding
 }
 
-func unmirroredNotes(folders []CheckedFolder) (notes []string) {
+// UnmirroredNotes say which references were not checked, because a folder has no object of their type.
+func UnmirroredNotes(folders []CheckedFolder) (notes []string) {
 	names := map[string][]string{}
 	for _, f := range folders {
 		for _, kind := range f.Unmirrored {

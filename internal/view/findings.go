@@ -27,7 +27,7 @@ type FindingsQuery struct {
 
 // Findings is a page of the rules that objects break now, with counts of all pages.
 type Findings struct {
-	// Checked is false if no check has a result for any of the chosen clusters. The lack of findings then means nothing.
+	// Checked is false if no check has a result for the chosen clusters. The lack of findings then means nothing.
 	Checked bool `json:"checked"`
 	// Counts are of all that the filter selects, whatever its state.
 	Counts FindingCounts `json:"counts"`

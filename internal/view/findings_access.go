@@ -22,6 +22,8 @@ type seenEntry struct {
 	report.Entry
 	source *Source
 	report *report.Report
+	// statesNoNamespace is true if the target's rules give the object its namespace. The index then has none for it.
+	statesNoNamespace bool
 }
 
 // entriesOf returns the entries that the source shows of one of its reports.
@@ -101,7 +103,9 @@ func (e seenEntry) view() PolicyFinding {
 }
 
 func (e seenEntry) ref(id manifest.ID) link.Ref {
-	id = objects.Key(id)
+	if id = objects.Key(id); e.statesNoNamespace {
+		id.Namespace = ""
+	}
 	return link.Ref{
 		Cluster: e.source.Cluster, Target: e.source.Target,
 		Group: id.Group, Kind: id.Kind, Namespace: id.Namespace, Name: id.Name,

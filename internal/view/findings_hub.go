@@ -3,6 +3,7 @@ package view
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	openreports "github.com/openreports/reports-api/apis/openreports.io/v1alpha1"
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
@@ -18,7 +19,10 @@ func ReadHubReports(ctx context.Context, hub client.Reader, target client.Object
 	var list openreports.ReportList
 	err := hub.List(ctx, &list, client.InNamespace(target.Namespace), client.MatchingLabels(openreport.Labels()))
 	if apimeta.IsNoMatchError(err) {
-		return Access{}, errors.New("it lacks the CRD reports.openreports.io, which holds the findings")
+		return Access{}, errors.New("the hub cluster lacks the CRD reports.openreports.io, which holds the findings")
+	}
+	if err != nil {
+		return Access{}, fmt.Errorf("listing the hub's Reports: %w", err)
 	}
 	var access Access
 	for i := range list.Items {
@@ -28,5 +32,5 @@ func ReadHubReports(ctx context.Context, hub client.Reader, target client.Object
 				Source{All: true, Target: key.String(), Cluster: found.Cluster, Reports: []report.Report{found}})
 		}
 	}
-	return access, err
+	return access, nil
 }

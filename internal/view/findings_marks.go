@@ -40,14 +40,28 @@ func (a Access) causedBy(rows []index.Change) [][]seenEntry {
 	for area, byCommit := range positions {
 		for entry := range a.Sources[area].blamed() {
 			for _, i := range byCommit[entry.Origin.Commit] {
-				inFolder := entry.report.Dir == "" || isWithin(rows[i].Place, entry.report.Dir)
-				if inFolder && hasIdentity(rows[i], entry.changed()) {
+				row, changed := rows[i], entry.changed()
+				entry.statesNoNamespace = row.ID.Namespace == "" && changed.Namespace != ""
+				if entry.statesNoNamespace {
+					changed.Namespace = ""
+				}
+				if hasIdentity(row, changed) && entry.report.Dir == entry.source.reportDirOf(row.Place) {
 					caused[i] = append(caused[i], entry)
 				}
 			}
 		}
 	}
 	return caused
+}
+
+// reportDirOf returns the innermost folder with a report that holds a file. With a hub, it is empty as every Dir is.
+func (s *Source) reportDirOf(place string) (dir string) {
+	for _, r := range s.Reports {
+		if r.Dir != "" && isWithin(place, r.Dir) && (dir == "" || isWithin(r.Dir, dir)) {
+			dir = r.Dir
+		}
+	}
+	return dir
 }
 
 // addFindings gives a change the failures that it brought in.

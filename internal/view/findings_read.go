@@ -10,8 +10,10 @@ import (
 	"strings"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
+	"github.com/backflow-hub/backflow/internal/index"
 	"github.com/backflow-hub/backflow/internal/phrase"
 	"github.com/backflow-hub/backflow/internal/policy/report"
+	"github.com/backflow-hub/backflow/internal/web/link"
 )
 
 // ReadFindings returns the findings of the sources' reports. With no choice, it reads those of all clusters.
@@ -21,7 +23,8 @@ func ReadFindings(ctx context.Context, access Access, query FindingsQuery) (Find
 		return Findings{}, err
 	}
 	r := &findingsReader{
-		query: query, matchesObject: query.objectMatcher(), counter: newFindingCounter(), problems: map[string][]string{},
+		query: query, matchesObject: query.objectMatcher(), counter: newFindingCounter(),
+		problems: map[string][]string{},
 	}
 	for _, cluster := range clusters {
 		if err := ctx.Err(); err != nil {
@@ -42,9 +45,29 @@ func ReadFindings(ctx context.Context, access Access, query FindingsQuery) (Find
 		Warnings: r.warnings(access), Notes: r.notes(),
 	}
 	for i, row := range page {
+		if row.statesNoNamespace, err = access.lacksNamespace(ctx, row.seenEntry); err != nil {
+			return Findings{}, err
+		}
 		findings.Items[i] = row.view()
 	}
 	return findings, nil
+}
+
+// lacksNamespace reports whether the index has an entry's object only without a namespace.
+func (a Access) lacksNamespace(ctx context.Context, entry seenEntry) (bool, error) {
+	id := entry.Object
+	if a.Index == nil || entry.source.Target == "" || id.Namespace == "" {
+		return false, nil
+	}
+	a.Sources = []Source{*entry.source}
+	filter := a.namesakesFilter(link.Ref{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name})
+	stated, err := a.Index.List(ctx, index.Query{Filter: filter, Limit: 1})
+	if err != nil || len(stated.Changes) > 0 {
+		return false, err
+	}
+	filter.Namespaces = nil
+	namesakes, err := a.Index.List(ctx, index.Query{Filter: filter, Limit: 1})
+	return len(namesakes.Changes) > 0 && namesakes.Changes[0].ID.Namespace == "", err
 }
 
 // checkedClusters returns the clusters of the sources. A source that has none of its own has those of its reports.

@@ -2,7 +2,7 @@
 These CRDs are those of OpenReports (Apache-2.0), which Kyverno and Policy Reporter also install. So the chart leaves
 one alone that another owns, and never deletes one. The hub writes no ClusterReport, but Policy Reporter watches both.
 */ -}}
-{{- if (.Values.reports | default dict).installCRD }}
+{{- if dig "installCRD" true (.Values.reports | default dict) }}
 {{- range $path, $_ := .Files.Glob "files/openreports/*.yaml" }}
 {{- $crd := $.Files.Get $path | fromYaml }}
 {{- $live := lookup $crd.apiVersion $crd.kind "" $crd.metadata.name }}

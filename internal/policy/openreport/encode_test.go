@@ -80,7 +80,7 @@ func TestFindingsAreReadBackAsTheyWereWritten(t *testing.T) {
 
 func TestPolicyReporterCanTellEveryResultAndObjectOfAFleetApart(t *testing.T) {
 	g := NewWithT(t)
-	found := report.Report{Entries: []report.Entry{failure("api", "a", 1), failure("api", "a", 1), failure("api", "a", 1)}}
+	found := report.Report{Entries: slices.Repeat([]report.Entry{failure("api", "a", 1)}, 3)}
 	found.Entries[1].Subject, found.Entries[2].Object.Kind = "sidecar", "StatefulSet"
 	ids, uids := sets.New[string](), sets.New[string]()
 	for _, names := range [][2]string{{"rules", "east"}, {"rules", "west"}, {"more", "east"}} {
@@ -131,7 +131,8 @@ func TestAFullReportKeepsEachRuleAndTheNewestAndCountsTheRest(t *testing.T) {
 	}
 	excepted := failure("excepted", "forbidLatest", 9)
 	excepted.Exception = &policy.Exception{Reason: "known", Expires: day(30)}
-	found.Entries = append(found.Entries, excepted, failure("rare", "forbidLatest", 1), failure("new", "requireDigest", 9))
+	found.Entries = append(found.Entries, excepted,
+		failure("rare", "forbidLatest", 1), failure("new", "requireDigest", 9))
 	options := optionsOf("rules", "east")
 	encoded, _ := stored(g, Encode(found, options))
 	g.Expect(len(encoded.Results)).To(BeNumerically("<=", MaxResults))

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/client-go/kubernetes/scheme"
+	"github.com/backflow-hub/backflow/engine/catalog"
 )
 
 // lastPrerelease returns the apiVersion of a client's last write if it is an alpha or beta version of a built-in API,
@@ -22,7 +22,7 @@ func (m managedFields) lastPrerelease() string {
 	}
 	writes = slices.DeleteFunc(writes, func(e managedEntry) bool { return unixTime(e.time) < last })
 	for _, write := range writes {
-		// Times are whole seconds. A client that used two versions in one second is taken to have moved to the stable one.
+		// Times are whole seconds. A client that used two versions in one second has moved to the stable one.
 		hasMoved := func(e managedEntry) bool { return e.manager == write.manager && !e.isPrerelease() }
 		if write.isPrerelease() && !slices.ContainsFunc(writes, hasMoved) {
 			return write.apiVersion
@@ -36,6 +36,5 @@ func (e managedEntry) isPrerelease() bool {
 	if !strings.Contains(version, "alpha") && !strings.Contains(version, "beta") {
 		return false
 	}
-	// client-go has no types for these two groups.
-	return group == "apiextensions.k8s.io" || group == "apiregistration.k8s.io" || scheme.Scheme.IsGroupRegistered(group)
+	return !IsCustom(&catalog.Type{Group: group})
 }

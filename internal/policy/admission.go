@@ -48,7 +48,9 @@ func (a *admission) AppliesTo(id manifest.ID) bool {
 		return false
 	}
 	resource := builtInResource(objects.KindOf(id))
-	return slices.ContainsFunc(a.policies, func(p *admissionpolicy.Policy) bool { return p.MayMatch(id.Group, resource) })
+	return slices.ContainsFunc(a.policies, func(p *admissionpolicy.Policy) bool {
+		return p.MayMatch(id.Group, resource)
+	})
 }
 
 // isAdmissionPolicy reports whether an API server exempts a kind, so that no policy can prevent its own repair.
@@ -65,21 +67,26 @@ func (a *admission) Judge(ctx context.Context, o *Object, folder Folder) (findin
 	for _, p := range a.policies {
 		for _, match := range p.Bound(request) {
 			for _, v := range evaluate(ctx, p, match, request, bundled) {
-				// The subject leaves out the binding and the param, so an object breaks each validation once.
-				finding := Finding{Rule: p.Name, Subject: v.Expression, Field: v.Field, Message: v.Message, Result: Fail}
-				if v.Unknown {
-					finding.Result = Unknown
-				}
-				findings = append(findings, finding)
+				findings = append(findings, findingOfVerdict(p.Name, v))
 			}
 		}
 	}
 	return findings
 }
 
+// findingOfVerdict leaves the binding and the param out of the subject, so an object breaks each validation once.
+func findingOfVerdict(policy string, v admissionpolicy.Verdict) Finding {
+	finding := Finding{Rule: policy, Subject: v.Expression, Field: v.Field, Message: v.Message, Result: Fail}
+	if v.Unknown {
+		finding.Result = Unknown
+	}
+	return finding
+}
+
 // evaluate runs a policy once for each of a binding's params.
 func evaluate(
-	ctx context.Context, p *admissionpolicy.Policy, match admissionpolicy.Match, r *admissionpolicy.Request, folder Folder,
+	ctx context.Context, p *admissionpolicy.Policy, match admissionpolicy.Match, r *admissionpolicy.Request,
+	folder Folder,
 ) (verdicts []admissionpolicy.Verdict) {
 	if match.ParamRef == nil {
 		return p.Evaluate(ctx, match, admissionpolicy.Document{})

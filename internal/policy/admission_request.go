@@ -19,7 +19,7 @@ import (
 func (a *admission) requestFor(o *Object, folder withBundled) *admissionpolicy.Request {
 	kind := objects.KindOf(o.ID)
 	r := &admissionpolicy.Request{
-		Type:      catalog.Type{Group: kind.Group, Version: o.ID.Version, Kind: kind.Kind, Resource: builtInResource(kind)},
+		Type:      catalog.Type{Group: kind.Group, Version: o.ID.Version, Kind: kind.Kind},
 		Namespace: o.ID.Namespace,
 		Name:      o.ID.Name,
 		Object:    documentOf(o, folder),
@@ -38,8 +38,10 @@ func (a *admission) requestFor(o *Object, folder withBundled) *admissionpolicy.R
 		r.Namespace = ""
 	}
 	named := a.named[kind.Group].with(a.named["*"])
-	if r.Type.Resource != "" {
-		r.OtherVersions = slices.DeleteFunc(named.versions, func(v string) bool { return !mayBeServed(kind.WithVersion(v)) })
+	if r.Type.Resource = builtInResource(kind); r.Type.Resource != "" {
+		r.OtherVersions = slices.DeleteFunc(named.versions, func(v string) bool {
+			return !mayBeServed(kind.WithVersion(v))
+		})
 	} else if crd := folder.CRD(kind); crd != nil {
 		describeByCRD(r, mapAt(crd.Written(), "spec"))
 	} else {
@@ -99,9 +101,9 @@ type ruleNames struct{ resources, versions []string }
 // with returns new slices.
 func (n ruleNames) with(other ruleNames) ruleNames {
 	union := func(a, b []string) []string {
-		names := slices.DeleteFunc(slices.Concat(a, b), func(name string) bool { return strings.ContainsAny(name, "*/") })
+		names := slices.Concat(a, b)
 		slices.Sort(names)
-		return slices.Compact(names)
+		return slices.DeleteFunc(slices.Compact(names), func(n string) bool { return strings.ContainsAny(n, "*/") })
 	}
 	return ruleNames{union(n.resources, other.resources), union(n.versions, other.versions)}
 }

@@ -43,7 +43,8 @@ func TestWhatAPolicyMatches(t *testing.T) {
 		{"other labels", refusing("objectSelector: {matchLabels: {a: c}}"), threeReplicas, none, ""},
 		{
 			"a binding for other labels",
-			policyWith(validating("false")) + policyBindingWith("matchResources: {objectSelector: {matchLabels: {a: c}}}"),
+			policyWith(validating("false")) +
+				policyBindingWith("matchResources: {objectSelector: {matchLabels: {a: c}}}"),
 			threeReplicas, none, "",
 		},
 		{"a policy", policyWith(validating("false")), policyWith(validating("true")), none, ""},
@@ -105,12 +106,14 @@ func TestAPolicyAndWhatTheServerAdds(t *testing.T) {
 func TestAPolicysParams(t *testing.T) {
 	limit := func(namespace, name string, most int) string {
 		return fmt.Sprintf("---\n{apiVersion: v1, kind: ConfigMap, "+
-			"metadata: {name: %s, namespace: %s, labels: {limit: replicas}}, data: {max: '%d'}}\n", name, namespace, most)
+			"metadata: {name: %s, namespace: %s, labels: {limit: replicas}}, data: {max: '%d'}}\n",
+			name, namespace, most)
 	}
 	const check = `validations: [{expression: "object.spec.replicas <= int(params.data.max)",
 	  messageExpression: "'over ' + params.metadata.name"}]`
 	bound := func(ref string) string {
-		return policyWith("paramKind: {apiVersion: v1, kind: ConfigMap}, "+check) + policyBindingWith("paramRef: {"+ref+"}")
+		return policyWith("paramKind: {apiVersion: v1, kind: ConfigMap}, "+check) +
+			policyBindingWith("paramRef: {"+ref+"}")
 	}
 	byName := bound("name: a, parameterNotFoundAction: Deny")
 	bySelector := bound("selector: {matchLabels: {limit: replicas}}, parameterNotFoundAction: Deny")

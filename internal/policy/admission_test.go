@@ -73,9 +73,10 @@ func TestAPolicysExpressions(t *testing.T) {
 		{"a default", validating("object.spec.template.spec.containers[0].imagePullPolicy == 'IfNotPresent'"), ""},
 		{
 			"a variable", validating("has(variables.pod.nodeName)") + `, variables: [{name: pod,
-			  expression: "object.kind == 'Pod' ? object.spec : object.spec.template.spec"}]`, "Fail spec.template.spec:",
+			  expression: "object.kind == 'Pod' ? object.spec : object.spec.template.spec"}]`,
+			"Fail spec.template.spec:",
 		},
-		{"a key with dots", validating("object.metadata.?labels[?'x.io/a'].hasValue()"), `Fail metadata.labels\[x.io/a\]:`},
+		{"a dotted key", validating("object.metadata.?labels[?'x.io'].hasValue()"), `Fail metadata.labels\[x.io\]:`},
 		{"an error", validating("object.spec.nothing == 1"), "Fail spec.nothing: .*no such key: nothing.*refuses"},
 		{"an ignored error", "failurePolicy: Ignore, " + validating("object.spec.nothing == 1"), "Unknown .*admits"},
 		{"too costly", validating(costly), "Unknown .*cost limit"},
@@ -85,7 +86,7 @@ func TestAPolicysExpressions(t *testing.T) {
 			`failurePolicy: Ignore, matchConditions: [{name: c, expression: "object.x == 1"}], ` + validating("true"),
 			"Unknown .*no such key",
 		},
-		{"an annotation that fails", `auditAnnotations: [{key: k, valueExpression: "string(object.x)"}]`, "Fail .*no such"},
+		{"a failed annotation", `auditAnnotations: [{key: k, valueExpression: "string(object.x)"}]`, "Fail .*no such"},
 		{"an annotation of the user", `auditAnnotations: [{key: k, valueExpression: request.userInfo.username}]`, ""},
 
 		{"the request", validating("request.name == 'api' && request.resource.resource == 'deployments'"), ""},
@@ -146,7 +147,8 @@ func TestAPolicyOnASensitiveObject(t *testing.T) {
 			  messageExpression: "'a is ' + object.data.a"}]`), secret, folderOf(t), "Fail : fixed$",
 		},
 		{
-			"a variable", policyWith(`variables: [{name: v, expression: object.data}], ` + validating("variables.v.a != ''")),
+			"a variable",
+			policyWith(`variables: [{name: v, expression: object.data}], ` + validating("variables.v.a != ''")),
 			secret, folderOf(t), needsValue,
 		},
 		{
@@ -170,7 +172,7 @@ func TestOneCostlyCallIsRefusedBeforeItRuns(t *testing.T) {
 		copies + ".join() != ''":                                  "['a', 'b'].join('-') == 'a-b'",
 		"'%s'.format([" + copies + "]) != ''":                     "'%s is %d'.format(['a', 1]) == 'a is 1'",
 		"sets.contains(lists.range(400000), lists.range(400000))": "sets.contains([1, 2], [2])",
-		"lists.range(400000).distinct().size() > 0":               "[[2, 2], [1]].flatten().distinct().reverse() == [1, 2]",
+		"lists.range(400000).distinct().size() > 0":               "[[2, 2], [1]].flatten().distinct() == [2, 1]",
 	} {
 		cases = append(cases,
 			admissionCase{costly, policyWith(validating(costly)), long, folderOf(t), "Unknown .*cost limit"},

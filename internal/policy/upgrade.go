@@ -65,7 +65,8 @@ func (u upgrade) judgeVersion(kind schema.GroupVersionKind, start string) []Find
 	finding := Finding{Rule: ruleRemovedAPI, Subject: apiVersion, Field: "apiVersion", Result: Fail}
 	switch removed, isKnown := removalOf(kind); {
 	case isKnown && removed.minor <= u.minor:
-		finding.Message = fmt.Sprintf("%s %s, which Kubernetes does not serve from 1.%d", start, apiVersion, removed.minor)
+		finding.Message = fmt.Sprintf("%s %s, which Kubernetes does not serve from 1.%d",
+			start, apiVersion, removed.minor)
 		if replacement := u.replacementOf(kind); replacement != "" {
 			finding.Message += "; use " + replacement
 		}

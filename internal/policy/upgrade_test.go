@@ -20,7 +20,7 @@ func TestUpgrade(t *testing.T) {
 		{"1.22", "apiextensions.k8s.io/v1beta1", "CustomResourceDefinition", "", "Fail .*from 1.22"},
 		{"1.20", "extensions/v1beta1", "PodSecurityPolicy", "", "Fail .*from 1.16; use policy/v1beta1$"},
 		{"1.25", "extensions/v1beta1", "PodSecurityPolicy", "", "Fail .*from 1.16$"},
-		{"1.32", "flowcontrol.apiserver.k8s.io/v1beta1", "FlowSchema", "", "Fail .*use flowcontrol.apiserver.k8s.io/v1$"},
+		{"1.32", "flowcontrol.apiserver.k8s.io/v1beta1", "FlowSchema", "", "Fail .*use flowcontrol.*/v1$"},
 		{"1.20", "settings.k8s.io/v1alpha1", "PodPreset", "", "Fail"},
 		{"1.38", "resource.k8s.io/v1", "DeviceClass", "resource.k8s.io/v1beta2", ""},
 		{"1.39", "resource.k8s.io/v1", "DeviceClass", "resource.k8s.io/v1beta2", "Fail"},

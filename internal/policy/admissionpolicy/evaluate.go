@@ -27,7 +27,8 @@ func (p *Policy) Evaluate(ctx context.Context, m Match, param Document) []Verdic
 	r := m.request
 	if m.version != r.Type.Version && !r.SameInAllVersions {
 		return []Verdict{{Unknown: true, Message: fmt.Sprintf(
-			"the policy reads the version %s, and only an API server can convert the file's %s", m.version, r.Type.Version)}}
+			"the policy reads the version %s, and only an API server can convert the file's %s",
+			m.version, r.Type.Version)}}
 	}
 	in := &inputs{request: r, attributes: r.versioned(m.operation, m.version), param: param, gaps: map[string]gap{}}
 	ctx = context.WithValue(ctx, inputsKey{}, in)
@@ -126,5 +127,6 @@ func (p *Policy) errorVerdict(message string, sensitive bool) Verdict {
 	if p.spec.FailurePolicy != nil && *p.spec.FailurePolicy == admissionv1.Ignore {
 		return Verdict{Unknown: true, Message: message + "; with failurePolicy Ignore, an API server admits the object"}
 	}
-	return Verdict{Unknown: isTooCostly, Message: message + "; with failurePolicy Fail, an API server refuses the object"}
+	message += "; with failurePolicy Fail, an API server refuses the object"
+	return Verdict{Unknown: isTooCostly, Message: message}
 }

@@ -63,13 +63,14 @@ func TestReadTakesEachFormOfAFile(t *testing.T) {
 func TestReadNamesAMistake(t *testing.T) {
 	edited := func(old, replacement string) string { return strings.Replace(policyText, old, replacement, 1) }
 	const withParams = policyText + "  paramKind: {apiVersion: v1, kind: ConfigMap}\n---\n"
+	objectOf := func(kind string) string { return "{apiVersion: v1, kind: " + kind + ", metadata: {name: a}}" }
 	var many strings.Builder
 	for i := range maxPolicies + 1 {
 		many.WriteString("---\n" + edited("name: p", "name: "+strings.Repeat("p", i+1)))
 	}
 	for want, text := range map[string]string{
 		"p.yaml has no objects":                      "# Nothing yet.\n",
-		"p.yaml has no ValidatingAdmissionPolicy":    "{apiVersion: v1, kind: Namespace, metadata: {name: a}}",
+		"p.yaml has no ValidatingAdmissionPolicy":    objectOf("Namespace"),
 		"p.yaml:10: ":                                policyText + "---\na: b: c\n",
 		"p.yaml:9: the document is not a Kubernetes": policyText + "---\n- a\n",
 		"lacks apiVersion, kind or metadata.name":    edited("metadata: {name: p}\n", ""),
@@ -87,11 +88,11 @@ func TestReadNamesAMistake(t *testing.T) {
 		"its apiVersion must be":                        edited("k8s.io/v1", "k8s.io/v2"),
 		"p.yaml:1 has another of that name":             policyText + "---\n" + edited("3", "4"),
 		`no file has the policy "p"`:                    bindingText,
-		"spec.validationActions: Required":              policyText + "---\n" + strings.Replace(bindingText, "Deny", "", 1),
+		"spec.validationActions: Required":              withParams + strings.Replace(bindingText, "Deny", "", 1),
 		"needs a binding that names its params":         withParams,
 		"parameterNotFoundAction: Required":             withParams + bindingText + "  paramRef: {name: a}",
-		"a param must state its namespace":              withParams + "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}",
-		"Pod a: it is not a ValidatingAdmissionPolicy,": policyText + "---\n{apiVersion: v1, kind: Pod, metadata: {name: a}}",
+		"a param must state its namespace":              withParams + objectOf("ConfigMap"),
+		"Pod a: it is not a ValidatingAdmissionPolicy,": withParams + objectOf("Pod"),
 		"the limit is 200":                              many.String(),
 		"larger than 1 MiB":                             policyText + strings.Repeat("#", maxFileSize),
 	} {

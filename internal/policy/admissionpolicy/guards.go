@@ -45,7 +45,8 @@ func guardedEnvironment() (*environment.EnvSet, error) {
 			return nil, err
 		}
 		for _, overload := range function.OverloadDecls() {
-			if i := slices.IndexFunc(bindings, func(b *functions.Overload) bool { return b.Operator == overload.ID() }); i >= 0 {
+			i := slices.IndexFunc(bindings, func(b *functions.Overload) bool { return b.Operator == overload.ID() })
+			if i >= 0 {
 				options = append(options, cel.Function(name, guarded(overload, bindings[i], isTooCostly)))
 			}
 		}

@@ -50,7 +50,8 @@ func validateBinding(spec admissionv1.ValidatingAdmissionPolicyBindingSpec) erro
 		if ref.ParameterNotFoundAction == nil {
 			errs = append(errs, field.Required(action, "set it to Allow or Deny"))
 		}
-		errs = append(errs, oneOf(action, ref.ParameterNotFoundAction, admissionv1.AllowAction, admissionv1.DenyAction)...)
+		errs = append(errs,
+			oneOf(action, ref.ParameterNotFoundAction, admissionv1.AllowAction, admissionv1.DenyAction)...)
 		errs = append(errs, validateSelector(path.Child("selector"), ref.Selector)...)
 	}
 	return errs.ToAggregate()

@@ -1,7 +1,6 @@
 package policycheck
 
 import (
-	"strings"
 	"time"
 
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
@@ -13,13 +12,9 @@ import (
 // parseExceptions returns a finding for what the CRD's schema cannot refuse, such as 30 February.
 func parseExceptions(specs []fleetapi.PolicyException) (all policy.Exceptions, _ error) {
 	for i, spec := range specs {
-		layout := time.DateOnly
-		if strings.Contains(spec.Expires, "T") {
-			layout = time.RFC3339
-		}
-		expires, err := time.Parse(layout, spec.Expires)
+		expires, err := policy.ParseExpiry(spec.Expires)
 		if err != nil {
-			return nil, status.Stalled(api.InvalidConfigReason, "correct spec.exceptions[%d].expires: %v", i, err)
+			return nil, status.Stalled(api.InvalidConfigReason, "correct spec.exceptions[%d].%v", i, err)
 		}
 		all = append(all, policy.Exception{
 			Check: spec.Check, Rule: spec.Rule, Cluster: spec.Cluster, Kind: spec.Kind, Namespace: spec.Namespace,

@@ -3,6 +3,7 @@ image: {repository: example.com/backflow, tag: other, digest: "sha256:0000000000
 imagePullSecrets: [{name: pull}]
 replicas: 3
 sharding: true
+requireGitRestriction: true
 defaultCommitter: "Fleet, Mirror <mirror@example.com>"
 logLevel: debug
 sinkAllowedHosts: ["alerts.example.com:9093", "*.example.org"]

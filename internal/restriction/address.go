@@ -1,6 +1,7 @@
 package restriction
 
 import (
+	"cmp"
 	"errors"
 	"net"
 	"net/netip"
@@ -17,16 +18,16 @@ import (
 // address is a URL as allowedRepositories compares it.
 type address struct {
 	scheme, host string
-	// port is empty for the usual ones.
+	// port is the one that the hub would connect to.
 	port string
 	path []string
 }
 
 var hostName = regexp.MustCompile(`^[a-zA-Z0-9_.-]+$`)
 
-// newAddress normalises a URL with remote.URL.Repository, as the ownership of folders does. It refuses each URL that
-// a server might read as another one, because nothing tells what such a server would do. Its errors lack their
-// subject, and do not quote the URL, which may hold a token.
+// newAddress normalises a URL with remote.URL.Repository, as the ownership of folders does, but keeps the port. It
+// refuses each URL that a server might read as another one, because nothing tells what such a server would do. Its
+// errors lack their subject, and do not quote the URL, which may hold a token.
 func newAddress(u remote.URL) (address, error) {
 	given := u.Address()
 	host := given.Hostname()
@@ -37,7 +38,7 @@ func newAddress(u remote.URL) (address, error) {
 		return address{}, errors.New("must have no query or fragment")
 	}
 
-	server, path, _ := strings.Cut(u.Repository(), "/")
+	_, path, _ := strings.Cut(u.Repository(), "/")
 	givenPath := given.Path
 	if u.IsSSH() {
 		// Azure DevOps escapes a space in user@host:path, where Git decodes nothing.
@@ -49,11 +50,13 @@ func newAddress(u remote.URL) (address, error) {
 		return address{}, errors.New(`must have plain names in its path, with no "..", escaped separator or quote`)
 	}
 
-	normalised := address{scheme: given.Scheme, host: strings.ToLower(host), path: segments(path)}
-	if server != normalised.host {
-		normalised.port = given.Port()
-	}
-	return normalised, nil
+	port := cmp.Or(given.Port(), usualPort(given.Scheme))
+	return address{scheme: given.Scheme, host: strings.ToLower(host), port: port, path: segments(path)}, nil
+}
+
+// usualPort returns "" for a scheme that the hub does not speak.
+func usualPort(scheme string) string {
+	return map[string]string{"https": "443", "http": "80", "ssh": "22"}[scheme]
 }
 
 // isAmbiguous reports whether some server or proxy may take a decoded segment of a path for something else.
@@ -68,8 +71,8 @@ func isAmbiguous(segment string) bool {
 		!norm.NFKC.IsNormalString(segment)
 }
 
-// String returns the address as a pattern would spell it.
+// String returns the address as a pattern without a scheme would spell it.
 func (a address) String() string {
-	server := strings.TrimSuffix(net.JoinHostPort(a.host, a.port), ":")
+	server := strings.TrimSuffix(net.JoinHostPort(a.host, a.port), ":"+usualPort(a.scheme))
 	return strings.Join(append([]string{server}, a.path...), "/")
 }

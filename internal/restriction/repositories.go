@@ -83,8 +83,12 @@ func (r Restriction) checkAddress(namespace, subject string, u url.URL, matches 
 	if len(patterns) == 0 {
 		return r.Refuse(repositoriesField, "%s is %s, and the list is empty", subject, checked)
 	}
+	spelled := checked.String()
+	if slices.ContainsFunc(patterns, func(p repositoryPattern) bool { return p.scheme != "" }) {
+		spelled = checked.scheme + "://" + spelled
+	}
 	allowed := strings.ReplaceAll(strings.Join(r.Spec.AllowedRepositories, ", "), namespacePlaceholder, namespace)
-	return r.Refuse(repositoriesField, "%s is %s, which matches none of %s", subject, checked, allowed)
+	return r.Refuse(repositoriesField, "%s is %s, which matches none of %s", subject, spelled, allowed)
 }
 
 func parseRepositoryPatterns(texts []string, namespace string) ([]repositoryPattern, error) {

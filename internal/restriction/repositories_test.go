@@ -26,6 +26,8 @@ func TestNoSpellingGetsPastAllowedRepositories(t *testing.T) {
 			host, host + "/platform", host + "/platform.git", host + "/platform/.git", host + "/platform-x/fleet",
 			host + "/platform/a/b", host + "/other/platform/fleet", host + "/plat*/fleet",
 			host + ":8443/platform/fleet", host + ":0443/platform/fleet", "ssh://git.example.com:2222/platform/fleet",
+			host + ":22/platform/fleet", host + ":80/platform/fleet", "http://git.example.com:22/platform/fleet",
+			"http://git.example.com:443/platform/fleet", "ssh://git.example.com:443/platform/fleet",
 			host + ".example.org/platform/fleet", host + "./platform/fleet", "https://xgit.example.com/platform/fleet",
 			host + "@example.org/platform/fleet", host + ":secret@example.org/platform/fleet",
 			host + "%2Fplatform%2F@example.org/fleet", "https://example.org/git.example.com/platform/fleet",
@@ -63,7 +65,10 @@ func TestNoSpellingGetsPastAllowedRepositories(t *testing.T) {
 
 func TestRepositoryPatterns(t *testing.T) {
 	for pattern, urls := range map[string]map[string]bool{
-		" Git.Example.com:443/A/B.git/ ": {"git@git.example.com:a/b": true, "git@git.example.com:a/bc": false},
+		" Git.Example.com:443/A/B.git/ ": {"https://git.example.com/a/b": true, "https://git.example.com/a/bc": false},
+		"h:443/*":                        {"ssh://h:443/a": true, "http://h/a": false, "git@h:a": false},
+		"h:22/*":                         {"git@h:a": true, "https://h/a": false, "http://h/a": false},
+		"ssh://h/*":                      {"ssh://h:22/a": true, "ssh://h:443/a": false, "https://h/a": false},
 		"h/{namespace}/*":                {"https://h/pay/a": true, "https://h/payroll/a": false},
 		"h/a/**":                         {"https://h/a/b": true, "https://h/a/b/c": true, "https://h/a.git": false},
 		"h/**/fleet":                     {"https://h/fleet": true, "https://h/a/b/fleet": true, "https://h/a": false},
@@ -83,6 +88,19 @@ func TestRepositoryPatterns(t *testing.T) {
 			err := allowing(pattern).CheckProvider(api.GitProviderSpec{URL: url})
 			NewWithT(t).Expect(err == nil).To(Equal(allowed), "%s under %s: %v", url, pattern, err)
 		}
+	}
+}
+
+func TestARefusalSpellsWhatDiffersFromThePatterns(t *testing.T) {
+	for _, test := range []struct{ pattern, url, want string }{
+		{"h/*", "https://h:443/a/b", "is h/a/b,"},
+		{"h/*", "ssh://h:443/a", "is h:443/a,"},
+		{"h/*", "https://[::443]/a", "is [::443]/a,"},
+		{"https://h/*", "http://h/a", "is http://h/a,"},
+		{"https://h/*", "https://h:80/a", "is https://h:80/a,"},
+	} {
+		err := allowing(test.pattern).CheckProvider(api.GitProviderSpec{URL: test.url})
+		expectRepositoryVerdict(NewWithT(t), err, test.want, test.url)
 	}
 }
 

@@ -1,6 +1,7 @@
 package restriction
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -15,7 +16,7 @@ import (
 type repositoryPattern struct {
 	// scheme is empty for any.
 	scheme, host string
-	// port is empty for the usual ones, and * for any.
+	// port is empty for the usual one of the address's scheme, and * for any.
 	port string
 	path []string
 }
@@ -32,7 +33,7 @@ func parseRepositoryPattern(text, namespace string) (repositoryPattern, error) {
 	var pattern repositoryPattern
 	rest := strings.ToLower(strings.ReplaceAll(strings.TrimSpace(text), namespacePlaceholder, namespace))
 	if scheme, afterScheme, found := strings.Cut(rest, "://"); found {
-		if !slices.Contains([]string{"https", "http", "ssh"}, scheme) {
+		if usualPort(scheme) == "" {
 			return malformed("must start with a host, or with https://, http:// or ssh://")
 		}
 		pattern.scheme, rest = scheme, afterScheme
@@ -55,10 +56,7 @@ func parseRepositoryPattern(text, namespace string) (repositoryPattern, error) {
 	if _, err := netip.ParseAddr(parts[1]); parts[1] != "" && err != nil {
 		return malformed("must have an IPv6 address between its brackets")
 	}
-	pattern.host = parts[1] + parts[2]
-	if !slices.Contains([]string{"22", "80", "443"}, parts[3]) {
-		pattern.port = parts[3]
-	}
+	pattern.host, pattern.port = parts[1]+parts[2], parts[3]
 
 	rest = strings.ReplaceAll(strings.TrimRight(rest, "/"), "%20", " ")
 	pattern.path = segments(strings.TrimSuffix(rest, ".git"))
@@ -78,5 +76,6 @@ func (p repositoryPattern) matches(a address) bool {
 
 func (p repositoryPattern) matchesServer(a address) bool {
 	matchesHost, _ := path.Match(p.host, a.host)
-	return matchesHost && (p.port == "*" || p.port == a.port) && (p.scheme == "" || p.scheme == a.scheme)
+	matchesPort := p.port == "*" || cmp.Or(p.port, usualPort(a.scheme)) == a.port
+	return matchesHost && matchesPort && (p.scheme == "" || p.scheme == a.scheme)
 }

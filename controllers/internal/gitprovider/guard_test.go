@@ -76,7 +76,7 @@ func TestAnAPIThatIsNotAllowedGetsNoClient(t *testing.T) {
 	provider := &api.GitProvider{Spec: api.GitProviderSpec{URL: "ssh://git@ssh.github.com:443/acme/fleet.git"}}
 	parsed, err := remote.ParseURL(provider.Spec.URL)
 	g.Expect(err).NotTo(HaveOccurred())
-	guard := &guard{loaded: allowing("ssh.github.com/acme/*"), url: parsed}
+	guard := &guard{loaded: allowing("ssh.github.com:443/acme/*"), url: parsed}
 	_, err = newForge(provider, remote.Credentials{BearerToken: "t"}, guard)
 	expectRestricted(g, err, "is github.com/acme/fleet,")
 }

@@ -123,6 +123,22 @@ func TestARedirectStaysWithinTheRestriction(t *testing.T) {
 	s.Eventually(moved.Files).WithArguments("main").Should(HaveKeyWithValue(s.path("a"), s.document("a", "two")))
 }
 
+func TestARedirectToAnotherHostNamesTheRestriction(t *testing.T) {
+	s, host := newScenario(t), startCountingHost(t)
+	elsewhere := strings.Replace(host.URL, "127.0.0.1", "localhost", 1)
+	s.restrictRepositories("", s.repo.URL)
+	s.repo.Intercept(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+		http.Redirect(w, r, elsewhere+r.URL.RequestURI(), http.StatusMovedPermanently)
+	})
+	s.put("GitProvider", "moved", s.providerDefaults(), "")
+	s.awaitRestrictedProvider("moved", "allowedRepositories", "redirects to is localhost:")
+
+	// No restriction makes the hub follow it.
+	s.restrictRepositories("", s.repo.URL, elsewhere+"/*")
+	s.awaitMessage("GitProvider", "moved", "Ready=False/ConnectionFailed", ContainSubstring("redirects elsewhere"))
+	s.Expect(host.connections.Load()).To(BeZero())
+}
+
 func TestALabelStopsAProviderAndItsQueue(t *testing.T) {
 	s := newScenario(t)
 	s.restrictRepositories("namespaces: {selector: {matchLabels: {restricted: $ns}}}",

@@ -16,7 +16,8 @@ import (
 type Guard interface {
 	// Allow is called before each connection, and again before a fetch or a push is sent over it.
 	Allow(ctx context.Context) error
-	// AllowRedirect is called before each HTTP request for another repository than the Remote's own.
+	// AllowRedirect is called before each HTTP request for another repository than the Remote's own. It is also
+	// called for a repository on another host, although no such redirect is followed, so that the error can be its own.
 	AllowRedirect(ctx context.Context, to URL) error
 }
 
@@ -80,7 +81,27 @@ func (g redirectGuard) RoundTrip(request *http.Request) (*http.Response, error) 
 			return nil, err
 		}
 	}
-	return g.next.RoundTrip(request)
+	response, err := g.next.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	if moved, isMoved := movedToAnotherHost(response); isMoved {
+		if err := g.guard.AllowRedirect(request.Context(), moved); err != nil {
+			_ = response.Body.Close()
+			return nil, err
+		}
+	}
+	return response, nil
+}
+
+// movedToAnotherHost returns the repository on another host that a response redirects to. A sign-in page is none.
+func movedToAnotherHost(response *http.Response) (_ URL, found bool) {
+	location, err := response.Location()
+	if err != nil || response.StatusCode/100 != 3 || location.Hostname() == response.Request.URL.Hostname() {
+		return URL{}, false
+	}
+	repository := repositoryOf(*location)
+	return URL{url: repository}, repository.Path != location.Path
 }
 
 // repositoryOf takes off what Git's protocol adds to a repository's URL. Anything else stays, for the guard to see.

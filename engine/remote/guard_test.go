@@ -93,3 +93,20 @@ func TestAGuardDecidesOnARedirect(t *testing.T) {
 	f.push(git.Head{}, files{"a": "1"})
 	f.fetch(git.Commit{})
 }
+
+func TestAGuardHearsOfARepositoryOnAnotherHost(t *testing.T) {
+	f := newRealFixture(t)
+	moved := strings.Replace(f.repo.URL, "127.0.0.1", "localhost", 1)
+	check := func(redirectTo, allowed string) error {
+		f.repo.Repo.Intercept(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+			http.Redirect(w, r, redirectTo, http.StatusFound)
+		})
+		f.connectGuarded(f.repo.URL, remote.Credentials{Password: f.repo.Server.Password}, 100, allowed)
+		return f.client.Check(t.Context())
+	}
+	const refs = "/info/refs?service=git-receive-pack"
+	notFollowed := MatchError(ContainSubstring("redirects elsewhere"))
+	f.Expect(check(moved+refs, "")).To(MatchError(errGuarded))
+	f.Expect(check(moved+refs, moved)).To(notFollowed)
+	f.Expect(check(moved+"/sign-in?next="+refs, "")).To(notFollowed)
+}

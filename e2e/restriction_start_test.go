@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -65,4 +66,29 @@ func TestRestrictionsAcrossAnUpgradeAndARestart(t *testing.T) {
 	s.restrictRepositories("allowedRepositories: null")
 	s.awaitReady("GitProvider", "counted")
 	s.awaitReady("GitTarget", "live")
+}
+
+func TestAHubStartsWithFewListsOfRestrictions(t *testing.T) {
+	const count = 12
+	s := newSoloScenario(t)
+	world.soloHub.Kill()
+	s.restrictRepositories("", s.repo.URL)
+	for i := range count {
+		name := fmt.Sprint("team-", i)
+		s.put("GitProvider", name, s.providerDefaults(), "")
+		s.target(name, "providerRef: {name: "+name+"}")
+	}
+	// The metric is that of the scenario's source.
+	onHub := *s
+	onHub.source = s.hub
+	lists := func() int {
+		return onHub.metric("apiserver_request_total", `resource="gitrestrictions"`, `verb="LIST"`)
+	}
+	before := lists()
+
+	s.startHub()
+	for i := range count {
+		s.awaitReady("GitTarget", fmt.Sprint("team-", i))
+	}
+	s.Expect(lists()-before).To(BeNumerically("<", count/2), "one list should serve all providers and targets")
 }

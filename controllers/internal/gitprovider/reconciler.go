@@ -25,6 +25,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/commit"
 	"github.com/backflow-hub/backflow/engine/git"
 	"github.com/backflow-hub/backflow/internal/hostlogin/azuredevops"
+	"github.com/backflow-hub/backflow/internal/restriction"
 	"github.com/backflow-hub/backflow/providers/lease"
 )
 
@@ -150,7 +151,7 @@ func (r *Reconciler) updateRepository(ctx context.Context, provider *api.GitProv
 	repository, err := r.loadRepository(ctx, provider, r.Restrictions.For)
 	if err == nil && !isCurrent(repository) && repository.problem == nil {
 		// A connection comes next, and a restriction that was applied just before may not be in the cache yet.
-		repository, err = r.loadRepository(ctx, provider, r.Restrictions.Latest)
+		repository, err = r.loadRepository(ctx, provider, r.findUpToDate(provider, current, repository))
 	}
 	if err != nil {
 		return nil, err
@@ -166,6 +167,17 @@ func (r *Reconciler) updateRepository(ctx context.Context, provider *api.GitProv
 	r.Repositories.Set(key, repository)
 	r.TargetQueue.AddReferrers(ctx, index.GitProvider, key.String())
 	return repository, nil
+}
+
+// findUpToDate returns a way to find the restrictions that misses none from before whatever made a provider's next
+// Repository differ from its current one, which may be nil.
+func (r *Reconciler) findUpToDate(provider *api.GitProvider, current, next *Repository) findRestrictions {
+	if current != nil && current.Restricted() == nil && current.secretVersions != next.secretVersions {
+		return r.Restrictions.Latest
+	}
+	return func(ctx context.Context, namespace string) (restriction.Set, error) {
+		return r.Restrictions.Since(ctx, namespace, provider)
+	}
 }
 
 // loadRepository makes a Repository under the restrictions that find returns. It makes no connection.
@@ -190,7 +202,8 @@ func (r *Reconciler) loadRepository(
 	revision := fmt.Sprintf("%s %d %q %q %q %q", provider.UID, provider.Generation, reader.versions, problem.Message,
 		provider.Annotations[meta.ReconcileRequestAnnotation], set.RepositoryPatterns())
 	repository := &Repository{
-		UID: provider.UID, Settings: &settings, revision: revision, recheck: requests.redirectRefused,
+		UID: provider.UID, Settings: &settings, recheck: requests.redirectRefused,
+		revision: revision, secretVersions: fmt.Sprint(reader.versions),
 	}
 	if invalid {
 		repository.markUnusable(problem)

@@ -37,6 +37,8 @@ type Repository struct {
 	Settings *commit.Settings
 
 	revision string
+	// secretVersions is the part of revision that stands for the Secrets and ConfigMaps.
+	secretVersions string
 	// problem is why the Repository cannot be used. It is nil if it can.
 	problem *status.Finding
 	// recheck has a value when the last check may no longer hold.

@@ -170,7 +170,7 @@ func (r *Reconciler) applyMirror(
 	}
 	spec, err := buildSpec(inputs)
 	if err == nil && running == nil {
-		err = r.confirmRestrictions(ctx, target, admitted.restrictions)
+		err = r.confirmRestrictions(ctx, target, admitted)
 	}
 	if err != nil {
 		return err

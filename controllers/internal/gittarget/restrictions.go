@@ -17,9 +17,9 @@ import (
 
 // confirmRestrictions returns a finding if the cache lacks a restriction or a label that the API server has. One that
 // was applied together with a target may reach the cache after it, and the mirror must not start in between.
-func (r *Reconciler) confirmRestrictions(ctx context.Context, target *api.GitTarget, cached restriction.Set) error {
-	latest, err := r.Restrictions.Latest(ctx, target.Namespace)
-	if err != nil || sameRestrictions(cached, latest) {
+func (r *Reconciler) confirmRestrictions(ctx context.Context, target *api.GitTarget, admitted admission) error {
+	latest, err := r.Restrictions.Since(ctx, target.Namespace, target, admitted.provider, admitted.cluster)
+	if err != nil || sameRestrictions(admitted.restrictions, latest) {
 		return err
 	}
 	r.Queue.AddAfter(client.ObjectKeyFromObject(target), retryInterval)

@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -38,34 +37,33 @@ type Finder struct {
 	// installed is true once the hub cluster has served the kind.
 	installed     atomic.Bool
 	whenInstalled []func() error
+	covered       coveredObjects
 }
 
 // For returns the restrictions of a namespace, from the cache. It waits until the cache has synced. The error is a
 // Stalled finding if the namespace needs a restriction and has none.
 func (f *Finder) For(ctx context.Context, namespace string) (restriction.Set, error) {
-	var all fleetapi.GitRestrictionList
-	if f.installed.Load() {
-		if err := f.Cache.List(ctx, &all, client.UnsafeDisableDeepCopy); err != nil {
-			return restriction.Set{}, fmt.Errorf("cannot list the GitRestrictions: %w", err)
-		}
+	all, err := f.listCached(ctx)
+	if err != nil {
+		return restriction.Set{}, err
 	}
-	set, err := f.selectFor(ctx, f.Cache, all.Items, namespace)
+	set, err := f.selectFor(ctx, f.Cache, all, namespace)
 	if apierrors.IsNotFound(err) {
 		// A new namespace can reach the cache later than the objects in it.
-		return f.selectFor(ctx, f.APIReader, all.Items, namespace)
+		return f.selectFor(ctx, f.APIReader, all, namespace)
 	}
 	return set, err
 }
 
-// Latest is For without the cache, which may lack a restriction or a label that was applied just before the object
-// that is checked. It takes up to two requests, so it is for the moment before something starts to connect or write.
-func (f *Finder) Latest(ctx context.Context, namespace string) (restriction.Set, error) {
+// listCached returns restrictions that share memory with the cache.
+func (f *Finder) listCached(ctx context.Context) ([]fleetapi.GitRestriction, error) {
 	var all fleetapi.GitRestrictionList
-	err := f.APIReader.List(ctx, &all)
-	if err != nil && !apimeta.IsNoMatchError(err) && !apierrors.IsNotFound(err) {
-		return restriction.Set{}, fmt.Errorf("cannot list the GitRestrictions: %w", err)
+	if f.installed.Load() {
+		if err := f.Cache.List(ctx, &all, client.UnsafeDisableDeepCopy); err != nil {
+			return nil, fmt.Errorf("cannot list the GitRestrictions: %w", err)
+		}
 	}
-	return f.selectFor(ctx, f.APIReader, all.Items, namespace)
+	return all.Items, nil
 }
 
 func (f *Finder) selectFor(

@@ -56,6 +56,12 @@ func (r *replicatedScenario) start(name string, flags ...string) *fleet.Hub {
 	r.t.Helper()
 	replica := r.installed.Replica(r.ns + "-" + name)
 	r.Expect(replica.Start(r.ctx, append(flags, r.flags...)...)).To(Succeed())
+	r.keep(name, replica)
+	return replica
+}
+
+// keep records a replica that has started, and checks its log at the end.
+func (r *replicatedScenario) keep(name string, replica *fleet.Hub) {
 	r.replicas[name] = replica
 	r.t.Cleanup(func() {
 		replica.Kill()
@@ -64,7 +70,6 @@ func (r *replicatedScenario) start(name string, flags ...string) *fleet.Hub {
 		}
 		r.Expect(checkLog(replica.Log())).To(Succeed())
 	})
-	return replica
 }
 
 // awaitLeaseHolders waits until these are the replicas, and each cluster's Lease belongs to the
@@ -72,27 +77,51 @@ func (r *replicatedScenario) start(name string, flags ...string) *fleet.Hub {
 func (r *replicatedScenario) awaitLeaseHolders(replicas ...string) (byCluster map[string]coordinationv1.Lease) {
 	r.t.Helper()
 	r.Eventually(func(g Gomega) {
-		var identities []string
-		for _, lease := range r.leases("replica") {
-			if slices.Contains(replicas, r.holder(lease)) {
-				identities = append(identities, *lease.Spec.HolderIdentity)
-			}
-		}
+		identities := r.identities(replicas...)
 		g.Expect(identities).To(HaveLen(len(replicas)))
 		byCluster = map[string]coordinationv1.Lease{}
 		leases := r.leases("claim")
 		for _, member := range r.members {
-			score := func(identity string) string {
-				return fmt.Sprintf("%x", sha256.Sum256([]byte(identity+"/"+member)))
-			}
-			want := slices.MaxFunc(identities, func(a, b string) int { return strings.Compare(score(a), score(b)) })
 			var lease coordinationv1.Lease
 			g.Expect(leases).To(ContainElement(HaveField("Name", HavePrefix("backflow-cluster-"+member+"-")), &lease))
-			g.Expect(*lease.Spec.HolderIdentity).To(Equal(want))
+			g.Expect(*lease.Spec.HolderIdentity).To(Equal(identityFor(member, identities)))
 			byCluster[member] = lease
 		}
 	}).Should(Succeed())
 	return byCluster
+}
+
+// identities returns the names that those of the replicas which have a Lease go by.
+func (r *replicatedScenario) identities(replicas ...string) (identities []string) {
+	for _, lease := range r.leases("replica") {
+		if slices.Contains(replicas, r.holder(lease)) {
+			identities = append(identities, *lease.Spec.HolderIdentity)
+		}
+	}
+	return identities
+}
+
+// identityFor returns the identity with the highest hash for a cluster.
+func identityFor(cluster string, identities []string) string {
+	score := func(identity string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(identity+"/"+cluster))) }
+	return slices.MaxFunc(identities, func(a, b string) int { return strings.Compare(score(a), score(b)) })
+}
+
+// addMembersToEach gives each replica so many clusters, in a scenario that has none.
+// Identities are random, so it picks names that hash well.
+func (r *replicatedScenario) addMembersToEach(count int, replicas ...string) {
+	r.t.Helper()
+	r.Eventually(func() []string { return r.identities(replicas...) }).Should(HaveLen(len(replicas)))
+	identities, added := r.identities(replicas...), map[string]int{}
+	for i := 0; len(r.members) < count*len(replicas); i++ {
+		member := fmt.Sprint(r.ns, "-", i)
+		if identity := identityFor(member, identities); added[identity] < count {
+			added[identity]++
+			r.addMember(fmt.Sprint(i), "", "")
+			r.members = append(r.members, member)
+		}
+	}
+	r.awaitLeaseHolders(replicas...)
 }
 
 func (r *replicatedScenario) leases(role string) []coordinationv1.Lease {

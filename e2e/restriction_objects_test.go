@@ -86,12 +86,12 @@ func TestMaxObjectsHoldsOverARestart(t *testing.T) {
 }
 
 func TestReplicasShareMaxObjects(t *testing.T) {
-	r := newReplicatedScenario(t, 4, "--sharding")
+	r := newReplicatedScenario(t, 0, "--sharding")
 	r.restrictTargets("maxObjects: 4")
 	r.set("a", "one")
 	r.start("one")
 	r.start("two")
-	r.awaitLeaseHolders("one", "two")
+	r.addMembersToEach(2, "one", "two")
 	r.awaitFleet(map[string]string{"a": "one"})
 	targets := func() (states []string) {
 		var list api.GitTargetList

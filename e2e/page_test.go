@@ -45,6 +45,7 @@ func TestThePageOnAHub(t *testing.T) {
 	p.step("a commit in two folders", pageScenario.commitInTwoFolders)
 	p.step("the fleet", pageScenario.fleetHealth)
 	p.step("standbys", pageScenario.showStandbys)
+	p.step("findings", pageScenario.showFindings)
 	p.step("live changes and revocation", pageScenario.liveAndRevoked)
 	p.step("metrics", pageScenario.pageMetrics)
 }

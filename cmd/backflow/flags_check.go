@@ -84,7 +84,7 @@ func (f *checkFlags) build() (policy.Checks, policy.Exceptions, error) {
 		if err != nil {
 			return nil, nil, fmt.Errorf("--policy: %w", err)
 		}
-		options.Policies = append(options.Policies, policy.PolicyFile{Name: name, Text: text})
+		options.Policies = append(options.Policies, policy.File{Name: name, Text: text})
 	}
 	checks, err := policy.New(options)
 	if err != nil {

@@ -35,7 +35,8 @@ func newObject(o *objects.Object) Object {
 	id.Group, id.Version, id.Kind = intern(id.Group), intern(id.Version), intern(id.Kind)
 	id.Namespace, id.Name = intern(id.Namespace), intern(id.Name)
 	return Object{
-		ID: id, Digest: digestOf(o.Text), Encrypted: o.IsEncrypted(), Containers: containersOf(o), Release: releaseOf(o),
+		ID: id, Digest: digestOf(o.Text), Encrypted: o.IsEncrypted(),
+		Containers: containersOf(o), Release: releaseOf(o),
 	}
 }
 

@@ -21,7 +21,7 @@ type admission struct {
 	named map[string]ruleNames
 }
 
-func newAdmission(files []PolicyFile) (Check, error) {
+func newAdmission(files []File) (Check, error) {
 	var texts []admissionpolicy.File
 	for _, file := range files {
 		texts = append(texts, admissionpolicy.File(file))

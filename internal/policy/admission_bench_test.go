@@ -3,7 +3,7 @@ package policy
 import "testing"
 
 func BenchmarkAPolicy(b *testing.B) {
-	checks := checksOf(b, Options{Policies: []PolicyFile{{Text: policyWith(`validations: [
+	checks := checksOf(b, Options{Policies: []File{{Text: policyWith(`validations: [
 	  {expression: "object.spec.replicas <= 5"},
 	  {expression: "object.spec.template.spec.containers.all(c, c.imagePullPolicy == 'IfNotPresent')"}]`)}}})
 	o, folder := objectOf(b, threeReplicas), folderOf(b)

@@ -20,7 +20,7 @@ func TestPoliciesAddNoFlagsMetricsOrLogLines(t *testing.T) {
 	klog.LogToStderr(false)
 	klog.SetOutput(&logged)
 
-	checks := checksOf(t, Options{Policies: []PolicyFile{{Text: policyWith(`
+	checks := checksOf(t, Options{Policies: []File{{Text: policyWith(`
 	  matchConditions: [{name: c, expression: "object.kind == 'Deployment' || object.nothing == 1"}],
 	  validations: [{expression: "false", messageExpression: "'a' + object.nothing"}]`)}}})
 	for _, text := range []string{threeReplicas, podWith("")} {

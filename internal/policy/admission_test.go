@@ -41,7 +41,7 @@ func runAdmissionCases(t *testing.T, cases []admissionCase) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			checks := checksOf(t, Options{Policies: []PolicyFile{{Name: "p.yaml", Text: c.policy}}})
+			checks := checksOf(t, Options{Policies: []File{{Name: "p.yaml", Text: c.policy}}})
 			var got []string
 			for _, f := range checks.Judge(t.Context(), objectOf(t, c.object), c.folder) {
 				got = append(got, fmt.Sprintf("%s %s: %s", f.Result, f.Field, f.Message))
@@ -182,7 +182,7 @@ func TestOneCostlyCallIsRefusedBeforeItRuns(t *testing.T) {
 }
 
 func TestAPolicyStopsWithItsContext(t *testing.T) {
-	checks := checksOf(t, Options{Policies: []PolicyFile{{
+	checks := checksOf(t, Options{Policies: []File{{
 		Text: policyWith(validating("lists.range(500).all(i, i >= 0)")),
 	}}})
 	ctx, cancel := context.WithCancel(t.Context())

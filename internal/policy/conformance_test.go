@@ -32,7 +32,7 @@ func conformanceCases() map[string]conformanceCase {
 			  containers: [{name: hunter2}, {name: b, ports: [{containerPort: 1}, {hostPort: 2}]}]`),
 		},
 		CheckPolicyRef: {
-			options: Options{Policies: []PolicyFile{{Text: policyWith(`validations: [{
+			options: Options{Policies: []File{{Text: policyWith(`validations: [{
 			  expression: "object.spec.containers.all(c, c.name.size() < 3)",
 			  messageExpression: "'too long: ' + object.spec.containers.map(c, c.name).join()"}]`)}}},
 			passing: podWith(`containers: [{name: a}]`),

@@ -27,7 +27,7 @@ func TestParseExceptionsNamesTheFault(t *testing.T) {
 		"kind: ConfigMap":      "neither a list",
 		"- [":                  "yaml: line",
 		"- {name: a, name: b}": "already set",
-		"- {nmae: a, reason: b, expires: 2027-03-01}":   `exceptions[0]: json: unknown field "nmae"`,
+		"- {title: a, reason: b, expires: 2027-03-01}":  `exceptions[0]: json: unknown field "title"`,
 		"- {name: a, reason: b}":                        "exceptions[0]: it has no expiry",
 		`- {name: a, reason: b, expires: "2027-02-30"}`: `exceptions[0]: expires: "2027-02-30" is no date`,
 		"- {reason: b, expires: 2027-03-01}":            "it would cover every finding",

@@ -6,7 +6,7 @@ import "fmt"
 type Options struct {
 	PodSecurity *PodSecurityOptions
 	// Policies hold ValidatingAdmissionPolicies, with their bindings and params.
-	Policies   []PolicyFile
+	Policies   []File
 	References bool
 	Images     *ImageOptions
 	// UpgradeTo is a release of Kubernetes, such as "1.38".
@@ -21,8 +21,8 @@ type PodSecurityOptions struct {
 	Version string
 }
 
-// PolicyFile is a file, or an entry of a ConfigMap, with YAML or JSON documents.
-type PolicyFile struct {
+// File is a file, or an entry of a ConfigMap, with YAML or JSON documents.
+type File struct {
 	// Name says in an error where the text is from.
 	Name string
 	Text string

@@ -38,7 +38,7 @@ func TestNoSpellingGetsPastAllowedRepositories(t *testing.T) {
 			host + "/platform/..", host + "/platform/../other/fleet", host + "/other/../platform/fleet",
 			host + "/platform/.", host + "/platform/%2e%2E", host + "/platform/...git", host + "/platform/..%20",
 			host + "/platform/..%2Fother", host + "/platform%2ffleet", host + "/platform/%252e%252e",
-			host + "/platform/..%5Cother", host + `/platform/..\other`, host + "/platform/..;",
+			host + "/platform/..%5Cother", host + `/platform/..\fleet`, host + "/platform/..;",
 			host + "/platform/a%00", host + "/platform/a%0Ab", host + "/platform/a%3Fb",
 			host + "/platform/%C0%AE%C0%AE",
 			host + "/platform/\uff0e\uff0e\uff0fother", host + "/platform/\u212a", host + "/platform/\u0130",

@@ -91,7 +91,7 @@ func (s checkSpec) withPolicies(ref fleetapi.PolicyReference, configMaps map[str
 			"policyRef: the ConfigMap %s has no data; put ValidatingAdmissionPolicies there", ref.Name)
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		file := policy.PolicyFile{Name: fmt.Sprintf("%s in the ConfigMap %s", key, ref.Name), Text: string(values[key])}
+		file := policy.File{Name: fmt.Sprintf("%s in the ConfigMap %s", key, ref.Name), Text: string(values[key])}
 		if (ref.Key == "" || ref.Key == key) && !slices.Contains(s.options.Policies, file) {
 			s.options.Policies = append(s.options.Policies, file)
 		}

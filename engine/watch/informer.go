@@ -42,6 +42,9 @@ type namespaceCache struct {
 	// resourceVersion is that of the last list, where an earlier stream stopped, or that of an event which overtook
 	// held ones. The running stream may be further; see informer.resourceVersion.
 	resourceVersion string
+	// lastOvertaking is the resourceVersion of the last event since the list that overtook held ones. If those are
+	// never handled, the next watch repeats it.
+	lastOvertaking string
 	// stale is true while the namespace has to be listed.
 	stale bool
 }
@@ -160,7 +163,7 @@ func (inf *informer) awaitsList(namespace string) bool {
 	return inf.caches[namespace].stale && st != nil && st.err == nil
 }
 
-// hasSeen reports whether a watch event is no news, because the cache was listed after it.
+// hasSeen reports whether a watch event is no news, because the cache was listed after it, or has had it.
 func (c *namespaceCache) hasSeen(obj *manifest.Object, deleted bool) bool {
 	cached := c.objects[obj.Name]
 	if c.resourceVersion == "" {
@@ -168,7 +171,7 @@ func (c *namespaceCache) hasSeen(obj *manifest.Object, deleted bool) bool {
 	}
 	if deleted && cached == nil {
 		// The list lacks the object already, but only this event shows that it was deleted.
-		return false
+		return NotAfter(obj.ResourceVersion, c.lastOvertaking)
 	}
 	return NotAfter(obj.ResourceVersion, c.resourceVersion)
 }

@@ -107,5 +107,6 @@ func (st *stream) handleHeld(held heldEvents, listErr error) error {
 func (st *stream) advanceCache(namespace, resourceVersion string) {
 	if cache := st.informer.listedCache(namespace); st.holding && cache != nil {
 		cache.resourceVersion = laterOf(cache.resourceVersion, resourceVersion)
+		cache.lastOvertaking = laterOf(cache.lastOvertaking, resourceVersion)
 	}
 }

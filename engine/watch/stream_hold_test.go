@@ -28,7 +28,7 @@ type listingStream struct {
 
 func newListingStream(t *testing.T) *listingStream {
 	inf := informerWith(map[string]*namespaceCache{"shop": listedCache("10"), "bank": {stale: true}})
-	sub, shop := subscribeTo(inf, &selection{filters: selectAll(Create | Update), synced: true})
+	sub, shop := subscribeTo(inf, &selection{filters: selectAll(Create | Update | Delete), synced: true})
 	s := &listingStream{
 		stream: inf.streams[clusterWide], shop: shop, bank: &recordingSink{},
 		events: make(chan apiclient.Event, 2*maxHeldEvents), listed: make(chan error),
@@ -46,8 +46,12 @@ func newListingStream(t *testing.T) *listingStream {
 
 // send changes the object a in a namespace, and waits until the stream has done what it can.
 func (s *listingStream) send(namespace string, resourceVersion int) {
+	s.sendAs(kwatch.Modified, namespace, resourceVersion)
+}
+
+func (s *listingStream) sendAs(eventType kwatch.EventType, namespace string, resourceVersion int) {
 	version := strconv.Itoa(resourceVersion)
-	s.events <- apiclient.Event{Type: kwatch.Modified, RawObject: apiclient.RawObject{Object: manifest.Map{
+	s.events <- apiclient.Event{Type: eventType, RawObject: apiclient.RawObject{Object: manifest.Map{
 		"metadata": manifest.Map{"namespace": namespace, "name": "a", "resourceVersion": version},
 		"data":     manifest.Map{"value": version},
 	}}}
@@ -110,6 +114,21 @@ func TestAfterAFailedListTheNextWatchRepeatsTheHeldEvents(t *testing.T) {
 		close(s.events)
 		g.Expect(s.shop.calls).To(Equal([]string{"CREATE a@11", "UPDATE a@13", "UPDATE a@14", "UPDATE a@15"}))
 		g.Expect(s.resourceVersion).To(Equal("15"))
+	})
+}
+
+func TestADeleteThatOvertookIsNotDeliveredAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, s := NewWithT(t), newListingStream(t)
+		s.send("shop", 11)
+		s.send("bank", 12)
+		s.sendAs(kwatch.Deleted, "shop", 13)
+		s.endList(errors.New("the server is busy"))
+
+		go func() { _ = s.handleEvents(s.events) }()
+		s.sendAs(kwatch.Deleted, "shop", 13)
+		close(s.events)
+		g.Expect(s.shop.calls).To(Equal([]string{"CREATE a@11", "DELETE a@13"}))
 	})
 }
 

@@ -95,7 +95,7 @@ func (st *stream) list(request listRequest, managers []string, c *cleaner) error
 				continue
 			}
 			cache.objects, cache.releases = listed[namespace].objects, listed[namespace].releases
-			cache.resourceVersion, cache.stale = resourceVersion, false
+			cache.resourceVersion, cache.lastOvertaking, cache.stale = resourceVersion, "", false
 			if cache.withoutHelmSecrets {
 				// They may have become unwanted during the list.
 				dropHelmSecrets(cache.objects)

@@ -68,3 +68,13 @@ func expectQueue(t *testing.T, w *Writer, want string) {
 		t.Errorf("the queue is %q, want %q", got, want)
 	}
 }
+
+// writtenAs returns the ConfigMap a as if a client had last written it in an apiVersion.
+func writtenAs(apiVersion, value string) *manifest.Object {
+	return manifest.New(configMapType, manifest.Map{
+		"metadata": manifest.Map{"namespace": "shop", "name": "a", "managedFields": []any{manifest.Map{
+			"manager": "helm", "apiVersion": apiVersion, "fieldsV1": manifest.Map{"f:data": manifest.Map{}},
+		}}},
+		"data": manifest.Map{"value": value},
+	}, nil)
+}

@@ -63,11 +63,17 @@ func readResumeHistory(
 type liveObjects map[manifest.ID]*manifest.Object
 
 // matches reports whether a folder has an object as it is, or has no document for one that does not exist.
+// The document may lack the manifest.WrittenAsNote, as those of earlier releases do.
 func (objects liveObjects) matches(f *folder.Folder, id manifest.ID) bool {
-	if objects[id] == nil {
+	obj := objects[id]
+	if obj == nil {
 		return f.Text(id) == ""
 	}
-	return f.Matches(objects[id])
+	if f.Matches(obj) {
+		return true
+	}
+	plain := obj.WithoutWrittenAs()
+	return plain != obj && f.Matches(plain)
 }
 
 // findEdits returns the documents that differ from their objects only because a person edited them. The folder is at
@@ -157,7 +163,7 @@ func (st *step) inferEdits(s *watch.Snapshot, objects liveObjects, edited map[ma
 		}
 		for _, obj := range l.Selected {
 			unchanged := watch.NotAfter(obj.ResourceVersion, l.ResumeFrom)
-			if unchanged && !st.target.folder.Matches(obj) {
+			if unchanged && !objects.matches(st.target.folder, st.idOf(obj)) {
 				edited[st.idOf(obj)] = true
 			}
 		}

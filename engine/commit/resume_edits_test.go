@@ -13,6 +13,8 @@ import (
 func TestWhichDifferencesAfterARestartAreEdits(t *testing.T) {
 	id := configMapID("a")
 	old, live, edit := configMap("a", "old"), configMap("a", "live"), configMap("a", "edit")
+	// A release before the note wrote this object as live.
+	noted := writtenAs("apps/v1beta1", "live")
 	// with returns a tree whose only document is obj, which may be nil.
 	with := func(obj *manifest.Object) *git.Tree {
 		files := map[string]string{"README": "hello"}
@@ -42,6 +44,10 @@ func TestWhichDifferencesAfterARestartAreEdits(t *testing.T) {
 		"the committer wrote last":     {object: live, document: old, runs: []commitRun{theirs(live), ours(edit)}},
 		"an edit in the checkpoint":    {object: live, document: edit, checkpoint: editedAt(live), want: true},
 		"its object has changed since": {object: live, document: edit, checkpoint: editedAt(old)},
+		"the file lacks only the note": {object: noted, document: live, checkpoint: editedAt(live)},
+		"an edit before the note":      {object: noted, document: edit, runs: []commitRun{theirs(live)}, want: true},
+		"an edit after the note":       {object: noted, document: edit, runs: []commitRun{theirs(noted)}, want: true},
+		"a checkpoint before the note": {object: noted, document: edit, checkpoint: editedAt(live), want: true},
 		"two edits, around a commit elsewhere": {
 			object: live, document: edit, runs: []commitRun{theirs(live), ours(old), theirs(old)}, want: true,
 		},

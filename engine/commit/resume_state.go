@@ -136,6 +136,7 @@ func digest(config folder.Config, isSensitive func(catalog.Type) bool, obj *mani
 	if obj == nil {
 		return digestOfNoObject
 	}
+	obj = obj.WithoutWrittenAs()
 	text := obj.YAML()
 	if len(config.Ignore) > 0 {
 		view, _ := config.View(obj, nil)

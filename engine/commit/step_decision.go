@@ -21,13 +21,14 @@ func waitsForChange(r record) bool {
 	return r.object != nil && !r.needsRetry() && (r.edited || r.unverified)
 }
 
-// changesObject reports whether a change alters the recorded version of its object, apart from ignored fields.
-// An object that changed and changed back, as in a quick rollback, has changed too.
+// changesObject reports whether a change alters the recorded version of its object, apart from ignored fields and
+// the manifest.WrittenAsNote. An object that changed and changed back, as in a quick rollback, has changed too.
 func changesObject(f *folder.Folder, recorded *manifest.Object, c change) bool {
-	if !f.CanSkip(recorded, c.object) {
+	obj := c.object.WithoutWrittenAs()
+	if !f.CanSkip(recorded.WithoutWrittenAs(), obj) {
 		return true
 	}
-	return c.replaced != nil && !f.CanSkip(c.replaced, c.object)
+	return c.replaced != nil && !f.CanSkip(c.replaced.WithoutWrittenAs(), obj)
 }
 
 // isStaleRetry reports whether anything has happened to an object since the retry of its change was queued.

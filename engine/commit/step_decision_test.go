@@ -81,6 +81,7 @@ func TestWhatCountsAsAChangeOfAnObject(t *testing.T) {
 		"the same content":                {nil, one, change{object: configMap("a", "1")}, false},
 		"other content":                   {nil, one, change{object: two}, true},
 		"there and back":                  {nil, one, change{object: one, replaced: two}, true},
+		"only the version last written":   {nil, writtenAs("apps/v1beta1", "1"), change{object: one}, false},
 		"an ignored field":                {ignorePath, one, change{object: two}, false},
 		"an ignored manager's field":      {ignoreTool, two, change{object: setByTool}, false},
 		"a field taken from that manager": {ignoreTool, setByTool, change{object: two}, true},

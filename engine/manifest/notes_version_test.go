@@ -31,6 +31,7 @@ func TestTheNoteOfTheVersionLastWritten(t *testing.T) {
 		{"one client moves within a second", []string{write("helm", stable, 1), old}, ""},
 		{"two clients write within a second", []string{write("flux", stable, 1), old}, beta},
 		{"then the control plane", []string{old, write("kube-controller-manager", stable, 2)}, beta},
+		{"then a restore", []string{old, write(RestoreManager, stable, 2)}, beta},
 		{"only the control plane", []string{write("kube-apiserver", beta, 1)}, ""},
 		{"then a scale", []string{old, entry("keda", stable, 2, `subresource: scale, fieldsV1: {"f:spec": {}}`)}, beta},
 		{
@@ -40,13 +41,16 @@ func TestTheNoteOfTheVersionLastWritten(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			live := "metadata: {name: a, managedFields: [" + strings.Join(test.entries, ", ") + "]}"
-			text := newObject(t, "networking.k8s.io/Ingress", live).YAML()
-			noted, plain := parse(t, text), parse(t, text)
+			obj := newObject(t, "networking.k8s.io/Ingress", live)
+			noted, plain := parse(t, obj.YAML()), parse(t, obj.YAML())
 			if got := TakeNote(plain); got != (Note{WrittenAsNote, test.want}) {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 			if field := Difference(noted, plain, nil) + Difference(plain, noted, nil); field != "" {
 				t.Errorf("the note is a difference in %s", field)
+			}
+			if obj.Checksum() != newObject(t, "networking.k8s.io/Ingress", "metadata: {name: a}").Checksum() {
+				t.Error("the note changes the checksum")
 			}
 		})
 	}

@@ -42,7 +42,9 @@ func readRestoreReason(meta Map) *RestoreReason {
 }
 
 // Checksum identifies the object's YAML in a RestoreReason.
-func (o *Object) Checksum() string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(o.YAML()))) }
+func (o *Object) Checksum() string {
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(o.WithoutWrittenAs().YAML())))
+}
 
 // ReasonForState returns the reason of the restore that left the object exactly as it is, or "". It is for a caller
 // that does not know the version before.

@@ -50,6 +50,26 @@ func (t *Target) SetApplierManagers(managers []string) {
 	}
 }
 
+// changeWithoutWrittenAs keeps the manifest.WrittenAsNote out of hotfixes. An applier would send it to the cluster, and
+// a reviewer would be asked about a change that nobody made.
+func changeWithoutWrittenAs(live watch.Change) watch.Change {
+	live.Object, live.Old = live.Object.WithoutWrittenAs(), live.Old.WithoutWrittenAs()
+	return live
+}
+
+// snapshotWithoutWrittenAs does the same for a snapshot, and leaves the caller's listings as they are.
+func snapshotWithoutWrittenAs(s watch.Snapshot) watch.Snapshot {
+	s.Listed = slices.Clone(s.Listed)
+	for i := range s.Listed {
+		selected := slices.Clone(s.Listed[i].Selected)
+		for j, obj := range selected {
+			selected[j] = obj.WithoutWrittenAs()
+		}
+		s.Listed[i].Selected = selected
+	}
+	return s
+}
+
 // observe takes a live change, and returns what of it was done by hand, or nil. The lock must be held.
 func (t *Target) observe(live watch.Change, author Author, now time.Time) *hotfix.Fix {
 	h, config := t.hotfixes, t.settings.folder

@@ -70,6 +70,9 @@ func (win *window) put(id manifest.ID, c change) (growth int64) {
 
 // Change takes a live change into its author's window.
 func (t *Target) Change(live watch.Change, author Author) {
+	if t.hotfixes != nil {
+		live = changeWithoutWrittenAs(live)
+	}
 	w := t.writer
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -121,6 +124,9 @@ func (t *Target) addToWindow(a arrival) {
 
 // Snapshot queues the state of a type, without waiting for a window.
 func (t *Target) Snapshot(s watch.Snapshot) {
+	if t.hotfixes != nil {
+		s = snapshotWithoutWrittenAs(s)
+	}
 	w := t.writer
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -126,7 +126,7 @@ func needsOwner(t *task, written *unstructured.Unstructured, h handover) bool {
 	unowned := written.DeepCopy()
 	unowned.SetManagedFields(h.managedFields(written.GetManagedFields()))
 	before, after := manifest.New(t.typ, written.DeepCopy().Object, nil), manifest.New(t.typ, unowned.Object, nil)
-	return !before.Same(after) || before.Origin != after.Origin
+	return !before.WithoutWrittenAs().Same(after.WithoutWrittenAs()) || before.Origin != after.Origin
 }
 
 func (w writer) patchManagedFields(ctx context.Context, t *task, current metav1.Object, h handover) error {

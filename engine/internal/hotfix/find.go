@@ -17,6 +17,8 @@ func (p Policy) MayHaveFix(obj *manifest.Object) bool {
 // Find returns the hand edits that an object shows, or nil: the fields that a person owns, and the applier does not.
 // Nobody owns a field that was removed, so such an edit is not found. Config says which fields are ignored.
 func (p Policy) Find(obj *manifest.Object, config folder.Config) *Fix {
+	// An applier would send this note to the cluster.
+	obj = obj.WithoutWrittenAs()
 	if p.Applier == NoApplier {
 		return &Fix{Object: obj, Whole: true, fromSnapshot: true}
 	}

@@ -79,7 +79,7 @@ func (c *checkCommand) run(ctx context.Context) error {
 		return errors.New("name a check: --pod-security, --policy, --references, --allowed-registries, " +
 			"--require-digest, --forbid-latest or --upgrade-to")
 	}
-	checks, exceptions, err := c.checks.build()
+	checks, exceptions, err := c.checks.build(c.sensitive)
 	if err != nil {
 		return err
 	}
@@ -109,6 +109,7 @@ func (c *checkCommand) run(ctx context.Context) error {
 	}
 	options := view.CheckOptions{Namespaces: c.namespaces, Exceptions: exceptions, Now: now}
 	check := view.NewCheck(commit, folders, options)
+	check.Notes = append(check.Notes, checks.UnmatchedNotes(checker.IDs())...)
 	if err := c.print(check); err != nil {
 		return err
 	}

@@ -156,6 +156,54 @@ func TestCheckSaysWhichReferencesItCannotJudge(t *testing.T) {
 	g.Expect(printed).To(HaveSuffix("bob <bob@example.com>, by a change of the ConfigMap shop/settings\n"))
 }
 
+func TestCheckNotesOnlyTheKindsThatReferencesName(t *testing.T) {
+	repo := historytest.NewRepo(t)
+	pod := historytest.NewObject("v1", "Pod", "shop", "api", "spec: {imagePullSecrets: [{name: gone}]}\n")
+	repo.CommitAll(historytest.Mirror("east", "alice", pod))
+
+	// The check also looks for a Certificate or the like that would make the Secret.
+	check, _ := checkAsJSON(t, repo.Dir, "--references", "--mirrored", "secrets")
+	NewWithT(t).Expect(check).To(And(HaveField("Failed", 1), HaveField("Notes", BeEmpty())))
+}
+
+const quotingPolicy = `apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: quoting}
+spec:
+  paramKind: {apiVersion: x.io/v1, kind: Vault}
+  matchConstraints: {resourceRules: [{apiGroups: [x.io], apiVersions: [v1], operations: [CREATE], resources: ["*"]}]}
+  validations: [{expression: "false", messageExpression: "'%s %s'.format([object.spec.key, params.spec.key])"}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: quoting}
+spec: {policyName: quoting, validationActions: [Deny], paramRef: {name: a, parameterNotFoundAction: Deny}}
+---
+{apiVersion: x.io/v1, kind: Vault, metadata: {name: a}, spec: {key: of-the-param}}
+`
+
+func TestCheckQuotesNoValueOfAnAdditionalSensitiveType(t *testing.T) {
+	g := NewWithT(t)
+	repo := historytest.NewRepo(t)
+	index := historytest.NewObject("x.io/v1", "Index", "shop", "a", "spec: {key: of-the-object}\n")
+	repo.CommitAll(historytest.Mirror("east", "alice", index))
+	file := fileWith(t, quotingPolicy)
+
+	for sensitive, want := range map[string]string{
+		"others": "of-the-object of-the-param", "x.io/indices": "failed expression: false",
+		"indices": "failed expression: false", "vaults": "failed expression: false",
+	} {
+		check, _ := checkAsJSON(t, repo.Dir, "--policy", file, "--additional-sensitive-resources", sensitive)
+		g.Expect(check.Findings).To(ConsistOf(HaveField("Message", want)), sensitive)
+	}
+}
+
+func TestCheckSaysThatAPolicyJudgedNothing(t *testing.T) {
+	repo, _ := fleetWithLatest(t)
+	check, _ := checkAsJSON(t, repo.Dir, "--policy", fileWith(t, quotingPolicy))
+	NewWithT(t).Expect(check.Notes).To(ConsistOf(HavePrefix("The policy quoting judged nothing")))
+}
+
 func TestCheckDoesNotPassWhatItCannotRead(t *testing.T) {
 	g := NewWithT(t)
 	repo, _ := fleetWithLatest(t)

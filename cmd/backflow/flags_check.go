@@ -67,12 +67,16 @@ func (f *checkFlags) hasImageRule() bool {
 	return f.flags.Changed("allowed-registries") || f.images.RequireDigest || f.images.ForbidLatest
 }
 
-// build reads the files that the flags name.
-func (f *checkFlags) build() (policy.Checks, policy.Exceptions, error) {
+// build reads the files that the flags name. It takes the value of --additional-sensitive-resources.
+func (f *checkFlags) build(sensitiveTypes []string) (policy.Checks, policy.Exceptions, error) {
 	if err := f.validate(); err != nil {
 		return nil, nil, err
 	}
-	options := policy.Options{References: f.references, UpgradeTo: strings.TrimSpace(f.upgradeTo)}
+	sensitive, err := parseSensitiveTypes(sensitiveTypes)
+	if err != nil {
+		return nil, nil, err
+	}
+	options := policy.Options{References: f.references, UpgradeTo: strings.TrimSpace(f.upgradeTo), Sensitive: sensitive}
 	if f.podSecurity.Level != "" {
 		options.PodSecurity = &f.podSecurity
 	}
@@ -117,9 +121,9 @@ func (f *checkFlags) readExceptions() (policy.Exceptions, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--exceptions: %w", err)
 	}
-	exceptions, err := policy.ParseExceptions(text)
+	exceptions, err := policy.ParseExceptions(f.exceptionsFile, text)
 	if err != nil {
-		return nil, fmt.Errorf("--exceptions: %s: %w", f.exceptionsFile, err)
+		return nil, fmt.Errorf("--exceptions: %w", err)
 	}
 	return exceptions, nil
 }

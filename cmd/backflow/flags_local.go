@@ -42,7 +42,7 @@ func (f *localFlags) buildChecks() (*local.Checks, error) {
 	if f.checks == nil {
 		return nil, nil
 	}
-	checks, exceptions, err := f.checks.build()
+	checks, exceptions, err := f.checks.build(f.sensitive)
 	switch {
 	case err != nil:
 		return nil, err

@@ -3,6 +3,7 @@ package policy
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/backflow-hub/backflow/engine/catalog"
@@ -21,7 +22,7 @@ type admission struct {
 	named map[string]ruleNames
 }
 
-func newAdmission(files []File) (Check, error) {
+func newAdmission(files []File, sensitive catalog.Names) (Check, error) {
 	var texts []admissionpolicy.File
 	for _, file := range files {
 		texts = append(texts, admissionpolicy.File(file))
@@ -36,7 +37,7 @@ func newAdmission(files []File) (Check, error) {
 		if manifest.IsBuiltInClusterScoped(id) {
 			id.Namespace = ""
 		}
-		a.bundled = append(a.bundled, NewObject(id, doc, false))
+		a.bundled = append(a.bundled, NewObject(id, doc, IsNamedSensitive(sensitive, objects.KindOf(id))))
 	}
 	return a, nil
 }
@@ -63,12 +64,32 @@ func isAdmissionPolicy(id manifest.ID) bool {
 
 func (a *admission) Judge(ctx context.Context, o *Object, folder Folder) (findings []Finding) {
 	bundled := withBundled{folder, a.bundled}
-	request := a.requestFor(o, bundled)
+	requests := a.requestsFor(o, bundled)
 	for _, p := range a.policies {
-		for _, match := range p.Bound(request) {
-			for _, v := range evaluate(ctx, p, match, request, bundled) {
-				findings = append(findings, findingOfVerdict(p.Name, v))
+		byRequest := make([][]Finding, len(requests))
+		for i, request := range requests {
+			for _, match := range p.Bound(request) {
+				for _, v := range evaluate(ctx, p, match, request, bundled) {
+					byRequest[i] = append(byRequest[i], findingOfVerdict(p.Name, v))
+				}
 			}
+		}
+		findings = append(findings, reconcilePlurals(requests, byRequest)...)
+	}
+	return findings
+}
+
+// reconcilePlurals makes a failure unknown unless it holds for each plural that the object's kind may have.
+func reconcilePlurals(requests []*admissionpolicy.Request, byRequest [][]Finding) (findings []Finding) {
+	for i, found := range byRequest {
+		for _, f := range found {
+			lacksIt := func(others []Finding) bool { return !slices.Contains(others, f) }
+			if t := requests[i].Type; f.Result == Fail && slices.ContainsFunc(byRequest, lacksIt) {
+				f.Result = Unknown
+				f.Message = fmt.Sprintf("the plural of %s is not known; mirror its CustomResourceDefinition, or put "+
+					"that beside the policy. If it is %s: %s", t.Kind, t.Resource, f.Message)
+			}
+			findings = append(findings, f)
 		}
 	}
 	return findings

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
@@ -15,8 +14,9 @@ import (
 	"github.com/backflow-hub/backflow/internal/policy/admissionpolicy"
 )
 
-// requestFor adds to an object what an API server knows of its type and its namespace.
-func (a *admission) requestFor(o *Object, folder withBundled) *admissionpolicy.Request {
+// requestsFor adds to an object what an API server knows of its type and its namespace. There is one request for each
+// plural that its kind may have.
+func (a *admission) requestsFor(o *Object, folder withBundled) (requests []*admissionpolicy.Request) {
 	kind := objects.KindOf(o.ID)
 	r := &admissionpolicy.Request{
 		Type:      catalog.Type{Group: kind.Group, Version: o.ID.Version, Kind: kind.Kind},
@@ -42,12 +42,18 @@ func (a *admission) requestFor(o *Object, folder withBundled) *admissionpolicy.R
 		r.OtherVersions = slices.DeleteFunc(named.versions, func(v string) bool {
 			return !mayBeServed(kind.WithVersion(v))
 		})
-	} else if crd := folder.CRD(kind); crd != nil {
-		describeByCRD(r, mapAt(crd.Written(), "spec"))
-	} else {
-		r.Type.Resource, r.OtherVersions = guessResource(kind, named.resources), named.versions
+		return append(requests, r)
 	}
-	return r
+	if crd := folder.CRD(kind); crd != nil {
+		describeByCRD(r, mapAt(crd.Written(), "spec"))
+		return append(requests, r)
+	}
+	for _, plural := range possiblePlurals(kind, named.resources) {
+		guessed := *r
+		guessed.Type.Resource, guessed.OtherVersions = plural, named.versions
+		requests = append(requests, &guessed)
+	}
+	return requests
 }
 
 func describeByCRD(r *admissionpolicy.Request, spec manifest.Map) {
@@ -67,17 +73,7 @@ func builtInResource(kind schema.GroupKind) string {
 	if !isBuiltInGroup(kind.Group) {
 		return ""
 	}
-	plural, _ := meta.UnsafeGuessKindToResource(kind.WithVersion(""))
-	return plural.Resource
-}
-
-// guessResource returns the plural of a kind whose CustomResourceDefinition is not known. It prefers a rule's spelling.
-func guessResource(kind schema.GroupKind, named []string) string {
-	if i := slices.IndexFunc(named, func(name string) bool { return catalog.Refers(name, kind) }); i >= 0 {
-		return named[i]
-	}
-	plural, _ := meta.UnsafeGuessKindToResource(kind.WithVersion(""))
-	return plural.Resource
+	return regularPlural(kind)
 }
 
 // isNamespaced does not know the scope of a custom kind whose CustomResourceDefinition the folder lacks.

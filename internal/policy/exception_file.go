@@ -16,26 +16,30 @@ var errNoExceptions = errors.New("it is neither a list of exceptions nor a Polic
 
 // ParseExceptions reads a file whose documents are lists of exceptions, or PolicyChecks. Other objects may stand beside
 // those, such as the ConfigMap of a policy.
-func ParseExceptions(text string) (all Exceptions, _ error) {
-	foundList := false
+func ParseExceptions(file, text string) (all Exceptions, _ error) {
+	foundList, line := false, 1
 	for _, document := range manifest.Split(strings.TrimPrefix(text, "\uFEFF")) {
 		list, found, err := exceptionsIn(document)
 		if err != nil {
-			return nil, err
+			// The document may be a Secret, which the parser would quote.
+			return nil, manifest.Locate(err, file, line)
 		}
-		foundList = foundList || found
+		foundList, line = foundList || found, line+strings.Count(document, "\n")
 		for _, item := range list {
 			e, err := decodeException(item)
 			if err != nil {
-				return nil, fmt.Errorf("exceptions[%d]: %w", len(all), err)
+				return nil, fmt.Errorf("%s: exceptions[%d]: %w", file, len(all), err)
 			}
 			all = append(all, e)
 		}
 	}
 	if !foundList {
-		return nil, errNoExceptions
+		return nil, fmt.Errorf("%s: %w", file, errNoExceptions)
 	}
-	return all, all.Validate()
+	if err := all.Validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return all, nil
 }
 
 // exceptionsIn reports false for a document that is blank, or is another object than a PolicyCheck.

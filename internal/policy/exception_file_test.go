@@ -16,7 +16,7 @@ func TestParseExceptions(t *testing.T) {
 		`[{"name": "api", "reason": "moving", "expires": "2027-03-01"}]`,
 		"kind: ConfigMap\n---\nkind: PolicyCheck\nspec: {exceptions: [" + item + "]}\n",
 	} {
-		NewWithT(t).Expect(ParseExceptions(text)).To(Equal(want), text)
+		NewWithT(t).Expect(ParseExceptions("e.yaml", text)).To(Equal(want), text)
 	}
 }
 
@@ -25,14 +25,21 @@ func TestParseExceptionsNamesTheFault(t *testing.T) {
 		"":                     "neither a list",
 		"name: api":            "neither a list",
 		"kind: ConfigMap":      "neither a list",
-		"- [":                  "yaml: line",
+		"- [":                  "e.yaml:1: ",
 		"- {name: a, name: b}": "already set",
 		"- {title: a, reason: b, expires: 2027-03-01}":  `exceptions[0]: json: unknown field "title"`,
 		"- {name: a, reason: b}":                        "exceptions[0]: it has no expiry",
 		`- {name: a, reason: b, expires: "2027-02-30"}`: `exceptions[0]: expires: "2027-02-30" is no date`,
 		"- {reason: b, expires: 2027-03-01}":            "it would cover every finding",
 	} {
-		_, err := ParseExceptions(text)
+		_, err := ParseExceptions("e.yaml", text)
 		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(want)), text)
+	}
+}
+
+func TestParseExceptionsQuotesNoValueOfASecret(t *testing.T) {
+	for _, value := range []string{"*" + canary, "{{ " + canary + " }}", "!!int " + canary} {
+		_, err := ParseExceptions("e.yaml", "[]\n---\nkind: Secret\nstringData:\n  password: "+value+"\n")
+		NewWithT(t).Expect(err).To(MatchError(And(HavePrefix("e.yaml:2: "), Not(ContainSubstring(canary)))))
 	}
 }

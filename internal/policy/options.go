@@ -1,12 +1,18 @@
 package policy
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/backflow-hub/backflow/engine/catalog"
+)
 
 // Options say which checks run. The command and the hub both build their checks from them. The zero value runs none.
 type Options struct {
 	PodSecurity *PodSecurityOptions
 	// Policies hold ValidatingAdmissionPolicies, with their bindings and params.
-	Policies   []File
+	Policies []File
+	// Sensitive are the types, besides the well-known ones, whose values are masked in a param beside a policy.
+	Sensitive  catalog.Names
 	References bool
 	Images     *ImageOptions
 	// UpgradeTo is a release of Kubernetes, such as "1.38".
@@ -48,7 +54,9 @@ func New(options Options) (Checks, error) {
 		{CheckPodSecurity, options.PodSecurity != nil, func() (Check, error) {
 			return newPodSecurity(*options.PodSecurity)
 		}},
-		{CheckPolicyRef, len(options.Policies) > 0, func() (Check, error) { return newAdmission(options.Policies) }},
+		{CheckPolicyRef, len(options.Policies) > 0, func() (Check, error) {
+			return newAdmission(options.Policies, options.Sensitive)
+		}},
 		{CheckReferences, options.References, func() (Check, error) { return referencesCheck{}, nil }},
 		{CheckImages, options.Images != nil, func() (Check, error) { return newImages(*options.Images) }},
 		{CheckUpgrade, options.UpgradeTo != "", func() (Check, error) { return newUpgrade(options.UpgradeTo) }},

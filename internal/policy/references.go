@@ -3,7 +3,10 @@ package policy
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/internal/references"
@@ -12,6 +15,14 @@ import (
 // referencesCheck finds the objects and keys that a workload, an Ingress or a binding names, and that do not exist. Its
 // rules are named after the kind of what is missing.
 type referencesCheck struct{}
+
+// IsReferentKind reports whether the check reports missing objects of a kind. Checks also look up other kinds.
+func IsReferentKind(kind schema.GroupKind) bool {
+	return slices.Contains([]string{
+		"ConfigMap", "Secret", "Service", "ServiceAccount",
+		"Role.rbac.authorization.k8s.io", "ClusterRole.rbac.authorization.k8s.io",
+	}, kind.String())
+}
 
 func (referencesCheck) Name() string { return CheckReferences }
 

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -42,6 +43,45 @@ func TestUpgrade(t *testing.T) {
 				NewWithT(t).Expect(got).To(ConsistOf(MatchRegexp("^" + c.want)))
 			}
 		})
+	}
+}
+
+// The rows are those of Kubernetes' Deprecated API Migration Guide.
+func TestUpgradeKnowsEachRemovalOfABetaVersion(t *testing.T) {
+	const flowControl = " FlowSchema PriorityLevelConfiguration"
+	const roles = " Role RoleBinding ClusterRole ClusterRoleBinding"
+	for minor, rows := range map[int][]string{
+		16: {
+			"extensions/v1beta1 NetworkPolicy DaemonSet Deployment ReplicaSet PodSecurityPolicy",
+			"apps/v1beta1 Deployment StatefulSet", "apps/v1beta2 DaemonSet Deployment StatefulSet ReplicaSet",
+		},
+		22: {
+			"admissionregistration.k8s.io/v1beta1 MutatingWebhookConfiguration ValidatingWebhookConfiguration",
+			"apiextensions.k8s.io/v1beta1 CustomResourceDefinition", "apiregistration.k8s.io/v1beta1 APIService",
+			"certificates.k8s.io/v1beta1 CertificateSigningRequest", "coordination.k8s.io/v1beta1 Lease",
+			"extensions/v1beta1 Ingress", "networking.k8s.io/v1beta1 Ingress IngressClass",
+			"rbac.authorization.k8s.io/v1beta1" + roles, "scheduling.k8s.io/v1beta1 PriorityClass",
+			"storage.k8s.io/v1beta1 CSIDriver CSINode StorageClass VolumeAttachment",
+		},
+		25: {
+			"batch/v1beta1 CronJob", "discovery.k8s.io/v1beta1 EndpointSlice", "events.k8s.io/v1beta1 Event",
+			"autoscaling/v2beta1 HorizontalPodAutoscaler", "policy/v1beta1 PodDisruptionBudget PodSecurityPolicy",
+			"node.k8s.io/v1beta1 RuntimeClass",
+		},
+		26: {"flowcontrol.apiserver.k8s.io/v1beta1" + flowControl, "autoscaling/v2beta2 HorizontalPodAutoscaler"},
+		27: {"storage.k8s.io/v1beta1 CSIStorageCapacity"},
+		29: {"flowcontrol.apiserver.k8s.io/v1beta2" + flowControl},
+		32: {"flowcontrol.apiserver.k8s.io/v1beta3" + flowControl},
+	} {
+		checks := checksOf(t, Options{UpgradeTo: "1.37"})
+		want := ConsistOf(HaveField("Message", ContainSubstring("does not serve from 1.%d", minor)))
+		for _, row := range rows {
+			apiVersion, kinds, _ := strings.Cut(row, " ")
+			for kind := range strings.FieldsSeq(kinds) {
+				o := objectOf(t, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: a}}", apiVersion, kind))
+				NewWithT(t).Expect(checks.Judge(t.Context(), o, folderOf(t))).To(want, "%s %s", apiVersion, kind)
+			}
+		}
 	}
 }
 

@@ -182,7 +182,9 @@ func UnmirroredNotes(folders []CheckedFolder) (notes []string) {
 	names := map[string][]string{}
 	for _, f := range folders {
 		for _, kind := range f.Unmirrored {
-			names[kind.Kind] = append(names[kind.Kind], cmp.Or(f.Cluster, "the folder "+f.Path))
+			if policy.IsReferentKind(kind) {
+				names[kind.Kind] = append(names[kind.Kind], cmp.Or(f.Cluster, "the folder "+f.Path))
+			}
 		}
 	}
 	for _, kind := range slices.Sorted(maps.Keys(names)) {

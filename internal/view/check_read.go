@@ -3,6 +3,7 @@ package view
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/git"
 	"github.com/backflow-hub/backflow/engine/history"
+	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/internal/inventory"
 	"github.com/backflow-hub/backflow/internal/phrase"
 	"github.com/backflow-hub/backflow/internal/policy/scan"
@@ -212,13 +214,24 @@ func (c *Checker) keepChosen(all []clusterDir) error {
 	return nil
 }
 
+// IDs returns the objects of all clusters.
+func (c *Checker) IDs() iter.Seq[manifest.ID] {
+	return func(yield func(manifest.ID) bool) {
+		for _, k := range c.clusters {
+			for id := range k.Places() {
+				if !yield(id) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // HasNamespace reports whether a cluster has an object in a namespace, or that Namespace.
 func (c *Checker) HasNamespace(namespace string) bool {
-	for _, k := range c.clusters {
-		for id := range k.Places() {
-			if isInNamespace(id, namespace) {
-				return true
-			}
+	for id := range c.IDs() {
+		if isInNamespace(id, namespace) {
+			return true
 		}
 	}
 	return false

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/admission"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/matching"
 	corelisters "k8s.io/client-go/listers/core/v1"
@@ -68,12 +69,39 @@ func (p *Policy) Rules() []admissionv1.NamedRuleWithOperations {
 func (p *Policy) MayMatch(group, resource string) bool {
 	return slices.ContainsFunc(p.constraints.stated.ResourceRules, func(rule admissionv1.NamedRuleWithOperations) bool {
 		isResource := func(name string) bool {
-			name, _, _ = strings.Cut(name, "/")
-			return resource == "" || name == "*" || name == resource
+			name, isWhole := wholeResource(name)
+			return isWhole && (resource == "" || name == "*" || name == resource)
 		}
 		return (slices.Contains(rule.APIGroups, "*") || slices.Contains(rule.APIGroups, group)) &&
-			slices.ContainsFunc(rule.Resources, isResource)
+			slices.ContainsFunc(rule.Operations, isWrite) && slices.ContainsFunc(rule.Resources, isResource)
 	})
+}
+
+// Resources returns those whose creation or update the policy has a rule for. A group or a resource may be "*".
+func (p *Policy) Resources() (resources []schema.GroupResource) {
+	seen := map[schema.GroupResource]bool{}
+	for _, rule := range p.constraints.stated.ResourceRules {
+		for _, group := range rule.APIGroups {
+			for _, name := range rule.Resources {
+				name, isWhole := wholeResource(name)
+				r := schema.GroupResource{Group: group, Resource: name}
+				if isWhole && !seen[r] && slices.ContainsFunc(rule.Operations, isWrite) {
+					seen[r], resources = true, append(resources, r)
+				}
+			}
+		}
+	}
+	return resources
+}
+
+func isWrite(o admissionv1.OperationType) bool {
+	return o != admissionv1.Delete && o != admissionv1.Connect
+}
+
+// wholeResource reports false for a rule's name of a subresource. "pods/*" also matches the Pod itself.
+func wholeResource(name string) (_ string, isWhole bool) {
+	name, subresource, _ := strings.Cut(name, "/")
+	return name, subresource == "" || subresource == "*"
 }
 
 // criteria are a policy's matchConstraints or a binding's matchResources, with their defaults.

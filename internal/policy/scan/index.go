@@ -15,6 +15,7 @@ import (
 	"github.com/backflow-hub/backflow/engine/git"
 	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/engine/objects"
+	"github.com/backflow-hub/backflow/internal/policy"
 )
 
 // index says which objects a folder has in one tree. A move that fails leaves it as it was.
@@ -84,7 +85,7 @@ func (x *index) find(id manifest.ID) []*entry { return x.lists[listOf(id)][id.Na
 
 func (x *index) isSensitive(e *entry) bool {
 	kind := objects.KindOf(e.id)
-	return x.encrypted[kind] > 0 || len(x.options.Sensitive) > 0 && x.options.Sensitive.HasKind(kind)
+	return x.encrypted[kind] > 0 || len(x.options.Sensitive) > 0 && policy.IsNamedSensitive(x.options.Sensitive, kind)
 }
 
 // mayHide reports whether a file that is not read may have an object. Without a name, any object of a list counts.

@@ -55,12 +55,8 @@ func askFor(ctx context.Context, cluster dynamic.Interface, id manifest.ID) (man
 func outline(live *unstructured.Unstructured) manifest.Map {
 	liveMetadata, _ := live.Object["metadata"].(manifest.Map)
 	kept := []string{"name", "namespace", "labels"}
-	switch {
-	case live.GetKind() == namespaceKind:
+	if live.GetKind() == namespaceKind {
 		kept = append(kept, "annotations")
-	case live.GetNamespace() == "":
-		// An administrator's rule may have a selector that keeps this object from the target.
-		kept = []string{"name"}
 	}
 	metadata := manifest.Map{}
 	for _, key := range kept {

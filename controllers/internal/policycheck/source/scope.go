@@ -56,14 +56,18 @@ func newScope(target Target, namespaces map[string]manifest.Labels) scope {
 
 // has reports whether a rule selects any objects of a kind in a namespace, which is empty for a cluster-scoped kind.
 func (s scope) has(kind schema.GroupKind, namespace string) bool {
+	return len(s.rulesFor(kind, namespace)) > 0
+}
+
+func (s scope) rulesFor(kind schema.GroupKind, namespace string) []watch.Rule {
 	if s.withheld.HasKind(kind) {
-		return false
+		return nil
 	}
 	plural, _ := apimeta.UnsafeGuessKindToResource(kind.WithVersion(""))
 	selected := catalog.Type{Group: kind.Group, Kind: kind.Kind, Resource: plural.Resource, Namespaced: namespace != ""}
-	return slices.ContainsFunc(s.rules, func(rule watch.Rule) bool {
+	return slices.DeleteFunc(slices.Clone(s.rules), func(rule watch.Rule) bool {
 		rule.Query.Versions = nil
-		return (namespace == "" || slices.Contains(rule.Namespaces, namespace)) && rule.Query.Selects(selected)
+		return namespace != "" && !slices.Contains(rule.Namespaces, namespace) || !rule.Query.Selects(selected)
 	})
 }
 
@@ -71,9 +75,16 @@ func (s scope) has(kind schema.GroupKind, namespace string) bool {
 // whoever reads in a namespace may read the Namespace.
 func (s scope) mayAsk(id manifest.ID) bool {
 	kind := schema.GroupKind{Group: id.Group, Kind: id.Kind}
-	if _, isKnown := resourceOf(kind); !isKnown {
+	// For a namespaced kind, a request with no namespace would search them all.
+	if _, isKnown := resourceOf(kind); !isKnown || manifest.IsBuiltInClusterScoped(id) != (id.Namespace == "") {
 		return false
 	}
+	if id.Namespace != "" {
+		return s.has(kind, id.Namespace)
+	}
+	// The selector of a ClusterWatchRule is an administrator's, and may be there to keep the object from the target.
+	selectsAll := func(rule watch.Rule) bool { return rule.Selector.Empty() }
 	readsInIt := func(rule watch.Rule) bool { return slices.Contains(rule.Namespaces, id.Name) }
-	return s.has(kind, id.Namespace) || id.Kind == namespaceKind && slices.ContainsFunc(s.rules, readsInIt)
+	return slices.ContainsFunc(s.rulesFor(kind, ""), selectsAll) ||
+		id.Kind == namespaceKind && slices.ContainsFunc(s.rules, readsInIt)
 }

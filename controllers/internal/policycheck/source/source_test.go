@@ -31,6 +31,18 @@ func targetOf(sourceNamespace string, resources ...string) Target {
 	}
 }
 
+// withClusterRule returns a target of Secrets that also mirrors the cluster-scoped objects which a selector matches.
+func withClusterRule(selector *metav1.LabelSelector) Target {
+	var rule api.ClusterWatchRule
+	rule.Spec.TargetRef.Namespace, rule.Spec.TargetRef.Name = "shop", "live"
+	rule.Spec.Rules = []api.ClusterResourceRule{
+		{ResourceRule: api.ResourceRule{Resources: []string{"*"}, ObjectSelector: selector}},
+	}
+	target := targetOf("", "secrets")
+	target.Policy.Provider.Level, target.ClusterRules = access.AllNamespaces, []api.ClusterWatchRule{rule}
+	return target
+}
+
 func idOf(kind, namespace, name string) manifest.ID {
 	return manifest.ID{Kind: kind, Namespace: namespace, Name: name}
 }
@@ -39,6 +51,7 @@ func TestAClusterIsAskedOnlyWhatTheTargetMayRead(t *testing.T) {
 	unencrypted, stopped := targetOf("", "*"), targetOf("", "*")
 	unencrypted.Withheld, stopped.IsStopped = catalog.Sensitive(), true
 	clusterRole := manifest.ID{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole", Name: "a"}
+	whole, some := withClusterRule(nil), withClusterRule(&metav1.LabelSelector{MatchLabels: map[string]string{"a": "b"}})
 	for name, c := range map[string]struct {
 		target           Target
 		id               manifest.ID
@@ -52,6 +65,12 @@ func TestAClusterIsAskedOnlyWhatTheTargetMayRead(t *testing.T) {
 		"a Secret with no encryption": {unencrypted, idOf("Secret", "shop", "a"), false, false},
 		"its own Namespace":           {targetOf("", "secrets"), idOf("Namespace", "", "shop"), false, true},
 		"another Namespace":           {targetOf("", "*"), idOf("Namespace", "", "bank"), false, false},
+		"a mirrored ClusterRole":      {whole, clusterRole, true, true},
+		"a mirrored Namespace":        {whole, idOf("Namespace", "", "bank"), true, true},
+		"a Secret with no namespace":  {whole, idOf("Secret", "", "a"), true, false},
+		"an unselected ClusterRole":   {some, clusterRole, true, false},
+		"an unselected Namespace":     {some, idOf("Namespace", "", "bank"), true, false},
+		"its own, unselected":         {some, idOf("Namespace", "", "shop"), true, true},
 		"a custom type":               {targetOf("", "*"), idOf("Limit", "shop", "a"), true, false},
 		"a target that has stopped":   {stopped, idOf("Secret", "shop", "a"), true, false},
 	} {

@@ -13,11 +13,10 @@ func (r *Repository) SoleNamespace(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	in, err := r.Target.readRuleInputs(ctx)
-	stated := statedNamespaces(in.watchRules)
-	if err != nil || len(stated) != 1 || stated[0] == rules.AllNamespaces || len(in.clusterRules) > 0 {
+	if err != nil {
 		return "", err
 	}
-	return stated[0], nil
+	return rules.SoleNamespace(in.watchRules, in.clusterRules), nil
 }
 
 // TargetCluster returns the name of the target's ClusterProvider, if the folder is the target's.

@@ -1,7 +1,6 @@
 package repository
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -150,7 +149,7 @@ func policyOf(in ruleInputs) (rules.Policy, error) {
 	if in.access != nil {
 		policy.Provider = *in.access
 	} else if allowed == nil {
-		allowed = &api.NamespaceMatcher{Names: statedNamespaces(in.watchRules)}
+		allowed = &api.NamespaceMatcher{Names: rules.StatedNamespaces(in.watchRules)}
 		if slices.Contains(allowed.Names, rules.AllNamespaces) {
 			allowed = &api.NamespaceMatcher{Selector: &metav1.LabelSelector{}}
 		}
@@ -166,7 +165,7 @@ func policyOf(in ruleInputs) (rules.Policy, error) {
 // defaultNamespace goes by the names in the rules first, since an empty cluster has no Namespace that a selector
 // could admit.
 func defaultNamespace(in ruleInputs, compiled []watch.Rule) string {
-	stated := statedNamespaces(in.watchRules)
+	stated := rules.StatedNamespaces(in.watchRules)
 	switch {
 	case len(stated) == 0:
 		return in.target.Namespace
@@ -174,16 +173,4 @@ func defaultNamespace(in ruleInputs, compiled []watch.Rule) string {
 		return stated[0]
 	}
 	return watch.SoleNamespace(compiled)
-}
-
-// statedNamespaces returns each sourceNamespace of some rules once.
-func statedNamespaces(watchRules []api.WatchRule) []string {
-	var names []string
-	for _, rule := range watchRules {
-		for _, item := range rule.Spec.Rules {
-			names = append(names, cmp.Or(item.SourceNamespace, rule.Namespace))
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

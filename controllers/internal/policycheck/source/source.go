@@ -11,8 +11,8 @@ import (
 
 	"github.com/backflow-hub/backflow/controllers/internal/shared/job"
 	"github.com/backflow-hub/backflow/engine/manifest"
-	"github.com/backflow-hub/backflow/engine/watch"
 	"github.com/backflow-hub/backflow/internal/policy"
+	"github.com/backflow-hub/backflow/internal/rules"
 )
 
 const (
@@ -87,13 +87,9 @@ func (s *Source) Mirrors(kind schema.GroupKind, namespace string) bool {
 	return mirrors
 }
 
-// SoleNamespace returns the namespace of the documents that state none, or "". Rules that depend on labels give none,
-// because the findings of such documents would otherwise change whenever the cluster does not answer.
+// SoleNamespace returns the namespace of the documents that state none, or "". It is that of `backflow check`.
 func (s *Source) SoleNamespace() string {
-	if s.scope.needsLabels {
-		return ""
-	}
-	return watch.SoleNamespace(s.scope.rules)
+	return rules.SoleNamespace(s.target.WatchRules, s.target.ClusterRules)
 }
 
 // Answer implements scan.Source.

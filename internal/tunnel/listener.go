@@ -92,8 +92,8 @@ func (h *Hub) route(ctx context.Context, w http.ResponseWriter, r *http.Request)
 	switch path := r.URL.Path; {
 	case r.TLS.ServerName == relayServerName && strings.HasPrefix(path, RestorePrefix+"/"):
 		h.serveLeader(w, r)
-	case r.TLS.ServerName == relayServerName && r.Method == http.MethodGet &&
-		strings.HasPrefix(path, readPrefix+"/api"):
+	case r.TLS.ServerName == relayServerName && strings.HasPrefix(path, readPrefix) &&
+		isRead(r.Method, path[len(readPrefix):]):
 		http.StripPrefix(readPrefix, http.HandlerFunc(h.serveLeader)).ServeHTTP(w, r)
 	case r.Method == http.MethodPost && strings.HasSuffix(path, registerPath):
 		h.serveRegister(w, r)

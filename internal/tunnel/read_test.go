@@ -33,7 +33,18 @@ func TestTheLeaderOnlyReadsThroughAReadOnlyReplica(t *testing.T) {
 	const list = "/api/v1/secrets?fieldSelector=metadata.name%3Da"
 	owner.Expect(owner.read(http.MethodGet, list)).To(Equal("GET " + list + " "))
 	leader.Expect(leader.read(http.MethodGet, list)).To(Equal("GET " + list + " "))
-	leader.Expect(leader.read(http.MethodDelete, list)).Error().To(HaveOccurred())
-	leader.Expect(leader.read(http.MethodGet, RestorePrefix+list)).Error().To(HaveOccurred())
+	for _, refused := range [][2]string{
+		{http.MethodDelete, list}, {http.MethodGet, RestorePrefix + list}, {http.MethodPatch, RestorePrefix + list},
+	} {
+		owner.Expect(owner.read(refused[0], refused[1])).Error().To(MatchError(errNotARead))
+		leader.Expect(leader.read(refused[0], refused[1])).Error().To(MatchError(errNotARead))
+		// The replica that has the tunnel does not rely on the leader's own check.
+		request, err := http.NewRequestWithContext(leader.ctx, refused[0], URL(cluster)+readPrefix+refused[1], nil)
+		leader.Expect(err).NotTo(HaveOccurred())
+		response, err := leader.hub.leader.sendToReplica(owner.listener.Endpoint(""), cluster, request)
+		if !leader.Expect(err).To(HaveOccurred()) {
+			_ = response.Body.Close()
+		}
+	}
 	other.Expect(other.read(http.MethodGet, list)).Error().To(MatchError(ContainSubstring("only the elected replica")))
 }

@@ -10,8 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
-	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
 	"k8s.io/client-go/metadata"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -24,9 +22,9 @@ import (
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/controllers/internal/page/permission"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/index"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/owned"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/queue"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/secrets"
-	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/providers/lease"
 )
 
@@ -121,14 +119,10 @@ func (l sourceLabels) update(
 		return err
 	}
 	name := l.configMapOf(cluster)
-	owner := metav1ac.OwnerReference().WithAPIVersion(api.Group + "/" + api.Version).WithKind("ClusterProvider").
-		WithName(cluster.Name).WithUID(cluster.UID)
-	configMap := corev1ac.ConfigMap(name.Name, name.Namespace).
-		// Like a checkpoint, this is the hub's own state, which a mirror of its namespace leaves out.
-		WithLabels(map[string]string{manifest.CheckpointLabel: "namespaces"}).
-		WithOwnerReferences(owner).
-		WithData(map[string]string{labelsEntry: string(data)})
-	return l.client.Apply(ctx, configMap, client.FieldOwner("backflow"), client.ForceOwnership)
+	return owned.ConfigMap{
+		Namespace: name.Namespace, Name: name.Name, Purpose: "namespaces",
+		Owner: owned.By(api.Group+"/"+api.Version, "ClusterProvider", cluster.Name, cluster.UID),
+	}.ApplyText(ctx, l.client, labelsEntry, string(data))
 }
 
 // forget removes labels that are no longer kept up to date, so that a later selector does not meet them.

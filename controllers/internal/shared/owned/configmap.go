@@ -43,10 +43,18 @@ func By(apiVersion, kind, name string, uid types.UID) *metav1ac.OwnerReferenceAp
 
 // Apply creates or updates the ConfigMap with what an Encoder has returned.
 func (c ConfigMap) Apply(ctx context.Context, writer client.Writer, data []byte) error {
-	configMap := corev1ac.ConfigMap(c.Name, c.Namespace).
-		WithLabels(c.Labels).
-		WithLabels(map[string]string{manifest.CheckpointLabel: c.Purpose}).
-		WithBinaryData(map[string][]byte{DataKey: data})
+	return c.apply(ctx, writer, corev1ac.ConfigMap(c.Name, c.Namespace).WithBinaryData(map[string][]byte{DataKey: data}))
+}
+
+// ApplyText is like Apply, for state that is kept as text.
+func (c ConfigMap) ApplyText(ctx context.Context, writer client.Writer, key, text string) error {
+	return c.apply(ctx, writer, corev1ac.ConfigMap(c.Name, c.Namespace).WithData(map[string]string{key: text}))
+}
+
+func (c ConfigMap) apply(
+	ctx context.Context, writer client.Writer, configMap *corev1ac.ConfigMapApplyConfiguration,
+) error {
+	configMap.WithLabels(c.Labels).WithLabels(map[string]string{manifest.CheckpointLabel: c.Purpose})
 	if c.Owner != nil {
 		configMap.WithOwnerReferences(c.Owner)
 	}

@@ -15,6 +15,7 @@ const (
 	FindingsReason         = "Findings"
 	NotCheckedReason       = "NotChecked"
 	InvalidCheckReason     = "InvalidCheck"
+	CheckStuckReason       = "CheckStuck"
 	PolicyNotFoundReason   = "PolicyNotFound"
 	ReportCRDMissingReason = "ReportCRDMissing"
 	ReportFailedReason     = "ReportFailed"

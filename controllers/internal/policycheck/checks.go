@@ -106,6 +106,7 @@ type compiledChecks struct {
 	// problems say by its name why a check cannot run. The others run all the same.
 	problems map[string]status.Finding
 	scanner  *scan.Scanner
+	turns    *checkTurns
 }
 
 // firstProblem is zero if every check can run, or if the checks are nil.
@@ -117,8 +118,10 @@ func (c *compiledChecks) firstProblem() status.Finding {
 }
 
 // compile may take long, because policies are programs.
-func (specs checkSpecs) compile(pause func(context.Context) error) *compiledChecks {
-	compiled := &compiledChecks{names: slices.Sorted(maps.Keys(specs)), problems: map[string]status.Finding{}}
+func (specs checkSpecs) compile(turns *checkTurns) *compiledChecks {
+	compiled := &compiledChecks{
+		names: slices.Sorted(maps.Keys(specs)), problems: map[string]status.Finding{}, turns: turns,
+	}
 	var all policy.Checks
 	for _, name := range compiled.names {
 		if problem := specs[name].problem; problem != (status.Finding{}) {
@@ -131,6 +134,6 @@ func (specs checkSpecs) compile(pause func(context.Context) error) *compiledChec
 		}
 		all = append(all, checks...)
 	}
-	compiled.scanner = scan.New(all, scan.Limits{Workers: 1, Pause: pause})
+	compiled.scanner = scan.New(all, scan.Limits{Workers: 1, Pause: turns.pause})
 	return compiled
 }

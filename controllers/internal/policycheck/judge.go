@@ -134,13 +134,13 @@ func (w *worker) scan(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case w.group.firstScan <- struct{}{}:
-			defer func() { <-w.group.firstScan }()
+		case w.checks.turns.firstScan <- struct{}{}:
+			defer func() { <-w.checks.turns.firstScan }()
 		}
 	} else if !j.isOutdated && w.branch.isAt(j.commit) {
 		return nil
 	}
-	return w.group.turns.run(ctx, func() error {
+	return w.checks.turns.run(ctx, func() error {
 		// The tip is taken only now, so that one scan covers all that came during the wait.
 		clone, release, err := w.branch.Clone()
 		if err != nil {

@@ -15,6 +15,7 @@ import (
 // metrics have no series for each target, so that their number does not grow with the fleet.
 type metrics struct {
 	results, targets *prometheus.GaugeVec
+	stalled          *prometheus.GaugeVec
 	messages         *prometheus.CounterVec
 	busy             prometheus.Counter
 }
@@ -29,6 +30,10 @@ func newMetrics() *metrics {
 			Name: "backflow_policy_targets",
 			Help: "GitTargets that a PolicyCheck selects, has checked, and has findings in.",
 		}, []string{"policycheck", "state"}),
+		stalled: prometheus.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "backflow_policy_stalled",
+			Help: "1 while a check of a PolicyCheck cannot run.",
+		}, []string{"policycheck"}),
 		messages: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "backflow_policy_messages_total",
 			Help: "Attempts to send a PolicyCheck's message to a sink.",
@@ -43,7 +48,7 @@ func newMetrics() *metrics {
 func (m *metrics) register() error {
 	registry := ctrlmetrics.Registry
 	return errors.Join(registry.Register(m.results), registry.Register(m.targets), registry.Register(m.messages),
-		registry.Register(m.busy))
+		registry.Register(m.stalled), registry.Register(m.busy))
 }
 
 func (m *metrics) countMessage(sinkType string, err error) {
@@ -55,7 +60,7 @@ func (m *metrics) countMessage(sinkType string, err error) {
 }
 
 // set also removes the series of the checks that the PolicyCheck no longer has.
-func (m *metrics) set(key types.NamespacedName, s summary) {
+func (m *metrics) set(key types.NamespacedName, s summary, isStalled bool) {
 	name, unreadable := key.String(), s.counts.Unknown
 	for _, check := range s.checks {
 		m.results.WithLabelValues(name, check.Name, "finding").Set(float64(check.Findings))
@@ -73,6 +78,11 @@ func (m *metrics) set(key types.NamespacedName, s summary) {
 			}
 		}
 	}
+	stalled := 0.0
+	if isStalled {
+		stalled = 1
+	}
+	m.stalled.WithLabelValues(name).Set(stalled)
 	m.targets.WithLabelValues(name, "selected").Set(float64(s.targets.Selected))
 	m.targets.WithLabelValues(name, "checked").Set(float64(s.targets.Checked))
 	m.targets.WithLabelValues(name, "failing").Set(float64(s.targets.Failing))
@@ -82,4 +92,5 @@ func (m *metrics) forget(key types.NamespacedName) {
 	ofCheck := prometheus.Labels{"policycheck": key.String()}
 	m.results.DeletePartialMatch(ofCheck)
 	m.targets.DeletePartialMatch(ofCheck)
+	m.stalled.DeletePartialMatch(ofCheck)
 }

@@ -49,7 +49,7 @@ func (s *originSearch) finishDeepening(more bool, err error, now time.Time) {
 func (w *worker) searchOrigins(ctx context.Context) {
 	s := &w.judging.origins
 	var progress scan.Progress
-	err := w.group.turns.run(ctx, func() error {
+	err := w.checks.turns.run(ctx, func() error {
 		clone, release, err := w.branch.Clone()
 		if err != nil {
 			return err

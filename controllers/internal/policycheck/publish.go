@@ -84,7 +84,7 @@ func (w *worker) publish(ctx context.Context) (next time.Time) {
 		if w.writing.latest != nil {
 			found.report.Entries = w.writing.latest.report.Entries
 		}
-	} else if err := w.group.turns.run(ctx, func() error {
+	} else if err := w.checks.turns.run(ctx, func() error {
 		found = newOutcome(w.assignment, inputs.exceptions, folder.Result(), now)
 		return nil
 	}); err != nil {

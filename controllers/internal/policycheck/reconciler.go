@@ -61,6 +61,7 @@ type Reconciler struct {
 	changedReports changedReports
 	reportWriter   *reportWriter
 	turns          turns
+	namespaces     map[string]*namespaceTurns
 	notify         notify.Options
 	metrics        *metrics
 }
@@ -116,6 +117,7 @@ func (r *Reconciler) updateWorkers(
 
 	state.setChecks(specs)
 	state.setExceptions(exceptions)
+	problem = cmp.Or(problem, state.turns.problem())
 	state.setTargets(r.Branches, targets, problem.Message)
 	return cmp.Or(problem, state.checks.firstProblem()), nil
 }
@@ -143,7 +145,7 @@ func (r *Reconciler) writeStatus(
 	check.Status.Sinks = state.notifier.Report(report)
 	check.Status.ExpiredExceptions = countExpired(*state.exceptions, now)
 	check.Status.NextExpiryTime = status.Time(state.exceptions.NextExpiry(now))
-	r.metrics.set(key, found)
+	r.metrics.set(key, found, problem != status.Finding{})
 	return r.Status.Write(ctx, report)
 }
 
@@ -158,7 +160,6 @@ func (r *Reconciler) stateOf(ctx context.Context, check *fleetapi.PolicyCheck) *
 	state := &checkState{
 		group: &workerGroup{
 			check: &fleetapi.PolicyCheck{ObjectMeta: identity}, enqueue: enqueue, turns: r.turnsOf(check.Namespace),
-			firstScan: make(chan struct{}, 1), search: make(chan struct{}, 1),
 			connect: r.Connect, reports: r.reportWriter, sensitive: r.Sensitive,
 		},
 		notifier:   notify.NewNotifier(r.notify, check, func() { r.Queue.Add(key) }),
@@ -170,13 +171,12 @@ func (r *Reconciler) stateOf(ctx context.Context, check *fleetapi.PolicyCheck) *
 	return state
 }
 
+// turnsOf never forgets a namespace, because a turn that overruns may outlast its PolicyCheck.
 func (r *Reconciler) turnsOf(namespace string) *namespaceTurns {
-	for key, state := range r.states {
-		if key.Namespace == namespace {
-			return state.group.turns
-		}
+	if r.namespaces[namespace] == nil {
+		r.namespaces[namespace] = r.turns.forNamespace()
 	}
-	return r.turns.forNamespace()
+	return r.namespaces[namespace]
 }
 
 // forget stops a PolicyCheck that does not run here, and reports whether it did.

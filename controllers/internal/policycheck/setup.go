@@ -29,6 +29,7 @@ import (
 // SetupWithManager registers the controller, its indexes and its metrics.
 func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) error {
 	r.states = map[types.NamespacedName]*checkState{}
+	r.namespaces = map[string]*namespaceTurns{}
 	r.metrics = newMetrics()
 	r.turns = turns{core: semaphore.NewWeighted(1), busy: r.metrics.busy}
 	r.reportWriter = &reportWriter{store: r.Reports, slots: semaphore.NewWeighted(maxReportWrites)}

@@ -27,6 +27,7 @@ type checkState struct {
 
 	// specs are those that were last asked for. checks is nil until they are compiled.
 	specs     checkSpecs
+	turns     *checkTurns
 	compiling *job.Job[*compiledChecks]
 	checks    *compiledChecks
 	// exceptions is replaced when they change, because outcomes point to it.
@@ -57,11 +58,11 @@ type targetState struct {
 func (s *checkState) setChecks(specs checkSpecs) {
 	if !reflect.DeepEqual(specs, s.specs) {
 		s.compiling.Cancel()
-		turns := s.group.turns
-		s.specs, s.checks = specs, nil
+		turns := s.group.turns.forChecks()
+		s.specs, s.turns, s.checks = specs, turns, nil
 		s.compiling = job.Start(s.ctx, s.group.enqueue, func(ctx context.Context) (compiled *compiledChecks) {
 			_ = turns.run(ctx, func() error {
-				compiled = specs.compile(turns.pause)
+				compiled = specs.compile(turns)
 				return nil
 			})
 			return compiled

@@ -2,16 +2,24 @@ package policycheck
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/semaphore"
 )
 
-// turnLength is how long a worker computes before it lets another go first.
-const turnLength = 20 * time.Millisecond
+const (
+	// turnLength is how long a worker computes before it lets another go first.
+	turnLength = 20 * time.Millisecond
+	// overrunAfter is how long the others wait for a turn to end. CEL cannot always be interrupted, so a longer turn
+	// goes on beside theirs.
+	overrunAfter = time.Second
+	// maxOverruns is how many such turns a namespace may have and still get others.
+	maxOverruns = 2
+)
 
-// turns lets one worker of the hub compute at a time, so that checks take one core at most.
+// turns lets one worker of the hub compute at a time, so that checks take one core, apart from turns that overrun.
 type turns struct {
 	core *semaphore.Weighted
 	busy prometheus.Counter
@@ -20,48 +28,47 @@ type turns struct {
 // namespaceTurns gives a namespace one place in the queue for turns, however many PolicyChecks and targets it has.
 type namespaceTurns struct {
 	turns
-	place *semaphore.Weighted
-	// started is when the present turn did. It belongs to whoever has the place.
-	started time.Time
+	place, overruns *semaphore.Weighted
+	// blockedSince is nil unless a turn keeps the place because the namespace has too many overruns.
+	blockedSince atomic.Pointer[time.Time]
 }
 
 func (t turns) forNamespace() *namespaceTurns {
-	return &namespaceTurns{turns: t, place: semaphore.NewWeighted(1)}
+	return &namespaceTurns{turns: t, place: semaphore.NewWeighted(1), overruns: semaphore.NewWeighted(maxOverruns)}
 }
 
-// run waits for a turn, and calls work in it. Work that may take long must call pause often.
-func (n *namespaceTurns) run(ctx context.Context, work func() error) error {
-	if err := n.take(ctx); err != nil {
-		return err
-	}
-	defer n.release()
-	return work()
-}
-
-// pause lets the others that wait go first, if the caller's turn is over. The caller has a turn again afterwards, even
-// if there is an error.
-func (n *namespaceTurns) pause(ctx context.Context) error {
-	if time.Since(n.started) >= turnLength {
-		n.release()
-		_ = n.take(context.WithoutCancel(ctx))
-	}
-	return ctx.Err()
-}
-
-func (n *namespaceTurns) take(ctx context.Context) error {
+// take waits for a turn, and returns the function that ends it.
+func (n *namespaceTurns) take(ctx context.Context) (release func(), _ error) {
 	if err := n.place.Acquire(ctx, 1); err != nil {
-		return err
+		return nil, err
 	}
 	if err := n.core.Acquire(ctx, 1); err != nil {
 		n.place.Release(1)
-		return err
+		return nil, err
 	}
-	n.started = time.Now()
-	return nil
+	started, ended := time.Now(), make(chan struct{})
+	overrun := time.AfterFunc(overrunAfter, func() { n.overrun(started, ended) })
+	return func() {
+		n.busy.Add(time.Since(started).Seconds())
+		close(ended)
+		if overrun.Stop() {
+			n.core.Release(1)
+			n.place.Release(1)
+		}
+	}, nil
 }
 
-func (n *namespaceTurns) release() {
-	n.busy.Add(time.Since(n.started).Seconds())
+// overrun gives up the core of a turn that goes on, and its place too if the namespace may have another overrun.
+func (n *namespaceTurns) overrun(started time.Time, ended <-chan struct{}) {
 	n.core.Release(1)
+	if n.overruns.TryAcquire(1) {
+		n.place.Release(1)
+		<-ended
+		n.overruns.Release(1)
+		return
+	}
+	n.blockedSince.Store(&started)
+	<-ended
+	n.blockedSince.Store(nil)
 	n.place.Release(1)
 }

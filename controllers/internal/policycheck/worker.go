@@ -20,9 +20,6 @@ type workerGroup struct {
 	check   *fleetapi.PolicyCheck
 	enqueue func()
 	turns   *namespaceTurns
-	// Each of these has an element while a worker judges a whole folder, or searches its history. Only one does either
-	// at a time, so that a new commit does not wait behind a thousand of them.
-	firstScan, search chan struct{}
 
 	connect   source.Connector
 	reports   *reportWriter
@@ -117,7 +114,7 @@ func (w *worker) wait(ctx context.Context, branchChanged <-chan struct{}, until 
 	var search chan<- struct{}
 	var deepened <-chan singleflight.Result
 	if origins := &w.judging.origins; origins.isDue(time.Now()) {
-		search = w.group.search
+		search = w.checks.turns.search
 	} else {
 		deepened = origins.deepened
 	}
@@ -133,6 +130,6 @@ func (w *worker) wait(ctx context.Context, branchChanged <-chan struct{}, until 
 		w.judging.origins.finishDeepening(more, result.Err, time.Now())
 	case search <- struct{}{}:
 		w.searchOrigins(ctx)
-		<-w.group.search
+		<-w.checks.turns.search
 	}
 }

@@ -59,7 +59,6 @@ func newFixture(t testing.TB, targets int) *fixture {
 	f.Expect(err).NotTo(HaveOccurred())
 	f.state = &checkState{branches: map[branches.Key]*branch{}, group: &workerGroup{
 		enqueue: func() {}, turns: newTestTurns().forNamespace(), reports: &reportWriter{store: store},
-		firstScan: make(chan struct{}, 1), search: make(chan struct{}, 1),
 	}}
 	f.state.ctx, f.state.stop = context.WithCancel(context.Background())
 	stopped := make(chan error)
@@ -146,6 +145,10 @@ func TestADocumentWithNoNamespaceIsInTheOneThatTheRulesName(t *testing.T) {
 	f.targets[0].version = "with a rule"
 	f.Eventually(func() []fleetapi.PolicyFinding { return f.reconcile().sample }).
 		Should(ConsistOf(HaveField("Namespace", "shop")))
+
+	f.targets[0].mirrored.ClusterRules, f.targets[0].version = make([]api.ClusterWatchRule, 1), "with a cluster rule"
+	f.Eventually(func() []fleetapi.PolicyFinding { return f.reconcile().sample }).
+		Should(ConsistOf(HaveField("Namespace", "")), "backflow check gives no namespace either")
 }
 
 func TestAnOutageLeavesATargetUncheckedUntilItEnds(t *testing.T) {

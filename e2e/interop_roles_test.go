@@ -58,6 +58,15 @@ func TestInteropATeamNeedsOnlyTheChartsRoles(t *testing.T) {
 	}
 	r.awaitReady("WatchRule", "live")
 	r.Expect(editor.Delete(r.ctx, r.named("DriftCheck", "live"))).To(Succeed())
+	policyCheck := func() client.Object { return r.object("PolicyCheck", "rules", forbidLatestCheck, "") }
+	r.Expect(editor.Create(r.ctx, policyCheck())).To(forbidden)
+	r.apply(r.hub, `
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: policies, namespace: $ns}
+roleRef: {kind: ClusterRole, name: roles-backflow-policy-editor}
+subjects: [{kind: ServiceAccount, name: editor, namespace: $ns}]`)
+	r.Eventually(func() error { return editor.Create(r.ctx, policyCheck()) }).Should(Succeed())
 	nothing := client.RawPatch(types.MergePatchType, []byte("{}"))
 	r.Expect(wideEditor.Status().Patch(r.ctx, r.named("GitTarget", "live"), nothing)).To(forbidden)
 	r.Expect(wideEditor.Patch(r.ctx, r.named("ClusterProvider", "east"), nothing)).To(forbidden)

@@ -29,7 +29,19 @@ rules:
   resources: [commitrequests, gitproviders, gittargets, watchrules]
   verbs: [create, update, patch, delete, deletecollection]
 - apiGroups: [backflow.dev]
-  resources: [changealerts, driftchecks, policychecks]
+  resources: [changealerts, driftchecks]
   verbs: [create, update, patch, delete, deletecollection]
 {{- end }}
 {{- end }}
+{{- /* A policy is a program that the hub runs and cannot always interrupt, so the editor's role does not cover it. */}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "backflow.name" . }}-policy-editor
+  labels:
+    {{- include "backflow.labels" . | nindent 4 }}
+rules:
+- apiGroups: [backflow.dev]
+  resources: [policychecks]
+  verbs: [get, list, watch, create, update, patch, delete, deletecollection]

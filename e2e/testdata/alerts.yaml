@@ -74,3 +74,25 @@ tests:
     - {labels: '{alertname="BackflowClusterUnreachable", cluster="dead"}', value: 1}
     - {labels: '{alertname="BackflowRestoreFailing", cluster="a", fleetrestore="base"}', value: 1}
     - {labels: '{alertname="BackflowStandbyBehind", fleetrestore="base"}', value: 1}
+
+- name: a PolicyCheck that cannot run is one alert, and findings are none
+  interval: 1m
+  input_series:
+  - {series: 'up{job="backflow"}', values: 1x60}
+  - {series: 'backflow_policy_stalled{job="backflow", policycheck="a/broken"}', values: 1x60}
+  - {series: 'backflow_policy_results{job="backflow", policycheck="a/broken", check="policyRef", result="unknown"}', values: 1x60}
+  - {series: 'backflow_policy_targets{job="backflow", policycheck="a/partial", state="selected"}', values: 3x60}
+  - {series: 'backflow_policy_targets{job="backflow", policycheck="a/partial", state="checked"}', values: 2x60}
+  - {series: 'backflow_policy_stalled{job="backflow", policycheck="a/unsure"}', values: 0x60}
+  - {series: 'backflow_policy_results{job="backflow", policycheck="a/unsure", check="files", result="unknown"}', values: 2x60}
+  - {series: 'backflow_policy_stalled{job="backflow", policycheck="a/fine"}', values: 0x60}
+  - {series: 'backflow_policy_targets{job="backflow", policycheck="a/fine", state="selected"}', values: 3x60}
+  - {series: 'backflow_policy_targets{job="backflow", policycheck="a/fine", state="checked"}', values: 3x60}
+  - {series: 'backflow_policy_results{job="backflow", policycheck="a/fine", check="images", result="finding"}', values: 9x60}
+  promql_expr_test:
+  - expr: count by (alertname, policycheck) (ALERTS{alertstate="firing"})
+    eval_time: 1h
+    exp_samples:
+    - {labels: '{alertname="BackflowPolicyCheckNotRunning", policycheck="a/broken"}', value: 1}
+    - {labels: '{alertname="BackflowPolicyCheckNotRunning", policycheck="a/partial"}', value: 1}
+    - {labels: '{alertname="BackflowPolicyResultsUnknown", policycheck="a/unsure"}', value: 1}

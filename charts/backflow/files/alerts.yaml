@@ -92,6 +92,26 @@ groups:
     annotations:
       summary: Clusters of the FleetRestore {{ $labels.fleetrestore }} are up to {{ $value | humanizeDuration }} behind.
       description: Another cluster may have stopped the rollout. The FleetRestore's status names them.
+  - alert: BackflowPolicyCheckNotRunning
+    expr: |
+      max by (policycheck) (backflow_policy_stalled{job="backflow"}) > 0
+        or max by (policycheck) (backflow_policy_targets{job="backflow", state="selected"})
+          > max by (policycheck) (backflow_policy_targets{job="backflow", state="checked"})
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: The PolicyCheck {{ $labels.policycheck }} does not run every check on every target.
+      description: New findings may go unnoticed. Its conditions say why.
+  - alert: BackflowPolicyResultsUnknown
+    # A check that cannot run at all has its own alert.
+    expr: |
+      sum by (policycheck) (max by (policycheck, check) (backflow_policy_results{job="backflow", result="unknown"})) > 0
+        unless max by (policycheck) (backflow_policy_stalled{job="backflow"}) > 0
+    for: 30m
+    labels: {severity: info}
+    annotations:
+      summary: The PolicyCheck {{ $labels.policycheck }} has {{ $value }} unknown result(s).
+      description: Some objects or files could not be judged. Its Reports list them with the result error.
   - alert: BackflowHandEditsNotRecorded
     expr: sum by (cluster, gittarget) (max by (cluster, gittarget, reason) (backflow_unrecorded_edits{job="backflow"})) > 0
     for: 5m

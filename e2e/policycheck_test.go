@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -163,4 +164,22 @@ func TestAPolicyCheckReadsOnlyFoldersThatItsTargetsOwn(t *testing.T) {
 	s.awaitCondition("PolicyCheck", "rules", "Passed=Unknown/NotChecked")
 	s.Eventually(s.rulesReport).WithArguments("rival").
 		Should(And(HaveField("Problem", ContainSubstring("TargetConflict")), HaveField("Entries", BeEmpty())))
+}
+
+func TestAPolicyCheckAndAChangeAlertReachOnlyAllowedHosts(t *testing.T) {
+	s := newScenario(t)
+	hook := s.startReceiver("hook", acceptAll)
+	// The hub allows the receiver only by its address.
+	s.secret("other", map[string]string{"address": strings.Replace(hook.address, "127.0.0.1", "localhost", 1)})
+	allowed := s.startReceiver("allowed", acceptAll)
+	s.runImage("api", "shop/api", "")
+	s.mirror("", "{resources: [deployments]}")
+	s.putRules(sinks("other:webhook", "allowed:webhook"))
+	s.put("ChangeAlert", "all", "digestInterval: 1s", sinks("other:webhook"))
+
+	refusal := ContainSubstring("--sink-allowed-hosts")
+	s.awaitMessage("PolicyCheck", "rules", "SinksReady=False/SinkFailed", refusal)
+	s.awaitMessage("ChangeAlert", "all", "SinksReady=False/SinkFailed", refusal)
+	s.Eventually(allowed.findingNews).Should(Equal([]string{"api appeared"}))
+	s.Expect(hook.accepted()).To(BeEmpty())
 }

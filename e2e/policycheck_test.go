@@ -183,3 +183,27 @@ func TestAPolicyCheckAndAChangeAlertReachOnlyAllowedHosts(t *testing.T) {
 	s.Eventually(allowed.findingNews).Should(Equal([]string{"api appeared"}))
 	s.Expect(hook.accepted()).To(BeEmpty())
 }
+
+func TestTheAPIServerTakesAFullReport(t *testing.T) {
+	const findings = 1200
+	s := newScenario(t)
+	s.set("a", "one")
+	s.mirror("", "")
+	var pods strings.Builder
+	long := strings.Repeat("a", 230)
+	for i := range findings {
+		fmt.Fprintf(&pods, "---\napiVersion: v1\nkind: Pod\nmetadata: {name: %[1]s-%[2]d, namespace: $ns}\n"+
+			"spec: {containers: [{name: main, image: shop/%[1]s}]}\n", long, i)
+	}
+	s.push(map[string]string{"live/pods.yaml": pods.String()})
+	s.putRules("")
+	s.awaitResults(fleetapi.ResultCounts{Findings: findings})
+
+	s.Eventually(func(g Gomega) {
+		found, err := s.rulesReport("live")
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(len(found.Entries)).To(BeNumerically("~", 750, 240), "it is full by its size, and not by its count")
+		g.Expect(found.Omitted).To(ConsistOf(HaveField("Count", findings-len(found.Entries))))
+	}).Should(Succeed())
+	s.awaitCondition("PolicyCheck", "rules", "ReportsWritten=True")
+}

@@ -12,6 +12,8 @@ import (
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/secrets"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
+	"github.com/backflow-hub/backflow/engine/catalog"
+	"github.com/backflow-hub/backflow/engine/manifest"
 	"github.com/backflow-hub/backflow/internal/credentials"
 	"github.com/backflow-hub/backflow/internal/policy"
 	"github.com/backflow-hub/backflow/internal/policy/scan"
@@ -105,6 +107,7 @@ type compiledChecks struct {
 	names []string
 	// problems say by its name why a check cannot run. The others run all the same.
 	problems map[string]status.Finding
+	all      policy.Checks
 	scanner  *scan.Scanner
 	turns    *checkTurns
 }
@@ -117,23 +120,35 @@ func (c *compiledChecks) firstProblem() status.Finding {
 	return c.problems[slices.Min(slices.Collect(maps.Keys(c.problems)))]
 }
 
+// unmatchedNotes describes the policies and rules that judge no object of a folder.
+func (c *compiledChecks) unmatchedNotes(folder *scan.Folder) []string {
+	return c.all.UnmatchedNotes(func(yield func(manifest.ID) bool) {
+		for id := range folder.Places() {
+			if !yield(id) {
+				return
+			}
+		}
+	})
+}
+
 // compile may take long, because policies are programs.
-func (specs checkSpecs) compile(turns *checkTurns) *compiledChecks {
+func (specs checkSpecs) compile(turns *checkTurns, sensitive catalog.Names) *compiledChecks {
 	compiled := &compiledChecks{
 		names: slices.Sorted(maps.Keys(specs)), problems: map[string]status.Finding{}, turns: turns,
 	}
-	var all policy.Checks
 	for _, name := range compiled.names {
 		if problem := specs[name].problem; problem != (status.Finding{}) {
 			compiled.problems[name] = problem
 			continue
 		}
-		checks, err := policy.New(specs[name].options)
+		options := specs[name].options
+		options.Sensitive = sensitive
+		checks, err := policy.New(options)
 		if err != nil {
 			compiled.problems[name] = status.Stalled(fleetapi.InvalidCheckReason, "%v", err)
 		}
-		all = append(all, checks...)
+		compiled.all = append(compiled.all, checks...)
 	}
-	compiled.scanner = scan.New(all, scan.Limits{Workers: 1, Pause: turns.pause})
+	compiled.scanner = scan.New(compiled.all, scan.Limits{Workers: 1, Pause: turns.pause})
 	return compiled
 }

@@ -30,6 +30,8 @@ type outcome struct {
 	// sample has the newest findings, and unknown describes one result that is not known.
 	sample  []sampled
 	unknown string
+	// unmatched describes the policies and rules that judge no object of the folder.
+	unmatched []string
 }
 
 type sampled struct {

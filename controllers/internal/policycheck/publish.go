@@ -86,6 +86,7 @@ func (w *worker) publish(ctx context.Context) (next time.Time) {
 		}
 	} else if err := w.checks.turns.run(ctx, func() error {
 		found = newOutcome(w.assignment, inputs.exceptions, folder.Result(), now)
+		found.unmatched = w.checks.unmatchedNotes(folder)
 		return nil
 	}); err != nil {
 		return time.Time{}

@@ -59,6 +59,10 @@ func (s summary) passedFinding(problem status.Finding) status.Finding {
 	case s.counts.Unknown > 0:
 		return status.Unknown(fleetapi.NotCheckedReason, "results that are not known: %d; one is %s",
 			s.counts.Unknown, s.unknown)
+	case len(s.unmatched) > 0:
+		// A misspelled rule would otherwise look like one that every object passes.
+		return status.True(fleetapi.NoFindingsReason, "no check has a finding that is not excepted. %s",
+			strings.Join(status.Sample(s.unmatched), " "))
 	}
 	return status.True(fleetapi.NoFindingsReason, "no check has a finding that is not excepted")
 }

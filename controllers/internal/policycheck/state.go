@@ -62,7 +62,7 @@ func (s *checkState) setChecks(specs checkSpecs) {
 		s.specs, s.turns, s.checks = specs, turns, nil
 		s.compiling = job.Start(s.ctx, s.group.enqueue, func(ctx context.Context) (compiled *compiledChecks) {
 			_ = turns.run(ctx, func() error {
-				compiled = specs.compile(turns)
+				compiled = specs.compile(turns, s.group.sensitive)
 				return nil
 			})
 			return compiled

@@ -29,6 +29,8 @@ type summary struct {
 	pending int
 	// refusals and failures say for each other target that is not checked why it is not.
 	refusals, failures []string
+	// unmatched describes the policies and rules that judge no object of any checked target.
+	unmatched []string
 	// unknown describes one result that is not known.
 	unknown    string
 	reportErrs []error
@@ -47,7 +49,12 @@ func summarize(checks []string, targets []progress) summary {
 		if t.outcome == nil || t.outcome.report.Problem != "" {
 			continue
 		}
-		s.targets.Checked++
+		if s.targets.Checked++; s.targets.Checked == 1 {
+			s.unmatched = slices.Clone(t.outcome.unmatched)
+		}
+		s.unmatched = slices.DeleteFunc(s.unmatched, func(note string) bool {
+			return !slices.Contains(t.outcome.unmatched, note)
+		})
 		if len(t.outcome.sample) > 0 {
 			s.targets.Failing++
 		}

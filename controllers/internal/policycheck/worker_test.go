@@ -19,8 +19,11 @@ import (
 	api "github.com/backflow-hub/backflow/apis/configbutler/v1alpha3"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/branches"
 	"github.com/backflow-hub/backflow/controllers/internal/shared/reports"
+	"github.com/backflow-hub/backflow/controllers/internal/shared/status"
 	"github.com/backflow-hub/backflow/e2e/fleet"
+	"github.com/backflow-hub/backflow/engine/catalog"
 	"github.com/backflow-hub/backflow/engine/remote"
+	"github.com/backflow-hub/backflow/internal/credentials"
 )
 
 // fixture runs the workers of one PolicyCheck on a real repository. It has no hub cluster, and so writes no Report.
@@ -32,10 +35,12 @@ type fixture struct {
 	isDown  atomic.Bool
 	state   *checkState
 	targets []selected
+	specs   checkSpecs
 }
 
 func newFixture(t testing.TB, targets int) *fixture {
 	f := &fixture{WithT: NewWithT(t)}
+	f.specs = decideChecks([]fleetapi.Check{{Images: &fleetapi.ImagesCheck{ForbidLatest: true}}}, nil)
 	f.SetDefaultEventuallyTimeout(2 * time.Minute)
 	f.SetDefaultEventuallyPollingInterval(50 * time.Millisecond)
 	host, err := fleet.StartGit(t.TempDir())
@@ -107,7 +112,7 @@ func (f *fixture) pushEach(commits []map[string]string) {
 
 // reconcile does what the reconciler does with the workers.
 func (f *fixture) reconcile() summary {
-	f.state.setChecks(decideChecks([]fleetapi.Check{{Images: &fleetapi.ImagesCheck{ForbidLatest: true}}}, nil))
+	f.state.setChecks(f.specs)
 	f.state.setExceptions(nil)
 	f.state.setTargets(f.set, f.targets, "")
 	return summarize([]string{"images"}, f.state.progress())
@@ -149,6 +154,58 @@ func TestADocumentWithNoNamespaceIsInTheOneThatTheRulesName(t *testing.T) {
 	f.targets[0].mirrored.ClusterRules, f.targets[0].version = make([]api.ClusterWatchRule, 1), "with a cluster rule"
 	f.Eventually(func() []fleetapi.PolicyFinding { return f.reconcile().sample }).
 		Should(ConsistOf(HaveField("Namespace", "")), "backflow check gives no namespace either")
+}
+
+// policyFor returns a policy that is named after its resource. More has further entries of its spec.
+func policyFor(resource, more string) string {
+	return fmt.Sprintf(`---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: %[1]s}
+spec:
+  matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [%[1]s], operations: ["*"]}]}
+  %[2]s
+`, resource, more)
+}
+
+func (f *fixture) setPolicies(text string) {
+	f.specs = decideChecks([]fleetapi.Check{{PolicyRef: &fleetapi.PolicyReference{Name: "all"}}},
+		map[string]credentials.Values{"all": {"all.yaml": []byte(text)}})
+}
+
+func TestAPassNamesThePoliciesThatJudgeNothing(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, 2)
+	f.push(map[string]string{
+		"c0/api.yaml": podWith("api", "api"),
+		"c1/api.yaml": "apiVersion: v1\nkind: Service\nmetadata: {name: api, namespace: shop}\n",
+	})
+	const passes = "validations: [{expression: 'true'}]"
+	f.setPolicies(policyFor("pods", passes) + policyFor("services", passes) + policyFor("servces", passes))
+
+	f.Expect(f.await(0).passedFinding(status.Finding{}).Message).
+		To(And(ContainSubstring("servces"), Not(MatchRegexp("pods|services"))))
+}
+
+func TestAParamOfASensitiveTypeIsNotQuoted(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, 1)
+	f.state.group.sensitive = catalog.Sensitive("configmaps")
+	f.push(map[string]string{"c0/api.yaml": podWith("api", "api")})
+	f.setPolicies(policyFor("pods", `paramKind: {apiVersion: v1, kind: ConfigMap}
+  validations: [{expression: "false", messageExpression: "string(params.data.password)"}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: pods}
+spec:
+  policyName: pods
+  validationActions: [Deny]
+  paramRef: {name: login, namespace: shop, parameterNotFoundAction: Deny}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: login, namespace: shop}, data: {password: hunter2}}`))
+
+	f.Expect(f.await(1).sample).To(ConsistOf(HaveField("Message", "failed expression: false")))
 }
 
 func TestAnOutageLeavesATargetUncheckedUntilItEnds(t *testing.T) {

@@ -51,7 +51,8 @@ func TestAClusterIsAskedOnlyWhatTheTargetMayRead(t *testing.T) {
 	unencrypted, stopped := targetOf("", "*"), targetOf("", "*")
 	unencrypted.Withheld, stopped.IsStopped = catalog.Sensitive(), true
 	clusterRole := manifest.ID{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole", Name: "a"}
-	whole, some := withClusterRule(nil), withClusterRule(&metav1.LabelSelector{MatchLabels: map[string]string{"a": "b"}})
+	whole := withClusterRule(nil)
+	some := withClusterRule(&metav1.LabelSelector{MatchLabels: map[string]string{"a": "b"}})
 	for name, c := range map[string]struct {
 		target           Target
 		id               manifest.ID

@@ -43,7 +43,8 @@ func By(apiVersion, kind, name string, uid types.UID) *metav1ac.OwnerReferenceAp
 
 // Apply creates or updates the ConfigMap with what an Encoder has returned.
 func (c ConfigMap) Apply(ctx context.Context, writer client.Writer, data []byte) error {
-	return c.apply(ctx, writer, corev1ac.ConfigMap(c.Name, c.Namespace).WithBinaryData(map[string][]byte{DataKey: data}))
+	entries := map[string][]byte{DataKey: data}
+	return c.apply(ctx, writer, corev1ac.ConfigMap(c.Name, c.Namespace).WithBinaryData(entries))
 }
 
 // ApplyText is like Apply, for state that is kept as text.

@@ -14,13 +14,6 @@ import (
 	"github.com/backflow-hub/backflow/controllers/sink"
 )
 
-// A message waits until no change has come for burstGap, so that one kubectl apply gives one message. It waits no
-// longer than maxBurstWait for that.
-const (
-	burstGap     = 2 * time.Second
-	maxBurstWait = 10 * time.Second
-)
-
 // sinkState is what the reconciler keeps of one sink. Each has its own backlog and job, so a slow one delays no other.
 type sinkState struct {
 	status  fleetapi.ChangeSinkStatus
@@ -67,8 +60,7 @@ func (s *sinkState) dueTime(stored []fleetapi.ChangeSinkStatus, interval time.Du
 	if s.delivery != nil || s.waiting.isEmpty() || !lastIsStored {
 		return time.Time{}, false
 	}
-	burstEnd := slices.MinFunc([]time.Time{s.waiting.last.Add(burstGap), s.waiting.first.Add(maxBurstWait)},
-		time.Time.Compare)
+	burstEnd := sinks.BurstEnd(s.waiting.first, s.waiting.last)
 	return slices.MaxFunc([]time.Time{burstEnd, s.status.SentTime.Add(interval), s.status.RetryTime.Time},
 		time.Time.Compare), true
 }

@@ -14,13 +14,8 @@ import (
 	"github.com/backflow-hub/backflow/controllers/sink"
 )
 
-// A message waits until no news has come for burstGap, so that one kubectl apply gives one message. It waits no longer
-// than maxBurstWait for that, or maxStartWait while targets are still getting their first verdicts.
-const (
-	burstGap     = 2 * time.Second
-	maxBurstWait = 10 * time.Second
-	maxStartWait = time.Minute
-)
+// maxStartWait is how long a message waits for targets that are still getting their first verdicts.
+const maxStartWait = time.Minute
 
 // sinkState is what a Notifier keeps of one sink. Each has its own job, so a slow sink delays no other.
 type sinkState struct {
@@ -65,7 +60,7 @@ func (s *sinkState) dueTime(isStarting, hasAlerts bool) (due time.Time, needed b
 	case isStarting:
 		due = s.firstNews.Add(maxStartWait)
 	default:
-		due = job.Earliest(s.lastNews.Add(burstGap), s.firstNews.Add(maxBurstWait))
+		due = sinks.BurstEnd(s.firstNews, s.lastNews)
 	}
 	if hasAlerts {
 		due = job.Earliest(due, s.lastTaken.Add(sink.AlertRefresh))

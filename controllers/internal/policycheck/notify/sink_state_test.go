@@ -19,9 +19,9 @@ func TestWhenAMessageIsDue(t *testing.T) {
 		retry, want           time.Duration
 	}{
 		"no news":                        {},
-		"one change":                     {news: []int{0}, want: burstGap},
-		"a burst":                        {news: []int{0, 1, 2}, want: 2*time.Second + burstGap},
-		"a burst that goes on":           {news: []int{0, 5, 9}, want: maxBurstWait},
+		"one change":                     {news: []int{0}, want: 2 * time.Second},
+		"a burst":                        {news: []int{0, 1, 2}, want: 4 * time.Second},
+		"a burst that goes on":           {news: []int{0, 5, 9}, want: 10 * time.Second},
 		"a first run":                    {news: []int{0}, isStarting: true, want: maxStartWait},
 		"a sink that failed":             {news: []int{0}, retry: time.Hour, want: time.Hour},
 		"alerts that are firing":         {hasAlerts: true, want: sink.AlertRefresh},

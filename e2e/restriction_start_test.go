@@ -27,8 +27,9 @@ func (s *scenario) removeRestrictionCRD() (install func()) {
 	s.Expect(s.hub.Delete(s.ctx, crd)).To(Succeed())
 	s.Eventually(func() error { return s.hub.Get(s.ctx, client.ObjectKeyFromObject(crd), crd) }).
 		Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
-	s.Eventually(s.hub.Clientset.Discovery().ServerPreferredResources).
-		ShouldNot(ContainElement(HaveField("APIResources", ContainElement(HaveField("Kind", "GitRestriction")))))
+	// Another test leaves an aggregated API on this cluster that does not answer, so only one group is read.
+	s.Eventually(s.hub.Clientset.Discovery().ServerResourcesForGroupVersion).WithArguments("backflow.dev/v1alpha1").
+		ShouldNot(HaveField("APIResources", ContainElement(HaveField("Kind", "GitRestriction"))))
 	return install
 }
 

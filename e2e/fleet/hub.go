@@ -13,6 +13,7 @@ import (
 
 	"github.com/fluxcd/pkg/runtime/conditions"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/discovery"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -88,7 +89,8 @@ func (c *Cluster) InstallHub(ctx context.Context, binary string) (*Hub, error) {
 // checkKindsServed returns an error if discovery shows fewer kinds in the groups than want.
 func (c *Cluster) checkKindsServed(want int, groups ...string) error {
 	served, err := c.Clientset.Discovery().ServerPreferredResources()
-	if err != nil {
+	// Another group may be an aggregated API that does not answer.
+	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
 		return err
 	}
 	kinds := 0

@@ -250,9 +250,9 @@ spec:
                       minLength: 1
                       type: string
                     expires:
-                      description: 'Expires is when the exception ends: a time such
-                        as `2027-03-01T12:00:00Z`, or a date, which means its start
-                        in UTC.'
+                      description: |-
+                        Expires is when the exception ends: a time such as `2027-03-01T12:00:00Z`, or a date, which means its start
+                        in UTC.
                       maxLength: 35
                       type: string
                       x-kubernetes-validations:

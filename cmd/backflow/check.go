@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -91,6 +92,8 @@ func (c *checkCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// Decoding and judging allocate much and keep little, so collecting less often is faster.
+	debug.SetGCPercent(400)
 	checker := view.NewChecker(scan.New(checks, scan.Limits{Workers: runtime.GOMAXPROCS(0)}), query)
 	now := time.Now()
 	commit, err := c.read(ctx, repo, checker, now)

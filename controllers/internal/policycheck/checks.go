@@ -149,6 +149,6 @@ func (specs checkSpecs) compile(turns *checkTurns, sensitive catalog.Names) *com
 		}
 		compiled.all = append(compiled.all, checks...)
 	}
-	compiled.scanner = scan.New(compiled.all, scan.Limits{Workers: 1, Pause: turns.pause})
+	compiled.scanner = scan.New(compiled.all, scan.Limits{Workers: coresPerTurn, Pause: turns.pause})
 	return compiled
 }

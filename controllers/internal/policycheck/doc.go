@@ -9,7 +9,7 @@
 //
 // A worker is a goroutine (worker.go). It judges what each commit changes (judge.go), asks the cluster about what Git
 // lacks (package source), looks for the commits that brought findings in, and writes the target's Report (publish.go).
-// All workers of the hub take turns on one core (turns.go), and checks that are stuck are stopped (turns_check.go).
+// All workers of the hub take turns on two cores (turns.go), and checks that are stuck are stopped (turns_check.go).
 //
 // Only the Reports and what the sinks know outlast the process. After a restart, every folder is judged again.
 package policycheck

@@ -31,7 +31,7 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) err
 	r.states = map[types.NamespacedName]*checkState{}
 	r.namespaces = map[string]*namespaceTurns{}
 	r.metrics = newMetrics()
-	r.turns = turns{core: semaphore.NewWeighted(1), busy: r.metrics.busy}
+	r.turns = turns{cores: semaphore.NewWeighted(1), busy: r.metrics.busy}
 	r.reportWriter = &reportWriter{store: r.Reports, slots: semaphore.NewWeighted(maxReportWrites)}
 	r.Reports.Changed = func(check types.NamespacedName, target string) { r.reportChanged(ctx, check, target) }
 	r.notify = notify.Options{

@@ -10,6 +10,8 @@ import (
 )
 
 const (
+	// coresPerTurn is how many objects a turn reads or judges at once.
+	coresPerTurn = 2
 	// turnLength is how long a worker computes before it lets another go first.
 	turnLength = 20 * time.Millisecond
 	// overrunAfter is how long the others wait for a turn to end. CEL cannot always be interrupted, so a longer turn
@@ -19,10 +21,10 @@ const (
 	maxOverruns = 2
 )
 
-// turns lets one worker of the hub compute at a time, so that checks take one core, apart from turns that overrun.
+// turns lets one worker of the hub compute at a time, so that checks take coresPerTurn, apart from overruns.
 type turns struct {
-	core *semaphore.Weighted
-	busy prometheus.Counter
+	cores *semaphore.Weighted
+	busy  prometheus.Counter
 }
 
 // namespaceTurns gives a namespace one place in the queue for turns, however many PolicyChecks and targets it has.
@@ -42,7 +44,7 @@ func (n *namespaceTurns) take(ctx context.Context) (release func(), _ error) {
 	if err := n.place.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	if err := n.core.Acquire(ctx, 1); err != nil {
+	if err := n.cores.Acquire(ctx, 1); err != nil {
 		n.place.Release(1)
 		return nil, err
 	}
@@ -52,15 +54,15 @@ func (n *namespaceTurns) take(ctx context.Context) (release func(), _ error) {
 		n.busy.Add(time.Since(started).Seconds())
 		close(ended)
 		if overrun.Stop() {
-			n.core.Release(1)
+			n.cores.Release(1)
 			n.place.Release(1)
 		}
 	}, nil
 }
 
-// overrun gives up the core of a turn that goes on, and its place too if the namespace may have another overrun.
+// overrun gives up the cores of a turn that goes on, and its place too if the namespace may have another overrun.
 func (n *namespaceTurns) overrun(started time.Time, ended <-chan struct{}) {
-	n.core.Release(1)
+	n.cores.Release(1)
 	if n.overruns.TryAcquire(1) {
 		n.place.Release(1)
 		<-ended

@@ -14,7 +14,7 @@ import (
 	fleetapi "github.com/backflow-hub/backflow/apis/backflow/v1alpha1"
 )
 
-func newTestTurns() turns { return turns{core: semaphore.NewWeighted(1), busy: newMetrics().busy} }
+func newTestTurns() turns { return turns{cores: semaphore.NewWeighted(1), busy: newMetrics().busy} }
 
 func TestANamespaceGetsEveryOtherTurnHoweverManyWorkersAnotherHas(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
@@ -56,7 +56,7 @@ func TestAWorkerThatIsStoppedGivesItsTurnBack(t *testing.T) {
 			time.Sleep(turnLength)
 			return c.pause(ctx)
 		})).To(MatchError(context.Canceled))
-		g.Expect(n.core.TryAcquire(1) && n.place.TryAcquire(1) && c.running.TryAcquire(1)).To(BeTrue())
+		g.Expect(n.cores.TryAcquire(1) && n.place.TryAcquire(1) && c.running.TryAcquire(1)).To(BeTrue())
 	})
 }
 

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -21,8 +22,8 @@ const (
 type Limits struct {
 	// Workers is how many objects are read or judged at once. The default is one.
 	Workers int
-	// Pause, if set, is called between objects and between commits, with no lock held. It may block to give other work
-	// a turn. Its error ends the call.
+	// Pause, if set, is called between objects and between commits. It may block to give other work a turn, and the
+	// other workers of that folder then stop after their present objects. Its error ends the call.
 	Pause func(context.Context) error
 }
 
@@ -57,9 +58,17 @@ func (s *Scanner) pause(ctx context.Context) error {
 // forEach calls a function with each number below count, on the workers.
 func (s *Scanner) forEach(ctx context.Context, count int, do func(i int) error) error {
 	var next atomic.Int64
+	// The workers share one turn, so only one of them may give it up. The lock is this call's own, because another
+	// folder of the Scanner may get the turn meanwhile.
+	var pausing sync.Mutex
+	pause := func(ctx context.Context) error {
+		pausing.Lock()
+		defer pausing.Unlock()
+		return s.pause(ctx)
+	}
 	work := func(ctx context.Context) error {
 		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
-			if err := s.pause(ctx); err != nil {
+			if err := pause(ctx); err != nil {
 				return err
 			}
 			if err := do(i); err != nil {

@@ -104,8 +104,8 @@ func (p proof) reported(flags ...string) map[string][]string {
 	var stderr strings.Builder
 	command.Stderr = &stderr
 	out, _ := command.Output()
-	// The API server's libraries add no line to the summary.
-	p.Expect(stderr.String()).To(MatchRegexp(`^\d+ failed, .*\n$`))
+	// The API server's libraries add no line to the summary. A run of over a second shows its progress first.
+	p.Expect(stderr.String()).To(MatchRegexp(`^(Checking the folder \(\d+ s\)\n)*\d+ failed, .*\n$`))
 	p.Expect(string(out)).NotTo(ContainSubstring(plaintext))
 	var check view.Check
 	p.Expect(json.Unmarshal(out, &check)).To(Succeed())
@@ -199,14 +199,16 @@ func (p proof) comparePolicies() {
 	}
 	p.applyAll(documents)
 
-	// A server takes a moment to read a new policy and its params. It has the others once it has the last.
-	p.Eventually(p.refusals).WithArguments(policies).Should(And(
-		HaveKey(HavePrefix(policies[len(policies)-1]+":")), Not(ContainElement(ContainSubstring("not yet synced")))))
-	refused := p.refusals(policies)
+	// A server takes a moment to read new policies, bindings and params, each from a watch of its own.
+	var refused map[string]string
+	p.Eventually(func(g Gomega) {
+		refused = p.refusals(policies)
+		g.Expect(refused).NotTo(ContainElement(ContainSubstring("not yet synced")))
+		g.Expect(slices.Sorted(maps.Keys(reported))).To(ConsistOf(slices.Sorted(maps.Keys(refused))))
+	}).Should(Succeed())
 	for _, policy := range policies {
 		p.Expect(refused).To(HaveKey(HavePrefix(policy+":")), "a policy that refuses nothing proves little")
 	}
-	p.Expect(slices.Sorted(maps.Keys(reported))).To(ConsistOf(slices.Sorted(maps.Keys(refused))))
 	for key, message := range refused {
 		// Backflow has its own words for a missing param, and adds to those for an error.
 		if !strings.HasPrefix(message, "failed to configure binding") {

@@ -5,6 +5,6 @@
 //
 // # Adding a check
 //
-// Implement Check in a file of its own, give it a field in Options, and build it in New. Then add an entry to
-// conformanceCases in conformance_test.go, and describe its rules in docs/policy-checks.md.
+// Implement Check in a file of its own, give it a field in Options, build it in New, and list it in CheckNames. Then
+// add an entry to conformanceCases in conformance_test.go, and describe its rules in docs/policy-checks.md.
 package policy

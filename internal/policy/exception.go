@@ -44,7 +44,7 @@ func (all Exceptions) Validate() error {
 }
 
 func (e Exception) validate() error {
-	checks := []string{CheckPodSecurity, CheckPolicyRef, CheckReferences, CheckImages, CheckUpgrade}
+	checks := CheckNames()
 	switch {
 	case strings.TrimSpace(e.Reason) == "":
 		return errors.New("it has no reason")

@@ -72,3 +72,8 @@ func New(options Options) (Checks, error) {
 	}
 	return checks, nil
 }
+
+// CheckNames returns the names of all checks.
+func CheckNames() []string {
+	return []string{CheckPodSecurity, CheckPolicyRef, CheckReferences, CheckImages, CheckUpgrade}
+}

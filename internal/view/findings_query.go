@@ -30,8 +30,8 @@ func ParseFindingsQuery(values url.Values, now time.Time) (FindingsQuery, error)
 		Limit:         p.number("limit", MaxLimit),
 		Cursor:        p.text("cursor"),
 	}
-	if query.Check != "" && !hasInAnyCase(PolicyCheckNames(), query.Check) {
-		p.failf("check", "%.40q is not one of %s", query.Check, strings.Join(PolicyCheckNames(), ", "))
+	if query.Check != "" && !hasInAnyCase(policy.CheckNames(), query.Check) {
+		p.failf("check", "%.40q is not one of %s", query.Check, strings.Join(policy.CheckNames(), ", "))
 	}
 	if !slices.Contains([]report.State{"", report.Failed, report.Unknown, report.Excepted}, query.State) {
 		p.failf("state", "%.40q is not one of fail, unknown, excepted", query.State)
@@ -71,11 +71,4 @@ func (q FindingsQuery) listsState(state report.State) bool {
 // needsEntries reports whether the query filters by more than the counts of what a report leaves out can tell.
 func (q FindingsQuery) needsEntries() bool {
 	return len(q.Namespaces)+len(q.Kinds) > 0 || q.Name+q.Text+q.Author+q.Commit != "" || !q.Since.IsZero()
-}
-
-// PolicyCheckNames returns the values of the parameter check.
-func PolicyCheckNames() []string {
-	return []string{
-		policy.CheckPodSecurity, policy.CheckPolicyRef, policy.CheckReferences, policy.CheckImages, policy.CheckUpgrade,
-	}
 }

@@ -69,9 +69,7 @@ func (m *metrics) set(key types.NamespacedName, s summary, isStalled bool) {
 		unreadable -= check.Unknown
 	}
 	m.results.WithLabelValues(name, "files", "unknown").Set(float64(unreadable))
-	for _, check := range []string{
-		policy.CheckPodSecurity, policy.CheckPolicyRef, policy.CheckReferences, policy.CheckImages, policy.CheckUpgrade,
-	} {
+	for _, check := range policy.CheckNames() {
 		if !slices.ContainsFunc(s.checks, func(counts fleetapi.CheckCounts) bool { return counts.Name == check }) {
 			for _, result := range []string{"finding", "excepted", "unknown"} {
 				m.results.DeleteLabelValues(name, check, result)

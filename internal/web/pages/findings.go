@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/backflow-hub/backflow/internal/policy"
 	"github.com/backflow-hub/backflow/internal/policy/report"
 	"github.com/backflow-hub/backflow/internal/view"
 	"github.com/backflow-hub/backflow/internal/web/link"
@@ -44,7 +45,7 @@ func (s *Site) findings(r request) (page, error) {
 	// Findings need no index, so the page does not wait for the choices that the other pages read from it.
 	data := &findingsData{
 		stateData:   stateData{Values: r.values, HasLabels: !r.access.Local, path: link.FindingsPath},
-		SeesNothing: r.access.Empty(), Checks: view.PolicyCheckNames(),
+		SeesNothing: r.access.Empty(), Checks: policy.CheckNames(),
 	}
 	data.Choices.Groups = r.access.Groups()
 	data.readFilters()
